@@ -1,0 +1,17 @@
+package io.cairn.consensus;
+
+import java.util.concurrent.CompletableFuture;
+
+/** Carries messages between the hosts of a cluster, which it must have authenticated. */
+@FunctionalInterface
+public interface Transport {
+    /** No message or reply is longer. */
+    int MAX_MESSAGE_BYTES = 3 << 20;
+
+    /**
+     * Hands the message, which nobody changes afterwards, to {@link GroupHost#receive} on the named member and gives its
+     * reply. Called from many threads; it must not block. Messages may be lost or reordered. The future should fail if
+     * the member is unreachable or its {@code receive} fails; callers stop waiting after a time-out of their own.
+     */
+    CompletableFuture<byte[]> send(String member, byte[] message);
+}

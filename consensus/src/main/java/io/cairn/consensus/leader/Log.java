@@ -1,0 +1,13 @@
+package io.cairn.consensus.leader;
+
+import java.nio.ByteBuffer;
+
+/** Where one {@link Leader} sends its batches. */
+@FunctionalInterface
+public interface Log {
+    /**
+     * Starts to replicate a batch, and keeps the buffer. Sequence numbers count from 1. Later, the leader is told either
+     * {@link Leader#committed} or {@link Leader#depose}; until then it appends no other.
+     */
+    void append(long sequence, ByteBuffer changes);
+}
