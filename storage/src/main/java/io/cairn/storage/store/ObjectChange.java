@@ -1,0 +1,40 @@
+package io.cairn.storage.store;
+
+import com.google.protobuf.ByteString;
+import io.cairn.protocol.layout.Checksums;
+import io.cairn.protocol.layout.ObjectId;
+import io.netty.buffer.ByteBuf;
+
+/** A change to one object. One that is out of bounds cannot be built, so a commit never stops half way. */
+public sealed interface ObjectChange {
+    ObjectId object();
+
+    /**
+     * Writes the readable bytes of {@code data} without consuming them, creating the object if need be. A write of no
+     * bytes leaves the length alone and only sets the stamp.
+     *
+     * @param checksums as {@link Checksums#of} gives them, and already verified by the caller
+     */
+    record Write(ObjectId object, long offset, ByteBuf data, ByteString checksums, Stamp stamp)
+            implements ObjectChange {
+        public Write {
+            Bounds.checkTransfer(offset, data.readableBytes());
+            Bounds.checkLength(offset + data.readableBytes());
+            int expected = Checksums.count(offset, data.readableBytes()) * Integer.BYTES;
+            if (checksums.size() != expected) {
+                throw new IllegalArgumentException(
+                        "the write needs %d bytes of checksums, but has %d".formatted(expected, checksums.size()));
+            }
+        }
+    }
+
+    /** Cuts the object or extends it with a hole, creating it if need be. */
+    record Truncate(ObjectId object, long length, Stamp stamp) implements ObjectChange {
+        public Truncate {
+            Bounds.checkLength(length);
+        }
+    }
+
+    /** Removes the object, if it exists. */
+    record Delete(ObjectId object) implements ObjectChange {}
+}
