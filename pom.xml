@@ -268,13 +268,16 @@
     <!-- Error Prone on all code and NullAway on source, with warnings as errors. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <!-- This stops at the first file with a warning. Pass it as false to list them all. -->
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <fork>true</fork>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs combine.children="append">
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

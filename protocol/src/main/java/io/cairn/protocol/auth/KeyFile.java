@@ -1,0 +1,61 @@
+package io.cairn.protocol.auth;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cairn.protocol.CairnException;
+import io.cairn.protocol.PrivateFiles;
+import io.cairn.protocol.wire.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.Function;
+
+/** A small text file that holds a secret: a format line, then named values. */
+final class KeyFile {
+    private static final String FORMAT = "1";
+    private static final int MAX_BYTES = 64 << 10;
+
+    private final Properties values = new Properties();
+
+    private KeyFile() {}
+
+    /** Reads a file of one kind. The parser throws {@link IllegalArgumentException} at a value that it rejects. */
+    static <T> T read(Path path, String kind, Function<KeyFile, T> parser) throws IOException {
+        KeyFile file = new KeyFile();
+        try (InputStream in = Files.newInputStream(path)) {
+            file.values.load(new StringReader(new String(in.readNBytes(MAX_BYTES), UTF_8)));
+            String format = file.get("format");
+            if (!format.equals(FORMAT)) {
+                throw new IllegalArgumentException("its format is " + format + ", and this Cairn reads " + FORMAT);
+            }
+            return parser.apply(file);
+        } catch (IllegalArgumentException e) {
+            throw new CairnException(
+                    ErrorCode.EINVAL,
+                    "%s is not a usable %s: %s. Check the path, or copy the file again."
+                            .formatted(path, kind, e.getMessage()));
+        }
+    }
+
+    static void write(Path path, String kind, Map<String, String> values) throws IOException {
+        Properties properties = new Properties();
+        properties.putAll(values);
+        properties.put("format", FORMAT);
+        StringWriter text = new StringWriter();
+        properties.store(text, "A Cairn " + kind + ". Keep it secret.");
+        PrivateFiles.write(path, text.toString().getBytes(UTF_8));
+    }
+
+    String get(String name) {
+        String value = values.getProperty(name);
+        if (value == null) {
+            throw new IllegalArgumentException("it has no '" + name + "' line");
+        }
+        return value.strip();
+    }
+}

@@ -1,0 +1,86 @@
+package io.cairn.protocol.map;
+
+import io.cairn.protocol.layout.ObjectId;
+import io.cairn.protocol.wire.Disk;
+import io.cairn.protocol.wire.Group;
+import io.cairn.protocol.wire.MapUpdate;
+import io.cairn.protocol.wire.Node;
+import io.cairn.protocol.wire.Pool;
+import io.cairn.protocol.wire.Shard;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One epoch of the cluster map. Immutable; its maps iterate in the order in which entries were added. */
+public record ClusterMap(
+        long epoch,
+        Map<String, Node> nodes,
+        Map<Long, Disk> disks,
+        Map<Integer, Pool> pools,
+        Map<Long, Group> groups,
+        Map<Integer, Shard> shards,
+        List<String> managers) {
+
+    public static final ClusterMap EMPTY =
+            new ClusterMap(0, Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), List.of());
+
+    /** The map after an update, or this map if the update is no newer or starts from a later epoch. */
+    public ClusterMap with(MapUpdate update) {
+        if (update.getEpoch() <= epoch || update.getBaseEpoch() > epoch) {
+            return this;
+        }
+        ClusterMap base = update.getBaseEpoch() == 0 ? EMPTY : this;
+        return new ClusterMap(
+                update.getEpoch(),
+                changed(base.nodes, update.getNodesList(), Node::getName, update.getRemovedNodesList()),
+                changed(base.disks, update.getDisksList(), Disk::getId, update.getRemovedDisksList()),
+                changed(base.pools, update.getPoolsList(), Pool::getId, List.of()),
+                changed(base.groups, update.getGroupsList(), Group::getId, update.getRemovedGroupsList()),
+                changed(base.shards, update.getShardsList(), Shard::getId, update.getRemovedShardsList()),
+                update.getManagersCount() == 0 ? base.managers : List.copyOf(update.getManagersList()));
+    }
+
+    /** The whole map as an update. */
+    public MapUpdate whole() {
+        return MapUpdate.newBuilder()
+                .setEpoch(epoch)
+                .addAllNodes(nodes.values())
+                .addAllDisks(disks.values())
+                .addAllPools(pools.values())
+                .addAllGroups(groups.values())
+                .addAllShards(shards.values())
+                .addAllManagers(managers)
+                .build();
+    }
+
+    /** The group that holds an object, or null if this epoch does not have its pool yet. */
+    public @Nullable Group groupOf(ObjectId object) {
+        long hash = object.hash();
+        for (int bits = 0; bits <= GroupId.MAX_BITS; bits++) {
+            Group group =
+                    groups.get(GroupId.containing(object.pool(), bits, hash).encode());
+            if (group != null) {
+                return group;
+            }
+        }
+        return null;
+    }
+
+    public @Nullable Node nodeOf(long disk) {
+        Disk known = disks.get(disk);
+        return known == null ? null : nodes.get(known.getNode());
+    }
+
+    private static <K, V> Map<K, V> changed(Map<K, V> old, List<V> entries, Function<V, K> key, List<K> removed) {
+        if (entries.isEmpty() && removed.isEmpty()) {
+            return old;
+        }
+        Map<K, V> result = new LinkedHashMap<>(old);
+        removed.forEach(result::remove);
+        entries.forEach(entry -> result.put(key.apply(entry), entry));
+        return Collections.unmodifiableMap(result);
+    }
+}

@@ -1,0 +1,27 @@
+package io.cairn.protocol.transport;
+
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.EventLoop;
+import io.netty.channel.SingleThreadIoEventLoop;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.TimeUnit;
+
+/** The threads and buffers that the transport runs on. */
+public final class EventLoops {
+    /** Where payloads come from. */
+    public static final ByteBufAllocator BUFFERS = PooledByteBufAllocator.DEFAULT;
+
+    private EventLoops() {}
+
+    /** A daemon thread that can own both connections and the state behind them, which then needs no lock. */
+    public static EventLoop start(String name) {
+        return new SingleThreadIoEventLoop(null, new DefaultThreadFactory(name, true), EpollIoHandler.newFactory());
+    }
+
+    /** Closes the loop's connections, runs its queued tasks and waits for its thread to end. */
+    public static void stop(EventLoop loop) {
+        loop.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+}

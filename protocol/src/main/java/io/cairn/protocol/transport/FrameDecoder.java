@@ -1,0 +1,143 @@
+package io.cairn.protocol.transport;
+
+import io.cairn.protocol.CairnException;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a connection's bytes into frames. It also picks the buffers that the socket is read into, so that a large
+ * payload lands in its own buffer and is never copied. After a malformed frame it drops all input.
+ */
+final class FrameDecoder extends ChannelInboundHandlerAdapter {
+    private static final Frame.Kind[] KINDS = Frame.Kind.values();
+    private static final int HANDSHAKE_BYTES = 8 << 10;
+    private static final int READ_BYTES = 16 << 10;
+
+    private final ByteBuffer prefix = ByteBuffer.allocate(Frame.PREFIX_BYTES);
+    private ByteBuffer header = ByteBuffer.allocate(0);
+    private @Nullable Frame partial;
+    /** The unfilled part of the partial frame's payload, while the socket is being read into it. */
+    private @Nullable ByteBuf window;
+
+    private boolean authenticated;
+    private boolean broken;
+
+    /** Lifts the small limit that keeps a stranger from claiming memory. */
+    void authenticated() {
+        authenticated = true;
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+        context.channel().config().setRecvByteBufAllocator(new ReadBuffers());
+    }
+
+    @Override
+    public void handlerRemoved(ChannelHandlerContext context) {
+        if (partial != null) {
+            partial.payload.release();
+            partial = null;
+        }
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Equal bytes do not make it the window.
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf in = (ByteBuf) message;
+        try {
+            if (in == window && partial != null) {
+                window = null;
+                partial.payload.writerIndex(partial.payload.writerIndex() + in.readableBytes());
+                emitIfWhole(context, partial);
+            } else {
+                decode(context, in);
+            }
+        } catch (CairnException e) {
+            broken = true;
+            context.fireExceptionCaught(e);
+        } finally {
+            in.release();
+        }
+    }
+
+    private void decode(ChannelHandlerContext context, ByteBuf in) throws CairnException {
+        while (in.isReadable() && !broken && !context.isRemoved()) {
+            if (partial == null) {
+                if (!fill(prefix, in)) {
+                    return;
+                }
+                partial = begin();
+            }
+            if (fill(header, in)) {
+                partial.payload.writeBytes(in, Math.min(in.readableBytes(), partial.payload.writableBytes()));
+                emitIfWhole(context, partial);
+            }
+        }
+    }
+
+    private Frame begin() throws CairnException {
+        int kind = Byte.toUnsignedInt(prefix.flip().get());
+        long id = prefix.getLong();
+        long headerLength = Integer.toUnsignedLong(prefix.getInt());
+        long payloadLength = Integer.toUnsignedLong(prefix.getInt());
+        prefix.clear();
+        if (kind >= KINDS.length) {
+            throw Frame.malformed("its kind, " + kind + ", is unknown");
+        }
+        checkLength("header", headerLength, authenticated ? Frame.MAX_HEADER_BYTES : HANDSHAKE_BYTES);
+        checkLength("payload", payloadLength, authenticated ? Frame.MAX_PAYLOAD_BYTES : 0);
+        header = ByteBuffer.allocate((int) headerLength);
+        int size = (int) payloadLength;
+        ByteBuf payload = size == 0 ? Unpooled.EMPTY_BUFFER : EventLoops.BUFFERS.directBuffer(size, size);
+        return new Frame(KINDS[kind], id, header.array(), payload);
+    }
+
+    private static void checkLength(String part, long length, int limit) throws CairnException {
+        if (length > limit) {
+            throw Frame.malformed("its " + part + " has " + length + " bytes, and the limit is " + limit);
+        }
+    }
+
+    private static boolean fill(ByteBuffer target, ByteBuf in) {
+        int count = Math.min(target.remaining(), in.readableBytes());
+        in.readBytes(target.array(), target.arrayOffset() + target.position(), count);
+        return !target.position(target.position() + count).hasRemaining();
+    }
+
+    private void emitIfWhole(ChannelHandlerContext context, Frame frame) {
+        if (!frame.payload.isWritable()) {
+            partial = null;
+            context.fireChannelRead(frame);
+        }
+    }
+
+    private final class ReadBuffers extends DefaultMaxMessagesRecvByteBufAllocator {
+        @Override
+        public MaxMessageHandle newHandle() {
+            return new MaxMessageHandle() {
+                @Override
+                public int guess() {
+                    return READ_BYTES;
+                }
+
+                @Override
+                public ByteBuf allocate(ByteBufAllocator unused) {
+                    window = null;
+                    if (partial == null || header.hasRemaining() || partial.payload.writableBytes() < READ_BYTES) {
+                        return EventLoops.BUFFERS.directBuffer(READ_BYTES);
+                    }
+                    ByteBuf payload = partial.payload;
+                    window = payload.retainedSlice(payload.writerIndex(), payload.writableBytes())
+                            .clear();
+                    return window;
+                }
+            };
+        }
+    }
+}
