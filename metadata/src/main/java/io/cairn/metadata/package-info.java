@@ -1,0 +1,5 @@
+/** The namespace. */
+@NullMarked
+package io.cairn.metadata;
+
+import org.jspecify.annotations.NullMarked;
