@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  * earlier commits, durable or not.
  *
  * <p>An I/O error fails the store for good, and the listener given at opening hears of it once. From then on no commit
- * is reported durable and reads answer {@link ReadResult.Failed}. A query that meets the error itself throws
- * {@link java.io.UncheckedIOException}.
+ * is reported durable, reads answer {@link ReadResult.Failed} and queries throw {@link java.io.UncheckedIOException}.
  */
 public interface ObjectStore extends AutoCloseable {
     long MAX_OBJECT_LENGTH = 1L << 30;
@@ -59,6 +58,8 @@ public interface ObjectStore extends AutoCloseable {
      *
      * <p>A region is a window on a file, not a copy. If its range is overwritten or freed before the kernel has sent
      * it, the change may show through, and the bytes then fail their checksums.
+     *
+     * <p>The caller bounds the reads it has in flight.
      *
      * @param callback runs before this method returns if the bytes are at hand; reads may finish in any order
      */

@@ -1,0 +1,136 @@
+package io.cairn.storage.store.disk;
+
+import io.netty.channel.DefaultFileRegion;
+import io.netty.channel.FileRegion;
+import io.netty.util.AbstractReferenceCounted;
+import io.netty.util.ReferenceCounted;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An open pack or object file. Any thread may use it, and the last to release it closes it. */
+final class DataFile extends AbstractReferenceCounted {
+    private static final Logger LOG = LoggerFactory.getLogger(DataFile.class);
+    private static final int PROBE_DISTANCE = 256 << 10;
+
+    private final long id;
+    private final FileChannel channel;
+    // Netty sends only from a channel, and a channel hides its descriptor, so the file is open twice.
+    private final int fd;
+    private boolean nameSynced;
+
+    private DataFile(long id, FileChannel channel, int fd) {
+        this.id = id;
+        this.channel = channel;
+        this.fd = fd;
+    }
+
+    static DataFile openOrCreate(long id, Path path) throws IOException {
+        FileChannel channel = FileIo.openOrCreate(path);
+        try {
+            return new DataFile(id, channel, Linux.open(path));
+        } catch (IOException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    long id() {
+        return id;
+    }
+
+    void write(long position, ByteBuffer... sources) throws IOException {
+        long at = position;
+        for (ByteBuffer source : sources) {
+            at = FileIo.write(channel, at, source);
+        }
+    }
+
+    void punchHole(long position, long length) throws IOException {
+        Linux.punchHole(fd, position, length);
+    }
+
+    void startWriteback() {
+        Linux.startWriteback(fd);
+    }
+
+    void sync() throws IOException {
+        channel.force(false);
+    }
+
+    /** True only the first time, for the one thread that syncs this file and so must sync its name too. */
+    boolean claimNameSync() {
+        boolean first = !nameSynced;
+        nameSynced = true;
+        return first;
+    }
+
+    void read(long position, ByteBuffer target) throws IOException {
+        FileIo.read(channel, position, target);
+    }
+
+    /** Fills a direct buffer if that takes no waiting. */
+    boolean readIfCached(long position, ByteBuffer target) {
+        return Linux.readWithoutWaiting(fd, position, MemorySegment.ofBuffer(target));
+    }
+
+    /** Samples the range: pages come and go in runs, and a wrong yes costs only a short wait in {@code sendfile}. */
+    boolean seemsCached(long position, int length) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment probe = arena.allocate(1);
+            for (int at = 0; at < length; at += PROBE_DISTANCE) {
+                if (!Linux.readWithoutWaiting(fd, position + at, probe)) {
+                    return false;
+                }
+            }
+            return Linux.readWithoutWaiting(fd, position + length - 1, probe);
+        }
+    }
+
+    /** Brings a range into the page cache without copying it. False means that the file ends too soon. */
+    boolean load(long position, int length) throws IOException {
+        try (FileChannel nowhere = FileChannel.open(Path.of("/dev/null"), StandardOpenOption.WRITE)) {
+            for (long done = 0; done < length; ) {
+                long sent = channel.transferTo(position + done, length - done, nowhere);
+                if (sent == 0) {
+                    return false;
+                }
+                done += sent;
+            }
+            return true;
+        }
+    }
+
+    /** A region that keeps this file open until it is released. */
+    FileRegion region(long position, int length) {
+        retain();
+        return new DefaultFileRegion(channel, position, length) {
+            @Override
+            protected void deallocate() {
+                DataFile.this.release();
+            }
+        };
+    }
+
+    @Override
+    public ReferenceCounted touch(Object hint) {
+        return this;
+    }
+
+    @Override
+    protected void deallocate() {
+        Linux.close(fd);
+        try {
+            channel.close();
+        } catch (IOException e) {
+            // Nothing is lost: whatever was reported durable had been synced.
+            LOG.warn("Cannot close data file {}", Long.toHexString(id), e);
+        }
+    }
+}

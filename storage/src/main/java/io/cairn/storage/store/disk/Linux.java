@@ -1,0 +1,118 @@
+package io.cairn.storage.store.disk;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+
+/** The file calls that Java lacks. Their constants are the same on x86-64 and aarch64. */
+final class Linux {
+    private static final int O_RDWR = 2;
+    private static final int O_CLOEXEC = 0x80000;
+    private static final int RWF_NOWAIT = 8;
+    private static final int FALLOC_FL_KEEP_SIZE = 1;
+    private static final int FALLOC_FL_PUNCH_HOLE = 2;
+    private static final int SYNC_FILE_RANGE_WRITE = 2;
+    private static final int EINTR = 4;
+    private static final int ENOSPC = 28;
+    private static final int EOPNOTSUPP = 95;
+
+    private static final Linker.Option ERRNO = Linker.Option.captureCallState("errno");
+    private static final MemoryLayout CALL_STATE = Linker.Option.captureStateLayout();
+    private static final long ERRNO_OFFSET = CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+
+    private static final MethodHandle OPEN =
+            link("open", FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_INT), ERRNO, Linker.Option.firstVariadicArg(2));
+    private static final MethodHandle CLOSE = link("close", FunctionDescriptor.ofVoid(JAVA_INT));
+    private static final MethodHandle PREADV2 =
+            link("preadv2", FunctionDescriptor.of(JAVA_LONG, JAVA_INT, ADDRESS, JAVA_INT, JAVA_LONG, JAVA_INT));
+    private static final MethodHandle FALLOCATE =
+            link("fallocate", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG, JAVA_LONG), ERRNO);
+    private static final MethodHandle SYNC_FILE_RANGE =
+            link("sync_file_range", FunctionDescriptor.ofVoid(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT));
+
+    private interface Call {
+        long invoke(Arena arena) throws Throwable;
+    }
+
+    private Linux() {}
+
+    static int open(Path path) throws IOException {
+        int fd = (int) call(arena -> {
+            MemorySegment state = arena.allocate(CALL_STATE);
+            return orErrno(
+                    (int) OPEN.invokeExact(state, arena.allocateFrom(path.toString()), O_RDWR | O_CLOEXEC), state);
+        });
+        if (fd < 0) {
+            throw new IOException("cannot open " + path + ": errno " + -fd);
+        }
+        return fd;
+    }
+
+    static void close(int fd) {
+        call(_ -> {
+            CLOSE.invokeExact(fd);
+            return 0;
+        });
+    }
+
+    /**
+     * Fills native memory from the page cache. False means that only a blocking read can tell: the bytes are cold or
+     * missing, there was an error, or the file system cannot read without waiting.
+     */
+    static boolean readWithoutWaiting(int fd, long position, MemorySegment target) {
+        long read = call(arena -> {
+            MemorySegment vector = arena.allocateFrom(JAVA_LONG, target.address(), target.byteSize());
+            return (long) PREADV2.invokeExact(fd, vector, 1, position, RWF_NOWAIT);
+        });
+        return read == target.byteSize();
+    }
+
+    /** Starts writing all dirty pages of a file. An error shows at the sync that must follow. */
+    static void startWriteback(int fd) {
+        call(_ -> {
+            SYNC_FILE_RANGE.invokeExact(fd, 0L, 0L, SYNC_FILE_RANGE_WRITE);
+            return 0;
+        });
+    }
+
+    /** Gives a range's space back. Where the file system cannot, the space returns when the file is removed. */
+    static void punchHole(int fd, long position, long length) throws IOException {
+        int mode = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
+        long errno;
+        do {
+            errno = -call(arena -> {
+                MemorySegment state = arena.allocate(CALL_STATE);
+                return orErrno((int) FALLOCATE.invokeExact(state, fd, mode, position, length), state);
+            });
+        } while (errno == EINTR);
+        if (errno != 0 && errno != EOPNOTSUPP && errno != ENOSPC) {
+            throw new IOException("cannot free space in a data file: errno " + errno);
+        }
+    }
+
+    private static long orErrno(int result, MemorySegment state) {
+        return result >= 0 ? result : -state.get(JAVA_INT, ERRNO_OFFSET);
+    }
+
+    private static long call(Call call) {
+        try (Arena arena = Arena.ofConfined()) {
+            return call.invoke(arena);
+        } catch (Throwable e) {
+            throw new IllegalStateException("a call into the C library failed", e);
+        }
+    }
+
+    private static MethodHandle link(String name, FunctionDescriptor signature, Linker.Option... options) {
+        Linker linker = Linker.nativeLinker();
+        return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), signature, options);
+    }
+}
