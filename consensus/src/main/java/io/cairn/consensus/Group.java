@@ -29,7 +29,7 @@ public interface Group {
     /** Adds a member that has {@linkplain GroupHost#join joined}. Completes once it has caught up and votes. */
     CompletableFuture<Void> addMember(String member);
 
-    /** Removes a member, which may be unreachable. */
+    /** Removes another member, which may be unreachable. To remove the leader, transfer its leadership first. */
     CompletableFuture<Void> removeMember(String member);
 
     /** Gives up the lease and lets another member lead without waiting for it. */

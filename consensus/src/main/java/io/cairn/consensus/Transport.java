@@ -9,9 +9,10 @@ public interface Transport {
     int MAX_MESSAGE_BYTES = 3 << 20;
 
     /**
-     * Hands the message, which nobody changes afterwards, to {@link GroupHost#receive} on the named member and gives its
-     * reply. Called from many threads; it must not block. Messages may be lost or reordered. The future should fail if
-     * the member is unreachable or its {@code receive} fails; callers stop waiting after a time-out of their own.
+     * Hands the message, which nobody changes afterwards, to {@link GroupHost#receive} on the named member and gives
+     * its reply. It is called from many threads, event loops among them, and must not block. Messages may be lost or
+     * reordered. The future should fail if the member is unreachable or its {@code receive} fails. A caller that tires
+     * of waiting cancels it.
      */
     CompletableFuture<byte[]> send(String member, byte[] message);
 }

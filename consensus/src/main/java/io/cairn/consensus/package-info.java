@@ -8,7 +8,8 @@
  * of the owner's code.
  *
  * <p>This package is the interface. {@code leader} is the leader's logic, free of threads and I/O; {@code ratis} runs
- * it on Raft and RocksDB, and {@code memory} runs it for tests and simulators.
+ * it on Raft, over the transport of {@code rpc} and the files of {@code disk}; {@code memory} runs it for tests and
+ * simulators.
  */
 @NullMarked
 package io.cairn.consensus;

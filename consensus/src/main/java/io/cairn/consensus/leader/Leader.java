@@ -168,7 +168,7 @@ public final class Leader implements Leadership {
             Batch batch = queued.removeFirst();
             proposed = batch;
             proposedAt = nanoClock.getAsLong();
-            log.append(batch.sequence(), Changes.encode(batch.writes()));
+            log.append(Changes.encode(batch.writes()));
         }
     }
 }

@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 @FunctionalInterface
 public interface Log {
     /**
-     * Starts to replicate a batch, and keeps the buffer. Sequence numbers count from 1. Later, the leader is told either
+     * Starts to replicate a batch, and keeps the buffer. Later, the leader is told either
      * {@link Leader#committed} or {@link Leader#depose}; until then it appends no other.
      */
-    void append(long sequence, ByteBuffer changes);
+    void append(ByteBuffer changes);
 }

@@ -70,7 +70,7 @@ public final class MemoryGroup implements Group {
     public void elect() {
         depose();
         Executor tasks = requireNonNull(executor, "the group has not been started");
-        Leader elected = new Leader(++term, store, (_, changes) -> append(changes, tasks), tasks, nanoClock);
+        Leader elected = new Leader(++term, store, changes -> append(changes, tasks), tasks, nanoClock);
         leader = elected;
         requireNonNull(listener).gained(elected);
     }
