@@ -1,0 +1,34 @@
+package io.cairn.client;
+
+import io.cairn.client.cluster.Chains;
+import io.cairn.client.file.ContentObjects;
+import io.cairn.protocol.layout.Extent;
+import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.Disk;
+import io.cairn.protocol.wire.Range;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The shard that has a path, and where the objects of a file are. Holes have no object. */
+public record FileLocation(int shard, List<StoredObject> objects) {
+    /** One object: the bytes of the file that it covers, and the nodes that serve it, in chain order. */
+    public record StoredObject(long index, long offset, long length, List<String> nodes) {}
+
+    static FileLocation of(int shard, Content content, long size, ClusterMap map) {
+        List<StoredObject> objects = new ArrayList<>();
+        for (Range range : content.getWrittenList()) {
+            for (long index = range.getStart(); index < range.getEnd(); index++) {
+                List<String> nodes = Chains.serving(map.groupOf(ContentObjects.of(content, index))).stream()
+                        .map(disk -> map.disks()
+                                .getOrDefault(disk, Disk.getDefaultInstance())
+                                .getNode())
+                        .toList();
+                long offset = index * content.getLayout().getObjectSize();
+                objects.add(
+                        new StoredObject(index, offset, Extent.lengthBefore(content.getLayout(), index, size), nodes));
+            }
+        }
+        return new FileLocation(shard, List.copyOf(objects));
+    }
+}

@@ -1,0 +1,82 @@
+package io.cairn.client;
+
+import io.cairn.protocol.wire.Attributes;
+import java.time.Instant;
+
+/** The attributes of a file, directory or symbolic link at one moment. */
+public final class FileStatus {
+    private final Attributes attributes;
+
+    FileStatus(Attributes attributes) {
+        this.attributes = attributes;
+    }
+
+    /** A number that no other file ever has, and that renaming keeps. Hard links share it. */
+    public long inode() {
+        return attributes.getInode();
+    }
+
+    public boolean isFile() {
+        return attributes.getType() == Attributes.Type.FILE;
+    }
+
+    public boolean isDirectory() {
+        return attributes.getType() == Attributes.Type.DIRECTORY;
+    }
+
+    public boolean isSymbolicLink() {
+        return attributes.getType() == Attributes.Type.SYMLINK;
+    }
+
+    /** In bytes, holes included. A directory's is 0. */
+    public long size() {
+        return attributes.getSize();
+    }
+
+    /** The permission bits, with setuid, setgid and sticky. */
+    public int mode() {
+        return attributes.getMode();
+    }
+
+    public int uid() {
+        return attributes.getUid();
+    }
+
+    public int gid() {
+        return attributes.getGid();
+    }
+
+    public int links() {
+        return attributes.getLinks();
+    }
+
+    /** Reading does not change it. */
+    public Instant accessed() {
+        return Instant.EPOCH.plusNanos(attributes.getAtime());
+    }
+
+    public Instant modified() {
+        return Instant.EPOCH.plusNanos(attributes.getMtime());
+    }
+
+    /** When the content or any attribute last changed. */
+    public Instant changed() {
+        return Instant.EPOCH.plusNanos(attributes.getCtime());
+    }
+
+    /** What a symbolic link points to, as text; empty for anything else. */
+    public String target() {
+        return attributes.getTarget().toStringUtf8();
+    }
+
+    /** What a symbolic link points to, byte for byte. */
+    public byte[] targetBytes() {
+        return attributes.getTarget().toByteArray();
+    }
+
+    @Override
+    public String toString() {
+        return "%s %o %d:%d, %d bytes, modified %s"
+                .formatted(attributes.getType(), mode(), uid(), gid(), size(), modified());
+    }
+}

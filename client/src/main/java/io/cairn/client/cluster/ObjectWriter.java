@@ -1,0 +1,116 @@
+package io.cairn.client.cluster;
+
+import io.cairn.protocol.layout.Checksums;
+import io.cairn.protocol.layout.ObjectId;
+import io.cairn.protocol.transport.Reply;
+import io.cairn.protocol.wire.CutObject;
+import io.cairn.protocol.wire.DeleteObjects;
+import io.cairn.protocol.wire.Group;
+import io.cairn.protocol.wire.Mutation;
+import io.cairn.protocol.wire.MutationDone;
+import io.cairn.protocol.wire.StorageRequest;
+import io.cairn.protocol.wire.WriteObject;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** Changes objects, from any thread. A future completes when every serving replica has synced the change. */
+public final class ObjectWriter {
+    private static final Retrier.Goal GOAL = new Retrier.Goal("enough replicas to store the data", true);
+    private static final int MUTATIONS_IN_FLIGHT = 1024;
+    private static final Duration MAP_TIMEOUT = Duration.ofSeconds(3);
+
+    private final ClientLoop loop;
+    private final Retrier retrier;
+    private final MapCache maps;
+    private final DiskCalls calls;
+    private final RequestWindow window = new RequestWindow(new SecureRandom().nextLong(), MUTATIONS_IN_FLIGHT);
+
+    ObjectWriter(ClientLoop loop, Retrier retrier, MapCache maps, DiskCalls calls) {
+        this.loop = loop;
+        this.retrier = retrier;
+        this.maps = maps;
+        this.calls = calls;
+    }
+
+    /** Takes over the data, and checksums it on the caller's thread. */
+    public CompletableFuture<?> write(ObjectId object, long era, int offset, ByteBuf data) {
+        WriteObject.Builder write = WriteObject.newBuilder()
+                .setObject(Chains.nameOf(object))
+                .setEra(era)
+                .setOffset(offset)
+                .setChecksums(Checksums.of(offset, data));
+        return loop.submit(() -> mutate(object, Mutation.newBuilder().setWrite(write), data))
+                .whenComplete((done, thrown) -> data.release());
+    }
+
+    /** Shortens an object, and makes it refuse writes of earlier eras. */
+    public CompletableFuture<?> cut(ObjectId object, long era, int length) {
+        CutObject.Builder cut = CutObject.newBuilder()
+                .setObject(Chains.nameOf(object))
+                .setEra(era)
+                .setLength(length);
+        return loop.submit(() -> mutate(object, Mutation.newBuilder().setCut(cut), Unpooled.EMPTY_BUFFER));
+    }
+
+    /** Deletes objects, with one mutation for all that share a group. */
+    public CompletableFuture<Void> delete(List<ObjectId> objects) {
+        return loop.submit(() -> {
+            Map<Long, List<ObjectId>> byGroup = new HashMap<>();
+            for (ObjectId object : objects) {
+                Group group = maps.current().groupOf(object);
+                if (group == null) {
+                    maps.refresh();
+                    return Chains.noReplica();
+                }
+                byGroup.computeIfAbsent(group.getId(), id -> new ArrayList<>()).add(object);
+            }
+            return Futures.all(
+                    byGroup.values().stream().map(this::deleteTogether).toList());
+        });
+    }
+
+    CompletableFuture<Void> drained() {
+        return window.drained();
+    }
+
+    private CompletableFuture<MutationDone> deleteTogether(List<ObjectId> objects) {
+        DeleteObjects.Builder delete = DeleteObjects.newBuilder();
+        objects.forEach(object -> delete.addObjects(Chains.nameOf(object)));
+        return mutate(objects.get(0), Mutation.newBuilder().setDelete(delete), Unpooled.EMPTY_BUFFER);
+    }
+
+    private CompletableFuture<MutationDone> mutate(ObjectId object, Mutation.Builder mutation, ByteBuf data) {
+        CompletableFuture<MutationDone> outcome = window.run(id -> {
+            mutation.setFirstEpoch(maps.current().epoch());
+            return retrier.run(
+                    GOAL,
+                    attempt -> Forgotten.judge(attempt, sendToHead(object, mutation.setId(id.get()), data, attempt)));
+        });
+        return Forgotten.renewing(
+                outcome,
+                () -> retrier.run(GOAL, attempt -> maps.fetchWhole(attempt.atMost(MAP_TIMEOUT)))
+                        .thenCompose(map -> mutate(object, mutation, data)));
+    }
+
+    private CompletableFuture<MutationDone> sendToHead(
+            ObjectId object, Mutation.Builder mutation, ByteBuf data, Retrier.Attempt attempt) {
+        Group group = maps.current().groupOf(object);
+        List<Long> chain = Chains.serving(group);
+        if (group == null || chain.isEmpty()) {
+            return Chains.noReplica();
+        }
+        return calls.call(
+                        new DiskCalls.Target(group, chain.get(0), attempt, () -> {}),
+                        StorageRequest.newBuilder().setMutation(mutation),
+                        data.isReadable() ? List.of(data.retainedDuplicate()) : List.of(),
+                        MutationDone.parser())
+                .thenApply(Reply::withoutPayload);
+    }
+}

@@ -1,0 +1,54 @@
+package io.cairn.client.file;
+
+import io.cairn.client.cluster.Cluster;
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.Location;
+import io.cairn.protocol.wire.MetadataReply;
+import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.Open;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What a client last learned about a file. It may be out of date, which is safe: the objects refuse or cut short
+ * whatever a truncate has overtaken, and then the shard is asked again.
+ */
+public final class OpenFile {
+    /** The file at one moment. */
+    public record View(Attributes attributes, Content content) {
+        public long size() {
+            return attributes.getSize();
+        }
+    }
+
+    final Cluster cluster;
+    final long inode;
+    private volatile View view;
+
+    public OpenFile(Cluster cluster, MetadataReply opened) {
+        this.cluster = cluster;
+        this.inode = opened.getAttributes().getInode();
+        this.view = new View(opened.getAttributes(), opened.getContent());
+    }
+
+    public View view() {
+        return view;
+    }
+
+    public Location location() {
+        return Location.newBuilder().setBase(inode).build();
+    }
+
+    /** Asks for no access, since permission was checked at the open and a later chmod does not take it away. */
+    public CompletableFuture<View> refresh() {
+        return cluster.metadata()
+                .ask(MetadataRequest.newBuilder().setOpen(Open.newBuilder().setLocation(location())))
+                .thenApply(this::learn);
+    }
+
+    View learn(MetadataReply reply) {
+        View learned = new View(reply.getAttributes(), reply.getContent());
+        view = learned;
+        return learned;
+    }
+}
