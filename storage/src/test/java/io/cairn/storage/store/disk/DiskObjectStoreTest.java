@@ -14,15 +14,27 @@ import io.cairn.storage.store.ObjectStore;
 import io.cairn.storage.store.ObjectStoreContract;
 import io.cairn.storage.store.ReadResult;
 import io.cairn.storage.store.StoreDriver;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoopGroup;
 import io.netty.channel.FileRegion;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.util.ReferenceCounted;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -122,6 +134,48 @@ class DiskObjectStoreTest extends ObjectStoreContract {
     }
 
     @Test
+    void commitsThatOutrunACheckpointAreAnsweredOnlyAfterIt() {
+        int tablesAtFirst = indexTables();
+        List<Integer> tablesWhenAnswered = new ArrayList<>();
+        for (int i = 0; i < 20; i++) {
+            store.commit(
+                    List.of(write(object(i), 0, new byte[100_000])),
+                    List.of(),
+                    () -> tablesWhenAnswered.add(indexTables()));
+        }
+        driver.sync();
+
+        assertThat(tablesWhenAnswered.getFirst()).isGreaterThan(tablesAtFirst);
+    }
+
+    @Test
+    void theNativeTransportSendsThePartsAsTheyAre() throws Exception {
+        byte[] expected = randomBytes(MIB, 1);
+        driver.commit(write(A, 0, expected), write(A, 500_000, new byte[10]));
+        Arrays.fill(expected, 500_000, 500_010, (byte) 0);
+        var found = (ReadResult.Found<List<ReferenceCounted>>) driver.readParts(A, 0, MIB);
+
+        EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, EpollIoHandler.newFactory());
+        try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Channel channel = new Bootstrap()
+                    .group(group)
+                    .channel(EpollSocketChannel.class)
+                    .handler(new ChannelInboundHandlerAdapter())
+                    .connect(server.getLocalSocketAddress())
+                    .sync()
+                    .channel();
+            for (ReferenceCounted part : found.data()) {
+                var _ = channel.writeAndFlush(part);
+            }
+            try (Socket socket = server.accept()) {
+                assertThat(socket.getInputStream().readNBytes(MIB)).isEqualTo(expected);
+            }
+        } finally {
+            group.shutdownGracefully(0, 5, TimeUnit.SECONDS).sync();
+        }
+    }
+
+    @Test
     void aCallbackThatThrowsDoesNotStrandTheOthers() {
         List<String> answered = new ArrayList<>();
         store.commit(List.of(write(A, 0, new byte[1])), List.of(), () -> {
@@ -191,6 +245,11 @@ class DiskObjectStoreTest extends ObjectStoreContract {
         List<Path> files = TestDisks.dataFiles(disk());
         assertThat(files).hasSize(1);
         return files.getFirst();
+    }
+
+    /** Each checkpoint ends by adding one. */
+    private int indexTables() {
+        return disk().resolve("index").toFile().list((_, name) -> name.endsWith(".sst")).length;
     }
 
     private long journalBytes() {
