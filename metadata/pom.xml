@@ -24,8 +24,26 @@
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>io.github.ascopes</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <configuration>
+          <importPaths>
+            <importPath>${project.basedir}/../protocol/src/main/protobuf</importPath>
+          </importPaths>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

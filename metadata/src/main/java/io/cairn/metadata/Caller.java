@@ -1,0 +1,149 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EACCES;
+import static io.cairn.protocol.wire.ErrorCode.EPERM;
+
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.Identity;
+
+/** Who asks, and every rule about what they may do. The rules are Linux's, with {@code protected_hardlinks} on. */
+record Caller(Identity identity) {
+    private static final int READ = 4;
+    private static final int WRITE = 2;
+    private static final int SEARCH = 1;
+
+    void requireNode() throws Refusal {
+        if (!identity.getNode()) {
+            throw Refusal.of(EPERM, "only the cluster's nodes may ask this");
+        }
+    }
+
+    void requireAdministrator() throws Refusal {
+        if (!isRoot()) {
+            throw Refusal.of(EPERM, "only an administrator may ask this");
+        }
+    }
+
+    boolean maySearch(Inode directory) {
+        return may(directory, SEARCH);
+    }
+
+    void requireSearch(Inode directory) throws Refusal {
+        if (!maySearch(directory)) {
+            throw Refusal.of(
+                    EACCES, "cannot search " + Refusal.quote(directory.place().name()));
+        }
+    }
+
+    void requireAccess(Inode inode, boolean read, boolean write) throws Refusal {
+        if (!may(inode, (read ? READ : 0) | (write ? WRITE : 0))) {
+            throw Refusal.of(EACCES);
+        }
+    }
+
+    /** For a file that is named by its number. Its owner may have opened it before its mode forbade that. */
+    void requireAccessWhileOpen(Inode file, boolean read, boolean write) throws Refusal {
+        if (!owns(file)) {
+            requireAccess(file, read, write);
+        }
+    }
+
+    void requireOwner(Inode inode) throws Refusal {
+        if (!owns(inode)) {
+            throw Refusal.of(EPERM, "only the owner may change this");
+        }
+    }
+
+    /** For adding a name to the directory. */
+    void requireAdd(Inode directory) throws Refusal {
+        if (!may(directory, WRITE | SEARCH)) {
+            throw Refusal.of(
+                    EACCES, "cannot write to " + Refusal.quote(directory.place().name()));
+        }
+    }
+
+    /** For taking one of the victim's names out of the directory. */
+    void requireRemove(Inode directory, Inode victim) throws Refusal {
+        requireAdd(directory);
+        if (Modes.has(directory.mode(), Modes.STICKY) && !owns(victim) && !owns(directory)) {
+            throw Refusal.of(EPERM, "the directory is sticky, and this belongs to another user");
+        }
+    }
+
+    void requireLinkTo(Inode inode) throws Refusal {
+        boolean raisesPrivilege =
+                Modes.has(inode.mode(), Modes.SETUID) || Modes.has(inode.mode(), Modes.SETGID | Modes.GROUP_EXECUTE);
+        if (!owns(inode) && (!inode.isFile() || raisesPrivilege || !may(inode, READ | WRITE))) {
+            throw Refusal.of(EPERM, "only the owner may link to this");
+        }
+    }
+
+    void requireChown(Inode inode, int uid) throws Refusal {
+        if (!isRoot() && uid != inode.attributes().getUid()) {
+            throw Refusal.of(EPERM, "only an administrator may change the owner");
+        }
+        requireOwner(inode);
+    }
+
+    void requireChgrp(Inode inode, int gid) throws Refusal {
+        requireOwner(inode);
+        if (gid != inode.attributes().getGid() && !actsFor(gid)) {
+            throw Refusal.of(EPERM, "not a member of group " + Integer.toUnsignedString(gid));
+        }
+    }
+
+    /** The owner, group and mode of what this caller makes in a directory. */
+    Attributes.Builder newInode(Inode directory, Attributes.Type type, int requestedMode) {
+        boolean inherits = Modes.has(directory.mode(), Modes.SETGID);
+        int gid = inherits ? directory.attributes().getGid() : identity.getGid();
+        int mode = requestedMode & Modes.ALL;
+        if (type == Attributes.Type.DIRECTORY) {
+            mode = (mode & (Modes.PERMISSIONS | Modes.STICKY)) | (inherits ? Modes.SETGID : 0);
+        } else if (Modes.has(mode, Modes.GROUP_EXECUTE)) {
+            mode = modeAfterChmod(mode, gid);
+        }
+        return Attributes.newBuilder()
+                .setType(type)
+                .setUid(identity.getUid())
+                .setGid(gid)
+                .setMode(mode);
+    }
+
+    int modeAfterChmod(int requestedMode, int gid) {
+        return requestedMode & (actsFor(gid) ? Modes.ALL : Modes.ALL & ~Modes.SETGID);
+    }
+
+    int modeAfterChown(Inode inode) {
+        return inode.isDirectory() ? inode.mode() : modeWithoutPrivileges(inode);
+    }
+
+    int modeAfterWrite(Inode file) {
+        return isRoot() ? file.mode() : modeWithoutPrivileges(file);
+    }
+
+    private int modeWithoutPrivileges(Inode inode) {
+        boolean keepsSetgid = !Modes.has(inode.mode(), Modes.GROUP_EXECUTE)
+                && actsFor(inode.attributes().getGid());
+        return inode.mode() & ~(keepsSetgid ? Modes.SETUID : Modes.SETUID | Modes.SETGID);
+    }
+
+    private boolean may(Inode inode, int wanted) {
+        if (isRoot()) {
+            return true;
+        }
+        int shift = owns(inode) ? 6 : actsFor(inode.attributes().getGid()) ? 3 : 0;
+        return Modes.has(inode.mode() >> shift, wanted);
+    }
+
+    private boolean owns(Inode inode) {
+        return isRoot() || identity.getUid() == inode.attributes().getUid();
+    }
+
+    private boolean actsFor(int gid) {
+        return isRoot() || identity.getGid() == gid || identity.getGroupsList().contains(gid);
+    }
+
+    private boolean isRoot() {
+        return identity.getAdministrator() || identity.getNode();
+    }
+}

@@ -1,0 +1,134 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EINVAL;
+
+import com.google.protobuf.Empty;
+import io.cairn.consensus.Key;
+import io.cairn.consensus.Reader;
+import io.cairn.consensus.Row;
+import io.cairn.consensus.Transaction;
+import io.cairn.protocol.wire.Chores;
+import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.UnfinishedTruncate;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongSupplier;
+
+/**
+ * The stored work that needs a storage client: content to purge, and truncates to finish.
+ *
+ * <p>A scan pays for each deleted row that it passes, so the leader remembers where the purges start and whether either
+ * table is empty. A new leader assumes that neither is.
+ */
+final class ChoreQueue {
+    /** How long the client that began a truncate is left to finish it. */
+    static final Duration LINGER = Duration.ofSeconds(3);
+
+    private static final int MAX_PURGES = 1024;
+    private static final int MAX_TRUNCATES = 128;
+
+    private final Ids ids;
+    private final LongSupplier nanoClock;
+
+    /** No purge has this ticket or a lower one. */
+    private long purgedThrough;
+
+    private boolean mayHavePurges = true;
+    private boolean hasNews = true;
+    private boolean mayHaveTruncates = true;
+    private long truncatesDueAt;
+
+    ChoreQueue(Ids ids, LongSupplier nanoClock) {
+        this.ids = ids;
+        this.nanoClock = nanoClock;
+        this.truncatesDueAt = nanoClock.getAsLong();
+    }
+
+    boolean mayHaveWork() {
+        return mayHavePurges || truncatesAreDue();
+    }
+
+    /** Whether purges have come to an empty queue since this was last asked. */
+    boolean takeNews() {
+        boolean news = hasNews;
+        hasNews = false;
+        return news;
+    }
+
+    void purge(Transaction transaction, Content.Builder content) {
+        transaction.put(Tables.PURGES, Key.of(ids.next(transaction)), content.build());
+        hasNews |= !mayHavePurges;
+        mayHavePurges = true;
+    }
+
+    void fileDeleted(Transaction transaction, Inode file) {
+        Content content = file.content();
+        if (content.hasCutAt()) {
+            truncateFinished(transaction, file);
+        }
+        if (content.getGrantedCount() > 0) {
+            purge(transaction, content.toBuilder().clearWritten().clearCutAt());
+        }
+    }
+
+    void truncateBegun(Transaction transaction, Inode file) {
+        transaction.put(Tables.TRUNCATES, Key.of(file.number()), Empty.getDefaultInstance());
+        if (!mayHaveTruncates) {
+            mayHaveTruncates = true;
+            truncatesDueAt = nanoClock.getAsLong() + LINGER.toNanos();
+        }
+    }
+
+    void truncateFinished(Transaction transaction, Inode file) {
+        transaction.delete(Tables.TRUNCATES, Key.of(file.number()));
+    }
+
+    Chores oldest(Reader reader, int limit) throws Refusal {
+        Chores.Builder chores = Chores.newBuilder();
+        oldestPurges(reader, Paging.limit(limit, MAX_PURGES)).forEach(row -> chores.addPurges(row.value()));
+        if (truncatesAreDue()) {
+            Tree tree = new Tree(reader);
+            for (Row<Empty> row : reader.scan(Tables.TRUNCATES, Key.EMPTY, null, Paging.limit(limit, MAX_TRUNCATES))) {
+                Inode file = tree.referenced(row.key().longAt(0));
+                chores.addTruncates(
+                        UnfinishedTruncate.newBuilder().setInode(file.number()).setContent(file.content()));
+            }
+            mayHaveTruncates = chores.getTruncatesCount() > 0;
+        }
+        return chores.build();
+    }
+
+    /** What was offered, by any leader, is still among the oldest. Most often it is exactly the oldest. */
+    void finishPurges(Transaction transaction, List<Long> contents) throws Refusal {
+        if (contents.size() > MAX_PURGES) {
+            throw Refusal.of(EINVAL, "at most " + MAX_PURGES + " purges can be finished at once");
+        }
+        Set<Long> finished = new HashSet<>(contents);
+        removeAmongOldest(transaction, finished, finished.size());
+        removeAmongOldest(transaction, finished, MAX_PURGES);
+    }
+
+    private void removeAmongOldest(Transaction transaction, Set<Long> finished, int limit) {
+        if (!finished.isEmpty()) {
+            for (Row<Content> row : transaction.scan(Tables.PURGES, Key.EMPTY, Key.of(purgedThrough), limit)) {
+                if (finished.remove(row.value().getId())) {
+                    transaction.delete(Tables.PURGES, row.key());
+                }
+            }
+        }
+    }
+
+    private List<Row<Content>> oldestPurges(Reader reader, int limit) {
+        List<Row<Content>> rows = reader.scan(Tables.PURGES, Key.EMPTY, Key.of(purgedThrough), limit);
+        mayHavePurges = !rows.isEmpty();
+        purgedThrough =
+                (rows.isEmpty() ? ids.peek(reader) : rows.getFirst().key().longAt(0)) - 1;
+        return rows;
+    }
+
+    private boolean truncatesAreDue() {
+        return mayHaveTruncates && nanoClock.getAsLong() - truncatesDueAt >= 0;
+    }
+}

@@ -1,0 +1,85 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EFBIG;
+import static io.cairn.protocol.wire.ErrorCode.EINVAL;
+
+import io.cairn.protocol.Defaults;
+import io.cairn.protocol.Limits;
+import io.cairn.protocol.layout.Extent;
+import io.cairn.protocol.layout.Ranges;
+import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.Layout;
+import io.cairn.protocol.wire.Range;
+import java.util.List;
+
+/** The limits on a file's content, and the checks of what clients say about it. */
+final class Contents {
+    /** The layout of every new file. */
+    static final Layout LAYOUT = Layout.newBuilder()
+            .setPool(Defaults.POOL)
+            .setObjectSize(Defaults.OBJECT_SIZE)
+            .build();
+
+    /** Of written objects, and of granted ones. It keeps an inode's record small. */
+    static final int MAX_RANGES = 1024;
+
+    private Contents() {}
+
+    static Content.Builder empty(long id) {
+        return Content.newBuilder().setId(id).setLayout(LAYOUT);
+    }
+
+    static void checkSize(long size) throws Refusal {
+        if (size < 0) {
+            throw Refusal.of(EINVAL, "a size cannot be negative");
+        }
+        if (size > Limits.FILE_BYTES) {
+            throw tooLarge();
+        }
+    }
+
+    static void checkObjects(Layout layout, List<Range> ranges) throws Refusal {
+        bounded(ranges);
+        long end = below(layout, Limits.FILE_BYTES).getEnd();
+        for (Range range : ranges) {
+            checkRange(range);
+            if (range.getEnd() > end) {
+                throw tooLarge();
+            }
+        }
+    }
+
+    static void checkRange(Range range) throws Refusal {
+        if (range.getStart() < 0 || range.getStart() > range.getEnd()) {
+            throw Refusal.of(EINVAL, "a range ends before it starts");
+        }
+    }
+
+    static void requireGranted(List<Range> granted, Range written) throws Refusal {
+        if (!Ranges.covers(granted, written.getStart(), written.getEnd())) {
+            throw Refusal.of(EINVAL, "objects were written that had not been granted");
+        }
+    }
+
+    /** The granted objects, with more that a client asks for. */
+    static List<Range> grant(Layout layout, List<Range> granted, Range objects) throws Refusal {
+        checkObjects(layout, List.of(objects));
+        return bounded(Ranges.plus(granted, objects));
+    }
+
+    static List<Range> bounded(List<Range> ranges) throws Refusal {
+        if (ranges.size() > MAX_RANGES) {
+            throw Refusal.of(EFBIG, "a file has at most " + MAX_RANGES + " runs of objects with holes between them");
+        }
+        return ranges;
+    }
+
+    /** The objects that a dense file of this size has. */
+    static Range below(Layout layout, long size) {
+        return Extent.objects(layout, 0, size);
+    }
+
+    private static Refusal tooLarge() {
+        return Refusal.of(EFBIG, "a file has at most " + Limits.FILE_BYTES + " bytes");
+    }
+}

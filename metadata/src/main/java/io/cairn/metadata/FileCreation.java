@@ -1,0 +1,116 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EEXIST;
+import static io.cairn.protocol.wire.ErrorCode.EINVAL;
+import static io.cairn.protocol.wire.ErrorCode.EISDIR;
+
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.CreateFile;
+import io.cairn.protocol.wire.Layout;
+import org.jspecify.annotations.Nullable;
+
+/** Creates a file, empty or with content that is already written. Its inode takes the number of its content. */
+final class FileCreation {
+    /** Gives a new file its content. */
+    @FunctionalInterface
+    interface ContentSource {
+        Content.Builder take() throws Refusal;
+    }
+
+    /** Where the file goes, and what is there now. */
+    private record Target(Slot slot, @Nullable Inode existing) {}
+
+    private final PathWalk paths;
+    private final Caller caller;
+    private final CreateFile request;
+
+    FileCreation(PathWalk paths, Caller caller, CreateFile request) {
+        this.paths = paths;
+        this.caller = caller;
+        this.request = request;
+    }
+
+    /** Refuses as {@link #create} would, and changes nothing. */
+    Layout plan() throws Refusal {
+        Inode existing = findTarget().existing();
+        return existing != null && opensExisting() ? existing.content().getLayout() : Contents.LAYOUT;
+    }
+
+    Inode create(TreeEditor editor, ContentSource source) throws Refusal {
+        Target target = findTarget();
+        Slot slot = target.slot();
+        Inode existing = target.existing();
+        if (existing != null && opensExisting()) {
+            return existing;
+        }
+        Content.Builder content = source.take();
+        if (existing != null) {
+            editor.unlink(slot, existing);
+        }
+        Attributes.Builder attributes = caller.newInode(slot.directory(), Attributes.Type.FILE, request.getMode())
+                .setSize(request.getContent().getSize());
+        Inode file = editor.draft(slot.place(), content.getId(), attributes).with(content);
+        if (request.hasMtime()) {
+            file = file.with(file.attributes().toBuilder().setMtime(request.getMtime()));
+        }
+        return editor.add(slot.directory(), file);
+    }
+
+    private boolean opensExisting() {
+        return request.getIfExists() == CreateFile.IfExists.OPEN;
+    }
+
+    private Target findTarget() throws Refusal {
+        if (opensExisting() && request.hasContent()) {
+            throw Refusal.of(EINVAL, "written content needs a new file, so it cannot open one that exists");
+        }
+        Slot slot = paths.lastOf(request.getLocation());
+        Target target = switch (request.getIfExists()) {
+            case FAIL -> exclusive(slot);
+            case OPEN -> opening(slot);
+            case REPLACE -> replacing(slot);
+            case UNRECOGNIZED -> throw Refusal.of(EINVAL, "unknown choice for a file that exists");
+        };
+        if (target.existing() == null) {
+            caller.requireAdd(target.slot().directory());
+        }
+        return target;
+    }
+
+    private Target exclusive(Slot slot) throws Refusal {
+        if (lookUpAsOpenDoes(slot) != null) {
+            throw Refusal.of(EEXIST);
+        }
+        return new Target(slot, null);
+    }
+
+    /** A symbolic link to nothing gets its target made. */
+    private Target opening(Slot slot) throws Refusal {
+        Inode existing = lookUpAsOpenDoes(slot);
+        if (existing != null && existing.isSymlink()) {
+            return opening(paths.follow(slot, existing));
+        }
+        if (existing != null) {
+            caller.requireAccess(existing.requireFile(), true, true);
+        }
+        return new Target(slot, existing);
+    }
+
+    private @Nullable Inode lookUpAsOpenDoes(Slot slot) throws Refusal {
+        if (slot.isName() && slot.wantsDirectory()) {
+            throw Refusal.of(EISDIR, "only a directory's name can end in a slash");
+        }
+        return paths.lookUp(slot);
+    }
+
+    private Target replacing(Slot slot) throws Refusal {
+        Renaming.requireName(slot);
+        Inode existing = paths.lookUp(slot);
+        Renaming.requireNoSlash(slot);
+        if (existing != null) {
+            Removal.check(caller, slot, existing, false);
+        }
+        return new Target(slot, existing);
+    }
+}

@@ -1,0 +1,147 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EIO;
+import static io.cairn.protocol.wire.ErrorCode.NOT_LEADER;
+import static io.cairn.protocol.wire.ErrorCode.UNAVAILABLE;
+
+import io.cairn.consensus.Group;
+import io.cairn.consensus.Leadership;
+import io.cairn.consensus.LeadershipListener;
+import io.cairn.consensus.Reader;
+import io.cairn.metadata.stored.Answer;
+import io.cairn.protocol.wire.Failure;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends each request to the current term, holds it until there is room, or points its caller to the leader. */
+final class Gate implements LeadershipListener {
+    static final int MAX_WAITING = 16_384;
+    private static final long MAX_WAITING_BYTES = 32 << 20;
+    private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
+
+    private final MetadataShard.Settings settings;
+    private final Group group;
+    private final Executor loop;
+    private final Runnable onChores;
+
+    private final Queue<Request> waiting = new ArrayDeque<>();
+    private long waitingBytes;
+    private boolean drainScheduled;
+    private @Nullable Term term;
+    /** Why this member, though it leads, cannot serve. */
+    private @Nullable Answer unusable;
+
+    Gate(MetadataShard.Settings settings, Group group, Executor loop, Runnable onChores) {
+        this.settings = settings;
+        this.group = group;
+        this.loop = loop;
+        this.onChores = onChores;
+    }
+
+    void admit(Request request) {
+        if (request.message().getStaleOk() && Reads.includes(request.message())) {
+            request.respond().accept(readStale(request));
+        } else if (waiting.isEmpty() && !mustWait()) {
+            pass(request);
+        } else if (waiting.size() < MAX_WAITING && waitingBytes < MAX_WAITING_BYTES) {
+            waiting.add(request);
+            waitingBytes += request.message().getSerializedSize();
+        } else {
+            request.respond().accept(new Refusal(UNAVAILABLE, "the metadata shard is overloaded; try again").answer());
+        }
+    }
+
+    /** Called each second. */
+    void tick() {
+        try {
+            drain();
+            if (term != null) {
+                term.tick();
+            }
+        } catch (RuntimeException e) {
+            LOG.error("The background work of shard {} failed; it will be tried again", settings.id(), e);
+        }
+    }
+
+    @Override
+    public void gained(Leadership leadership) {
+        try {
+            term = Term.begin(settings, leadership, onChores, this::scheduleDrain);
+        } catch (Refusal refusal) {
+            LOG.error("Shard {} cannot serve: {}", settings.id(), refusal.getMessage());
+            unusable = refusal.answer();
+        } catch (RuntimeException e) {
+            unusable = Refusal.unexpected(e).answer();
+        }
+        drain();
+    }
+
+    @Override
+    public void lost() {
+        term = null;
+        unusable = null;
+        drain();
+    }
+
+    /** A member that has won its election is told so only once the last leader's lease has run out. */
+    private boolean mustWait() {
+        if (term != null) {
+            return term.isCongested();
+        }
+        return unusable == null
+                && group.leader().filter(settings.node()::equals).isPresent();
+    }
+
+    private void pass(Request request) {
+        if (term != null) {
+            term.serve(request, answer -> request.respond().accept(answer.orElseGet(this::notLeader)));
+        } else {
+            request.respond().accept(unusable == null ? notLeader() : unusable);
+        }
+    }
+
+    private void scheduleDrain() {
+        if (!waiting.isEmpty() && !drainScheduled) {
+            drainScheduled = true;
+            loop.execute(this::drain);
+        }
+    }
+
+    private void drain() {
+        drainScheduled = true; // Keeps what is answered inline from scheduling another.
+        while (!waiting.isEmpty() && !mustWait()) {
+            Request request = waiting.remove();
+            waitingBytes -= request.message().getSerializedSize();
+            pass(request);
+        }
+        drainScheduled = false;
+    }
+
+    private Answer notLeader() {
+        return Answer.newBuilder()
+                .setFailure(Failure.newBuilder()
+                        .setCode(NOT_LEADER)
+                        .setMessage(settings.node() + " does not lead metadata shard " + settings.id())
+                        .setLeader(group.leader().orElse("")))
+                .build();
+    }
+
+    private Answer readStale(Request request) {
+        Reader applied = group.staleReader();
+        try {
+            if (!Tables.isFormatted(applied)) {
+                return notLeader();
+            }
+            return Answer.newBuilder()
+                    .setReply(new Reads(new Tree(applied), request.caller()).answer(request.message()))
+                    .build();
+        } catch (Refusal refusal) {
+            // These reads are not one snapshot, so a rename that is applied between two looks like damage.
+            return refusal.code() == EIO ? notLeader() : refusal.answer();
+        }
+    }
+}

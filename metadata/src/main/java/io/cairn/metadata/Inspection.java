@@ -1,0 +1,104 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EINVAL;
+import static io.cairn.protocol.wire.ErrorCode.EIO;
+
+import com.google.protobuf.ByteString;
+import io.cairn.consensus.Key;
+import io.cairn.consensus.Reader;
+import io.cairn.consensus.Row;
+import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.protocol.Defaults;
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.FindRetired;
+import io.cairn.protocol.wire.InodePage;
+import io.cairn.protocol.wire.Retired;
+import io.cairn.protocol.wire.ScanInodes;
+import io.cairn.protocol.wire.ScannedInode;
+import java.util.List;
+
+/** What fsck and the sweep ask. It reports damage where it can, and does not stop at it. */
+final class Inspection {
+    private static final int MAX_PAGE = 512;
+    private static final int MAX_CONTENTS = 4096;
+    private static final int MAX_PATH_BYTES = 1 << 20;
+    private static final int ALIASES_AT_ONCE = 1024;
+    private static final ByteString SLASH = ByteString.copyFromUtf8("/");
+
+    private final Reader reader;
+    private final Caller caller;
+    private final Tree tree;
+
+    Inspection(Reader reader, Caller caller) {
+        this.reader = reader;
+        this.caller = caller;
+        this.tree = new Tree(reader);
+    }
+
+    InodePage scan(ScanInodes request) throws Refusal {
+        caller.requireAdministrator();
+        int limit = Paging.limit(request.getLimit(), MAX_PAGE);
+        List<Row<Place>> rows = reader.scan(Tables.LOCATORS, Key.EMPTY, Key.of(request.getAfter()), limit + 1);
+        InodePage.Builder page = InodePage.newBuilder().setMore(rows.size() > limit);
+        rows.stream()
+                .limit(limit)
+                .forEach(row -> page.addInodes(describe(row.key().longAt(0), row.value())));
+        return page.build();
+    }
+
+    ByteString pathOf(long number) throws Refusal {
+        caller.requireAdministrator();
+        ByteString path = ByteString.EMPTY;
+        for (Inode inode = tree.get(number); inode.number() != Defaults.ROOT_INODE; inode = tree.parentOf(inode)) {
+            path = SLASH.concat(inode.place().name()).concat(path);
+            if (path.size() > MAX_PATH_BYTES) {
+                throw new Refusal(EIO, "the root does not reach inode " + number + " by any path of under 1 MiB");
+            }
+        }
+        return path.isEmpty() ? SLASH : path;
+    }
+
+    /** A file's content has its inode's number, so the locators tell which content is in use. */
+    Retired retired(Ids ids, FindRetired request) throws Refusal {
+        caller.requireNode();
+        List<Long> contents = request.getContentsList();
+        if (contents.size() > MAX_CONTENTS) {
+            throw Refusal.of(EINVAL, "at most " + MAX_CONTENTS + " content ids can be asked about at once");
+        }
+        Retired.Builder result = Retired.newBuilder();
+        for (long id : contents) {
+            if (!ids.wasHandedOut(reader, id)) {
+                result.addUnknown(id);
+            } else if (reader.get(Tables.LOCATORS, Key.of(id)) == null && !Reservations.isReserved(reader, id)) {
+                result.addRetired(id);
+            }
+        }
+        return result.build();
+    }
+
+    private ScannedInode.Builder describe(long number, Place place) {
+        ScannedInode.Builder scanned = ScannedInode.newBuilder().setDirectory(place.directory());
+        EntryRecord entry = reader.get(Tables.ENTRIES, place.key());
+        if (entry == null || entry.getAttributes().getInode() != number) {
+            return scanned.setAttributes(Attributes.newBuilder().setInode(number));
+        }
+        Inode inode = new Inode(place, entry);
+        if (inode.isFile()) {
+            scanned.setContent(inode.content());
+        }
+        return scanned.setAttributes(inode.attributes()).setNames(1 + countAliases(number));
+    }
+
+    private int countAliases(long number) {
+        int count = 0;
+        List<Place> page = tree.aliases(number, null, ALIASES_AT_ONCE);
+        while (!page.isEmpty()) {
+            for (Place place : page) {
+                EntryRecord entry = reader.get(Tables.ENTRIES, place.key());
+                count += entry != null && entry.getAliasOf() == number ? 1 : 0;
+            }
+            page = tree.aliases(number, page.getLast(), ALIASES_AT_ONCE);
+        }
+        return count;
+    }
+}

@@ -1,0 +1,79 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EISDIR;
+import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
+
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.Entry;
+import io.cairn.protocol.wire.ListDirectory;
+import io.cairn.protocol.wire.MetadataReply;
+import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.Open;
+import io.cairn.protocol.wire.Page;
+import java.util.List;
+
+/** The reads that need no transaction, so that a follower can answer them too. */
+final class Reads {
+    private static final int MAX_PAGE = 2048;
+
+    private final Tree tree;
+    private final Caller caller;
+    private final PathWalk paths;
+
+    Reads(Tree tree, Caller caller) {
+        this.tree = tree;
+        this.caller = caller;
+        this.paths = new PathWalk(tree, caller);
+    }
+
+    static boolean includes(MetadataRequest request) {
+        return request.hasStat() || request.hasOpen() || request.hasList();
+    }
+
+    MetadataReply answer(MetadataRequest request) throws Refusal {
+        if (request.hasStat()) {
+            return paths.find(request.getStat().getLocation(), request.getStat().getFollow())
+                    .attributesReply();
+        }
+        return request.hasOpen() ? open(request.getOpen()) : list(request.getList());
+    }
+
+    private MetadataReply open(Open open) throws Refusal {
+        Inode inode = paths.find(open.getLocation(), true);
+        if (inode.isDirectory() && open.getWrite()) {
+            throw Refusal.of(EISDIR);
+        }
+        if (open.getLocation().getPath().isEmpty()) {
+            caller.requireAccessWhileOpen(inode, open.getRead(), open.getWrite());
+        } else {
+            caller.requireAccess(inode, open.getRead(), open.getWrite());
+        }
+        return inode.requireFile().fileReply();
+    }
+
+    private MetadataReply list(ListDirectory list) throws Refusal {
+        Inode directory = paths.find(list.getLocation(), true);
+        if (!directory.isDirectory()) {
+            throw Refusal.of(ENOTDIR);
+        }
+        caller.requireAccess(directory, true, false);
+        boolean maySearch = caller.maySearch(directory);
+        int limit = Paging.limit(list.getLimit(), MAX_PAGE);
+        List<Tree.Child> children = tree.children(directory.number(), list.getAfter(), limit + 1);
+        Page.Builder page = Page.newBuilder().setDirectory(directory.number()).setMore(children.size() > limit);
+        for (Tree.Child child : children.subList(0, Math.min(limit, children.size()))) {
+            Attributes attributes = child.inode().attributes();
+            page.addEntries(Entry.newBuilder()
+                    .setName(child.name())
+                    .setAttributes(maySearch ? attributes : asReaddirShows(attributes)));
+        }
+        return MetadataReply.newBuilder().setPage(page).build();
+    }
+
+    private static Attributes asReaddirShows(Attributes attributes) {
+        return Attributes.newBuilder()
+                .setInode(attributes.getInode())
+                .setType(attributes.getType())
+                .build();
+    }
+}

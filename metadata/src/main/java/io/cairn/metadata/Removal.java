@@ -1,0 +1,64 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EBUSY;
+import static io.cairn.protocol.wire.ErrorCode.EINVAL;
+import static io.cairn.protocol.wire.ErrorCode.EISDIR;
+import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
+import static io.cairn.protocol.wire.ErrorCode.ENOTEMPTY;
+
+import io.cairn.protocol.wire.Remove;
+
+/** Takes a name away, as unlink(2), rmdir(2) or remove(3) does. */
+final class Removal {
+    private final PathWalk paths;
+    private final Caller caller;
+    private final TreeEditor editor;
+
+    Removal(PathWalk paths, Caller caller, TreeEditor editor) {
+        this.paths = paths;
+        this.caller = caller;
+        this.editor = editor;
+    }
+
+    void remove(Remove request) throws Refusal {
+        Slot slot = paths.lastOf(request.getLocation());
+        if (!slot.isName()) {
+            throw request.getExpect() == Remove.Expect.FILE ? Refusal.of(EISDIR) : refusalFor(slot.kind());
+        }
+        Inode victim = paths.occupant(slot);
+        boolean asDirectory = switch (request.getExpect()) {
+            case ANYTHING -> victim.isDirectory();
+            case FILE -> false;
+            case DIRECTORY -> true;
+            case UNRECOGNIZED -> throw Refusal.of(EINVAL, "unknown kind of removal");
+        };
+        if (!asDirectory && slot.wantsDirectory()) {
+            throw Refusal.of(victim.isDirectory() ? EISDIR : ENOTDIR);
+        }
+        check(caller, slot, victim, asDirectory);
+        requireEmpty(victim);
+        editor.unlink(slot, victim);
+    }
+
+    /** What holds for every name that is removed, renamed or replaced. */
+    static void check(Caller caller, Slot slot, Inode victim, boolean asDirectory) throws Refusal {
+        caller.requireRemove(slot.directory(), victim);
+        if (victim.isDirectory() != asDirectory) {
+            throw Refusal.of(asDirectory ? ENOTDIR : EISDIR);
+        }
+    }
+
+    static void requireEmpty(Inode victim) throws Refusal {
+        if (victim.stored().getEntries() > 0) {
+            throw Refusal.of(ENOTEMPTY);
+        }
+    }
+
+    private static Refusal refusalFor(Slot.Kind kind) {
+        return switch (kind) {
+            case ROOT -> Refusal.of(EBUSY, "the root cannot be removed");
+            case DOT -> Refusal.of(EINVAL, "'.' cannot be removed");
+            case DOT_DOT, NAME -> Refusal.of(ENOTEMPTY);
+        };
+    }
+}

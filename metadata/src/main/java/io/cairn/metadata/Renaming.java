@@ -1,0 +1,93 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EBUSY;
+import static io.cairn.protocol.wire.ErrorCode.EEXIST;
+import static io.cairn.protocol.wire.ErrorCode.EINVAL;
+import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
+import static io.cairn.protocol.wire.ErrorCode.ENOTEMPTY;
+
+import io.cairn.protocol.wire.Rename;
+import org.jspecify.annotations.Nullable;
+
+/** Moves a name. The checks come in the order of renameat2(2)'s, so that the same refusal wins. */
+final class Renaming {
+    private final Tree tree;
+    private final PathWalk paths;
+    private final Caller caller;
+    private final TreeEditor editor;
+
+    Renaming(Tree tree, PathWalk paths, Caller caller, TreeEditor editor) {
+        this.tree = tree;
+        this.paths = paths;
+        this.caller = caller;
+        this.editor = editor;
+    }
+
+    void rename(Rename request) throws Refusal {
+        Slot from = paths.lastOf(request.getFrom());
+        Slot to = paths.lastOf(request.getTo());
+        requireName(from);
+        if (!to.isName() && !request.getReplace()) {
+            throw Refusal.of(EEXIST);
+        }
+        requireName(to);
+        Inode source = paths.occupant(from);
+        Inode victim = paths.lookUp(to);
+        if (victim != null && !request.getReplace()) {
+            throw Refusal.of(EEXIST);
+        }
+        if (!source.isDirectory()) {
+            requireNoSlash(from);
+            requireNoSlash(to);
+        }
+        if (changesParent(from, to)) {
+            requireNoCycle(from, source, to, victim);
+        }
+        if (victim != null && victim.number() == source.number()) {
+            return;
+        }
+        requirePermission(from, source, to, victim);
+        if (victim != null) {
+            Removal.requireEmpty(victim);
+            editor.unlink(to, victim);
+        }
+        editor.move(from, to, source);
+    }
+
+    static void requireName(Slot slot) throws Refusal {
+        if (!slot.isName()) {
+            throw Refusal.of(EBUSY, Refusal.quote(slot.name()) + " cannot be moved or replaced");
+        }
+    }
+
+    static void requireNoSlash(Slot slot) throws Refusal {
+        if (slot.wantsDirectory()) {
+            throw Refusal.of(ENOTDIR, "only a directory's name can end in a slash");
+        }
+    }
+
+    private void requireNoCycle(Slot from, Inode source, Slot to, @Nullable Inode victim) throws Refusal {
+        if (source.isDirectory() && tree.isWithin(to.directory(), source)) {
+            throw Refusal.of(EINVAL, "a directory cannot be moved into itself");
+        }
+        if (victim != null && victim.isDirectory() && tree.isWithin(from.directory(), victim)) {
+            throw Refusal.of(ENOTEMPTY);
+        }
+    }
+
+    private void requirePermission(Slot from, Inode source, Slot to, @Nullable Inode victim) throws Refusal {
+        caller.requireRemove(from.directory(), source);
+        if (victim == null) {
+            caller.requireAdd(to.directory());
+        } else {
+            Removal.check(caller, to, victim, source.isDirectory());
+        }
+        if (source.isDirectory() && changesParent(from, to)) {
+            caller.requireAccess(source, false, true); // Its '..' changes.
+        }
+    }
+
+    private static boolean changesParent(Slot from, Slot to) {
+        return from.directory().number() != to.directory().number();
+    }
+}

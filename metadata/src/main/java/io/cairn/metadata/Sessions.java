@@ -1,0 +1,176 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EBUSY;
+import static io.cairn.protocol.wire.ErrorCode.EPERM;
+import static io.cairn.protocol.wire.ErrorCode.FORGOTTEN;
+import static java.util.Objects.requireNonNull;
+
+import io.cairn.consensus.Key;
+import io.cairn.consensus.Reader;
+import io.cairn.consensus.Row;
+import io.cairn.consensus.Transaction;
+import io.cairn.metadata.stored.SessionRecord;
+import io.cairn.protocol.wire.CloseSession;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Opens and ends clients' sessions. When each was last heard is known only to the leader, so a new one starts over. */
+final class Sessions {
+    static final Duration SILENCE = Duration.ofMinutes(5);
+    static final int MAX_SESSIONS = 100_000;
+    private static final int MAX_ENDED_AT_ONCE = 1024;
+
+    private record Owner(String name, int uid) {
+        static Owner of(Caller caller) {
+            return new Owner(caller.identity().getName(), caller.identity().getUid());
+        }
+
+        static Owner of(SessionRecord session) {
+            return new Owner(session.getOwner(), session.getOwnerUid());
+        }
+    }
+
+    private record Heard(Owner owner, long at) {}
+
+    private final Ids ids;
+    private final Reservations reservations;
+    private final LongSupplier nanoClock;
+
+    /** The open sessions, the longest silent first. */
+    private final LinkedHashMap<Long, Heard> open = new LinkedHashMap<>();
+
+    /** The sessions that have ended, but still hold answers or content. */
+    private final Queue<Long> ended = new ArrayDeque<>();
+
+    Sessions(Ids ids, Reservations reservations, LongSupplier nanoClock) {
+        this.ids = ids;
+        this.reservations = reservations;
+        this.nanoClock = nanoClock;
+    }
+
+    void load(Reader reader) {
+        for (Row<SessionRecord> row : reader.scan(Tables.SESSIONS, Key.EMPTY, null, MAX_SESSIONS)) {
+            if (row.value().getEnded()) {
+                ended.add(row.key().longAt(0));
+            } else {
+                restartCount(row.key().longAt(0), Owner.of(row.value()));
+            }
+        }
+    }
+
+    long open(Transaction transaction, Caller caller) throws Refusal {
+        if (open.size() + ended.size() >= MAX_SESSIONS) {
+            throw Refusal.of(EBUSY, "the metadata shard has " + MAX_SESSIONS + " clients already; close some");
+        }
+        long id = ids.next(transaction);
+        Owner owner = Owner.of(caller);
+        SessionRecord.Builder session = SessionRecord.newBuilder()
+                .setConfirmedBelow(1)
+                .setOwner(owner.name())
+                .setOwnerUid(owner.uid());
+        transaction.put(Tables.SESSIONS, Key.of(id), session.build());
+        restartCount(id, owner);
+        return id;
+    }
+
+    /** Keeps the session alive, if it is the caller's. It reads no row, so it makes no read wait for a commit. */
+    void heard(long id, Caller caller) {
+        Heard last = open.get(id);
+        if (last != null && last.owner().equals(Owner.of(caller))) {
+            restartCount(id, last.owner());
+        }
+    }
+
+    SessionRecord require(Reader reader, long id, Caller caller) throws Refusal {
+        SessionRecord session = findOpen(reader, id, caller);
+        if (session == null) {
+            throw new Refusal(FORGOTTEN, "the client's session has ended");
+        }
+        return session;
+    }
+
+    void renew(Reader reader, long id, Caller caller) throws Refusal {
+        require(reader, id, caller);
+        heard(id, caller);
+    }
+
+    void close(Transaction transaction, CloseSession request, Caller caller) throws Refusal {
+        long id = request.getSession();
+        SessionRecord session = findOpen(transaction, id, caller);
+        if (session != null) {
+            reservations.releaseUnused(transaction, id, request.getUnusedContentList());
+            if (clearStep(transaction, id, session)) {
+                ended.add(id);
+            }
+            open.remove(id);
+        }
+    }
+
+    /** Returns whether any session had been silent for too long. */
+    boolean endSilent(Transaction transaction) {
+        long now = nanoClock.getAsLong();
+        List<Long> silent = open.entrySet().stream()
+                .takeWhile(entry -> now - entry.getValue().at() >= SILENCE.toNanos())
+                .limit(MAX_ENDED_AT_ONCE)
+                .map(Map.Entry::getKey)
+                .toList();
+        for (long id : silent) {
+            transaction.put(
+                    Tables.SESSIONS,
+                    Key.of(id),
+                    stored(transaction, id).toBuilder().setEnded(true).build());
+        }
+        silent.forEach(open::remove);
+        ended.addAll(silent);
+        return !silent.isEmpty();
+    }
+
+    boolean hasEnded() {
+        return !ended.isEmpty();
+    }
+
+    /** Clears a bounded part of what an ended session holds. */
+    void clearSome(Transaction transaction) {
+        long id = ended.element();
+        if (!clearStep(transaction, id, stored(transaction, id))) {
+            ended.remove();
+        }
+    }
+
+    /** Returns whether more steps are needed. */
+    private boolean clearStep(Transaction transaction, long id, SessionRecord session) {
+        SessionRecord.Builder rest = Answers.forgetSome(transaction, id, session);
+        boolean holdsContent = reservations.abandonSome(transaction, id);
+        if (holdsContent || rest.getConfirmedBelow() <= rest.getHighest()) {
+            transaction.put(Tables.SESSIONS, Key.of(id), rest.setEnded(true).build());
+            return true;
+        }
+        transaction.delete(Tables.SESSIONS, Key.of(id));
+        return false;
+    }
+
+    private void restartCount(long id, Owner owner) {
+        open.putLast(id, new Heard(owner, nanoClock.getAsLong()));
+    }
+
+    private static SessionRecord stored(Reader reader, long id) {
+        return requireNonNull(reader.get(Tables.SESSIONS, Key.of(id)));
+    }
+
+    private static @Nullable SessionRecord findOpen(Reader reader, long id, Caller caller) throws Refusal {
+        SessionRecord session = reader.get(Tables.SESSIONS, Key.of(id));
+        if (session == null || session.getEnded()) {
+            return null;
+        }
+        if (!Owner.of(session).equals(Owner.of(caller))) {
+            throw Refusal.of(EPERM, "the session belongs to another user");
+        }
+        return session;
+    }
+}

@@ -1,0 +1,80 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.INTERNAL;
+
+import com.google.protobuf.Empty;
+import io.cairn.consensus.Codec;
+import io.cairn.consensus.Key;
+import io.cairn.consensus.Reader;
+import io.cairn.consensus.Table;
+import io.cairn.consensus.Transaction;
+import io.cairn.metadata.stored.Answer;
+import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.metadata.stored.RangeSet;
+import io.cairn.metadata.stored.ReservedBlock;
+import io.cairn.metadata.stored.SessionRecord;
+import io.cairn.protocol.wire.Content;
+
+/** All that a shard stores. A table's id is never reused. */
+final class Tables {
+    private static final long FORMAT = 1;
+    private static final Codec<Empty> NOTHING = Codec.of(Empty::toByteArray, Empty::parseFrom);
+    private static final Codec<RangeSet> RANGES = Codec.of(RangeSet::toByteArray, RangeSet::parseFrom);
+
+    /** One row: the format of the other tables. */
+    static final Table<Long> VERSION = Table.uncached(1, Codec.LONG);
+
+    /** One row: the least id that has not been handed out. */
+    static final Table<Long> NEXT_ID = Table.cached(2, Codec.LONG);
+
+    /** By directory and name. */
+    static final Table<EntryRecord> ENTRIES =
+            Table.cached(3, Codec.of(EntryRecord::toByteArray, EntryRecord::parseFrom));
+
+    /** By inode: the entry that holds it. */
+    static final Table<Place> LOCATORS = Table.cached(4, Codec.of(Place::toBytes, Place::fromBytes));
+
+    /** By inode, directory and name: a file's other names. */
+    static final Table<Empty> ALIASES = Table.uncached(5, NOTHING);
+
+    /** By session. */
+    static final Table<SessionRecord> SESSIONS =
+            Table.cached(6, Codec.of(SessionRecord::toByteArray, SessionRecord::parseFrom));
+
+    /** By session and sequence. */
+    static final Table<Answer> ANSWERS = Table.uncached(7, Codec.of(Answer::toByteArray, Answer::parseFrom));
+
+    /** By content id divided by 64. */
+    static final Table<ReservedBlock> BLOCKS =
+            Table.cached(8, Codec.of(ReservedBlock::toByteArray, ReservedBlock::parseFrom));
+
+    /** By session: the keys of its blocks. */
+    static final Table<RangeSet> HOLDINGS = Table.cached(9, RANGES);
+
+    /** By reserved content id: its granted objects, where they are more than object 0. */
+    static final Table<RangeSet> GRANTS = Table.uncached(10, RANGES);
+
+    /** By a ticket that rises with time. */
+    static final Table<Content> PURGES = Table.uncached(11, Codec.of(Content::toByteArray, Content::parseFrom));
+
+    /** By inode: the files that have {@code cut_at} set. */
+    static final Table<Empty> TRUNCATES = Table.uncached(12, NOTHING);
+
+    private Tables() {}
+
+    /** False for a shard that has never had a leader. An unknown format is refused. */
+    static boolean isFormatted(Reader reader) throws Refusal {
+        Long format = reader.get(VERSION, Key.EMPTY);
+        if (format != null && format != FORMAT) {
+            throw new Refusal(
+                    INTERNAL,
+                    "the metadata is in format " + format + ", but this Cairn reads only format " + FORMAT
+                            + ". Run the version that wrote it.");
+        }
+        return format != null;
+    }
+
+    static void format(Transaction transaction) {
+        transaction.put(VERSION, Key.EMPTY, FORMAT);
+    }
+}

@@ -1,0 +1,111 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EIO;
+import static io.cairn.protocol.wire.ErrorCode.ESTALE;
+
+import com.google.protobuf.ByteString;
+import io.cairn.consensus.Key;
+import io.cairn.consensus.Reader;
+import io.cairn.consensus.Row;
+import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.protocol.Defaults;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads inodes and directory entries. It checks no permission. */
+final class Tree {
+    /** An entry of a directory. The inode's own place differs if this is not its first name. */
+    record Child(ByteString name, Inode inode) {}
+
+    private final Reader reader;
+
+    Tree(Reader reader) {
+        this.reader = reader;
+    }
+
+    @Nullable
+    Inode at(Place place) throws Refusal {
+        EntryRecord entry = reader.get(Tables.ENTRIES, place.key());
+        return entry == null ? null : resolve(place, entry);
+    }
+
+    @Nullable
+    Inode find(long number) throws Refusal {
+        Place place = reader.get(Tables.LOCATORS, Key.of(number));
+        if (place == null) {
+            return null;
+        }
+        EntryRecord entry = reader.get(Tables.ENTRIES, place.key());
+        if (entry == null || entry.getAttributes().getInode() != number) {
+            throw damaged(number);
+        }
+        return new Inode(place, entry);
+    }
+
+    /** For a number that a caller gave. */
+    Inode get(long number) throws Refusal {
+        Inode inode = find(number);
+        if (inode == null) {
+            throw Refusal.of(ESTALE, "the file has been deleted");
+        }
+        return inode;
+    }
+
+    /** For a number that another record gave. */
+    Inode referenced(long number) throws Refusal {
+        Inode inode = find(number);
+        if (inode == null) {
+            throw damaged(number);
+        }
+        return inode;
+    }
+
+    /** The root is its own parent. */
+    Inode parentOf(Inode inode) throws Refusal {
+        return inode.number() == Defaults.ROOT_INODE
+                ? inode
+                : referenced(inode.place().directory());
+    }
+
+    /** Whether the directory is the ancestor, or lies below it. */
+    boolean isWithin(Inode directory, Inode ancestor) throws Refusal {
+        Inode current = directory;
+        while (current.number() != ancestor.number() && current.number() != Defaults.ROOT_INODE) {
+            current = parentOf(current);
+        }
+        return current.number() == ancestor.number();
+    }
+
+    List<Child> children(long directory, ByteString after, int limit) throws Refusal {
+        List<Row<EntryRecord>> rows =
+                reader.scan(Tables.ENTRIES, Key.of(directory), new Place(directory, after).key(), limit);
+        List<Child> children = new ArrayList<>(rows.size());
+        for (Row<EntryRecord> row : rows) {
+            ByteString name = ByteString.copyFrom(row.key().bytesFrom(Long.BYTES));
+            children.add(new Child(name, resolve(new Place(directory, name), row.value())));
+        }
+        return children;
+    }
+
+    /** A file's names other than its first, in order. */
+    List<Place> aliases(long number, @Nullable Place after, int limit) {
+        return reader
+                .scan(Tables.ALIASES, Key.of(number), after == null ? null : aliasKey(number, after), limit)
+                .stream()
+                .map(row -> Place.fromBytes(row.key().bytesFrom(Long.BYTES)))
+                .toList();
+    }
+
+    static Key aliasKey(long number, Place place) {
+        return Key.of(number).and(place.toBytes());
+    }
+
+    private Inode resolve(Place place, EntryRecord entry) throws Refusal {
+        return entry.hasAliasOf() ? referenced(entry.getAliasOf()) : new Inode(place, entry);
+    }
+
+    private static Refusal damaged(long number) {
+        return new Refusal(EIO, "the record of inode " + number + " is missing. Run 'cairn fsck'.");
+    }
+}

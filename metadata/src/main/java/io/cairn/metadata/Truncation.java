@@ -1,0 +1,66 @@
+package io.cairn.metadata;
+
+import io.cairn.consensus.Transaction;
+import io.cairn.protocol.layout.Ranges;
+import io.cairn.protocol.wire.BeginTruncate;
+import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.FinishTruncate;
+import io.cairn.protocol.wire.Location;
+import io.cairn.protocol.wire.Range;
+
+/** A truncate is an intent that is stored first, and then applied to the objects by whoever gets there. */
+final class Truncation {
+    private final Transaction transaction;
+    private final Caller caller;
+    private final TreeEditor editor;
+    private final ChoreQueue chores;
+    private final Tree tree;
+    private final Writing writing;
+
+    Truncation(Transaction transaction, Caller caller, TreeEditor editor, ChoreQueue chores) {
+        this.transaction = transaction;
+        this.caller = caller;
+        this.editor = editor;
+        this.chores = chores;
+        this.tree = new Tree(transaction);
+        this.writing = new Writing(tree, caller, editor);
+    }
+
+    Inode begin(BeginTruncate request) throws Refusal {
+        long size = request.getSize();
+        Contents.checkSize(Math.min(size, 0)); // A negative size is refused before the path is looked at.
+        Inode file = find(request.getLocation());
+        Contents.checkSize(size);
+        Content content = file.content();
+        Content.Builder changed = content.toBuilder().setEra(content.getEra() + 1);
+        if (content.getGrantedCount() > 0) {
+            long cut = Math.min(size, file.attributes().getSize());
+            changed.setCutAt(content.hasCutAt() ? Math.min(cut, content.getCutAt()) : cut);
+            chores.truncateBegun(transaction, file);
+        }
+        Range pastEnd = Ranges.of(Contents.below(content.getLayout(), size).getEnd(), Long.MAX_VALUE);
+        return writing.modify(file, size, changed, Ranges.minus(content.getWrittenList(), pastEnd));
+    }
+
+    /** Leaves the times alone, since they may have been set since the truncate began. */
+    void finish(FinishTruncate request) throws Refusal {
+        if (tree.find(request.getInode()) == null) {
+            return;
+        }
+        Inode file = writing.writable(request.getInode());
+        Content content = file.content();
+        if (content.hasCutAt() && content.getEra() == request.getEra()) {
+            editor.save(file.with(content.toBuilder().clearCutAt()));
+            chores.truncateFinished(transaction, file);
+        }
+    }
+
+    private Inode find(Location location) throws Refusal {
+        if (location.getPath().isEmpty()) {
+            return writing.writable(location.getBase());
+        }
+        Inode file = new PathWalk(tree, caller).find(location, true).requireFile();
+        caller.requireAccess(file, false, true);
+        return file;
+    }
+}

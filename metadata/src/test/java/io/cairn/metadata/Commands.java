@@ -1,0 +1,57 @@
+package io.cairn.metadata;
+
+import com.google.protobuf.TextFormat;
+import io.cairn.protocol.wire.MetadataRequest;
+
+/** Turns the commands of a transcript into requests. */
+final class Commands {
+    private Commands() {}
+
+    /** A shell-like command, or else a request in protobuf's text format. {@code 7:a} is the path {@code a} from inode 7. */
+    static MetadataRequest.Builder parse(String command) {
+        try {
+            MetadataRequest.Builder request = MetadataRequest.newBuilder();
+            TextFormat.merge(expand(command), request);
+            return request;
+        } catch (TextFormat.ParseException e) {
+            throw new IllegalArgumentException(command, e);
+        }
+    }
+
+    private static String expand(String command) {
+        String[] words = command.split(" +", 3);
+        String at = words.length > 1 ? location(words[1]) : "";
+        String rest = words.length > 2 ? words[2] : "";
+        return switch (words[0]) {
+            case "stat" -> "stat { location %s follow: true }".formatted(at);
+            case "lstat" -> "stat { location %s }".formatted(at);
+            case "read" -> "open { location %s read: true }".formatted(at);
+            case "write" -> "open { location %s write: true }".formatted(at);
+            case "ls" -> "list { location %s %s }".formatted(at, rest);
+            case "mkdir" -> "make_directory { location %s mode: 0755 %s }".formatted(at, rest);
+            case "mkdir-p" -> "make_directory { location %s mode: 0755 parents: true %s }".formatted(at, rest);
+            case "create" -> "create_file { location %s mode: 0644 %s }".formatted(at, rest);
+            case "touch" -> "create_file { location %s mode: 0644 if_exists: OPEN %s }".formatted(at, rest);
+            case "replace" -> "create_file { location %s mode: 0644 if_exists: REPLACE %s }".formatted(at, rest);
+            case "plan" -> "plan_create { create { location %s %s } }".formatted(at, rest);
+            case "symlink" -> "make_symlink { location %s target: '%s' }".formatted(at, rest);
+            case "link" -> "make_link { existing %s location %s }".formatted(at, location(rest));
+            case "mv" -> "rename { from %s to %s replace: true }".formatted(at, location(rest));
+            case "mv-n" -> "rename { from %s to %s }".formatted(at, location(rest));
+            case "remove" -> "remove { location %s }".formatted(at);
+            case "unlink" -> "remove { location %s expect: FILE }".formatted(at);
+            case "rmdir" -> "remove { location %s expect: DIRECTORY }".formatted(at);
+            case "set" -> "set_attributes { location %s follow: true %s }".formatted(at, rest);
+            case "lset" -> "set_attributes { location %s %s }".formatted(at, rest);
+            case "truncate" -> "begin_truncate { location %s size: %s }".formatted(at, rest);
+            default -> command;
+        };
+    }
+
+    private static String location(String word) {
+        String[] parts = word.split(":", 2);
+        return parts.length == 2
+                ? "{ base: %s path: '%s' }".formatted(parts[0], parts[1])
+                : "{ base: 1 path: '%s' }".formatted(word);
+    }
+}

@@ -1,0 +1,68 @@
+package io.cairn.metadata;
+
+import com.google.protobuf.TextFormat;
+import io.cairn.metadata.stored.Answer;
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.MetadataReply;
+import io.cairn.protocol.wire.Range;
+import io.cairn.protocol.wire.UnfinishedTruncate;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** What a transcript may expect of an answer. The first fact is {@code ok} or the error code. Times are in seconds. */
+final class Facts {
+    private Facts() {}
+
+    static List<String> of(Answer answer) {
+        if (answer.hasFailure()) {
+            return List.of(answer.getFailure().getCode().name());
+        }
+        MetadataReply reply = answer.getReply();
+        Attributes attributes = reply.getAttributes();
+        Content content = reply.getContent();
+        return List.of(
+                "ok",
+                "inode=" + attributes.getInode(),
+                "type=" + attributes.getType(),
+                "mode=" + Integer.toOctalString(attributes.getMode()),
+                "owner=" + attributes.getUid() + ":" + attributes.getGid(),
+                "links=" + attributes.getLinks(),
+                "size=" + attributes.getSize(),
+                "atime=" + TimeUnit.NANOSECONDS.toSeconds(attributes.getAtime()),
+                "mtime=" + TimeUnit.NANOSECONDS.toSeconds(attributes.getMtime()),
+                "ctime=" + TimeUnit.NANOSECONDS.toSeconds(attributes.getCtime()),
+                "target=" + attributes.getTarget().toStringUtf8(),
+                "content=" + content.getId(),
+                "era=" + content.getEra(),
+                "cut=" + (content.hasCutAt() ? content.getCutAt() : "none"),
+                "written=" + ranges(content.getWrittenList()),
+                "granted=" + ranges(content.getGrantedList()),
+                "objects=" + reply.getLayout().getObjectSize(),
+                "names=" + join(reply.getPage().getEntriesList(), entry -> TextFormat.escapeBytes(entry.getName())),
+                "modes="
+                        + join(
+                                reply.getPage().getEntriesList(),
+                                e -> Integer.toOctalString(e.getAttributes().getMode())),
+                "more=" + (reply.getPage().getMore() || reply.getInodes().getMore()),
+                "purges=" + join(reply.getChores().getPurgesList(), c -> c.getId() + ranges(c.getGrantedList())),
+                "truncates=" + join(reply.getChores().getTruncatesList(), UnfinishedTruncate::getInode),
+                "inodes="
+                        + join(
+                                reply.getInodes().getInodesList(),
+                                i -> i.getAttributes().getInode() + "*" + i.getNames()),
+                "path=" + reply.getPath().toStringUtf8(),
+                "retired=" + join(reply.getRetired().getRetiredList(), id -> id),
+                "unknown=" + join(reply.getRetired().getUnknownList(), id -> id));
+    }
+
+    private static String ranges(List<Range> ranges) {
+        return join(ranges, range -> "[" + range.getStart() + "," + range.getEnd() + ")");
+    }
+
+    private static <T> String join(List<T> items, Function<T, Object> show) {
+        return items.stream().map(show).map(String::valueOf).collect(Collectors.joining(","));
+    }
+}

@@ -1,0 +1,94 @@
+package io.cairn.metadata;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cairn.consensus.Key;
+import io.cairn.consensus.Table;
+import io.cairn.consensus.memory.MemoryGroup;
+import io.cairn.metadata.stored.Answer;
+import io.cairn.protocol.wire.Identity;
+import io.cairn.protocol.wire.MetadataRequest;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+
+/** A shard on an in-memory group, whose clocks, loop and commits move only when told to. */
+final class TestShard {
+    static final Identity ROOT =
+            Identity.newBuilder().setName("root").setAdministrator(true).build();
+    static final Identity NODE =
+            Identity.newBuilder().setName("node").setNode(true).build();
+    static final Identity ALICE = Identity.newBuilder()
+            .setName("alice")
+            .setUid(1000)
+            .setGid(1000)
+            .addGroups(50)
+            .build();
+    static final Identity BOB =
+            Identity.newBuilder().setName("bob").setUid(1001).setGid(1001).build();
+
+    final MemoryGroup group;
+    final Gate gate;
+    long wallSeconds;
+    int choreCalls;
+    private final Queue<Runnable> tasks = new ArrayDeque<>();
+    private long nanos;
+
+    TestShard(int id) {
+        group = new MemoryGroup("node1", () -> nanos);
+        InstantSource wallClock = () -> Instant.ofEpochSecond(wallSeconds);
+        MetadataShard.Settings settings = new MetadataShard.Settings(id, "node1", ROOT, wallClock, () -> nanos);
+        gate = new Gate(settings, group, tasks::add, () -> choreCalls++);
+        group.start(tasks::add, gate);
+        group.elect();
+        settle();
+    }
+
+    /** Lets the request reach the log, but commits nothing. */
+    CompletableFuture<Answer> send(Identity caller, MetadataRequest request) {
+        CompletableFuture<Answer> answer = new CompletableFuture<>();
+        gate.admit(new Request(
+                new Caller(caller),
+                request,
+                given -> assertThat(answer.complete(given)).isTrue()));
+        runTasks();
+        return answer;
+    }
+
+    Answer call(Identity caller, MetadataRequest request) {
+        CompletableFuture<Answer> answer = send(caller, request);
+        settle();
+        return answer.resultNow();
+    }
+
+    /** Commits until nothing is left to do. */
+    void settle() {
+        do {
+            runTasks();
+        } while (group.commitNext());
+    }
+
+    void pass(Duration time) {
+        for (long second = 0; second < time.toSeconds(); second++) {
+            nanos += Duration.ofSeconds(1).toNanos();
+            wallSeconds++;
+            gate.tick();
+            settle();
+        }
+    }
+
+    int rows(Table<?> table) {
+        return group.staleReader()
+                .scan(table, Key.EMPTY, null, Integer.MAX_VALUE)
+                .size();
+    }
+
+    private void runTasks() {
+        while (!tasks.isEmpty()) {
+            tasks.remove().run();
+        }
+    }
+}
