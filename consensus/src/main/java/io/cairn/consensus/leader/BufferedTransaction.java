@@ -68,7 +68,7 @@ final class BufferedTransaction implements Transaction {
     }
 
     boolean belongsTo(LeaderState leaderState) {
-        return state == leaderState;
+        return state.equals(leaderState);
     }
 
     /** How many writing transactions had been committed when this one began. */

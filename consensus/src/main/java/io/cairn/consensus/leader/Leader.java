@@ -47,7 +47,7 @@ public final class Leader implements Leadership {
     /** The store must hold every earlier entry, and no other member's lease may still run. */
     public Leader(long term, Store store, Log log, Executor executor, LongSupplier nanoClock) {
         this.term = term;
-        this.state = LeaderState.over(store, CACHE_BYTES);
+        this.state = new LeaderState(store, CACHE_BYTES);
         this.log = log;
         this.executor = executor;
         this.nanoClock = nanoClock;

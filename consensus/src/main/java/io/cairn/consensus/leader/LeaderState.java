@@ -7,10 +7,26 @@ import java.util.TreeMap;
  * What the leader decides against: writes that are not yet known to be in the store, over the cache, over the store.
  * Another thread writes to the store meanwhile, but only rows that {@code inFlight} hides.
  */
-record LeaderState(NavigableMap<Address, Write> inFlight, ValueCache cache, StoreReader store) {
-    static LeaderState over(Store store, long cacheBytes) {
-        StoreReader reader = new StoreReader(store);
-        return new LeaderState(new TreeMap<>(), new ValueCache(reader, cacheBytes), reader);
+final class LeaderState {
+    private final NavigableMap<Address, Write> inFlight = new TreeMap<>();
+    private final StoreReader store;
+    private final ValueCache cache;
+
+    LeaderState(Store store, long cacheBytes) {
+        this.store = new StoreReader(store);
+        this.cache = new ValueCache(this.store, cacheBytes);
+    }
+
+    NavigableMap<Address, Write> inFlight() {
+        return inFlight;
+    }
+
+    ValueCache cache() {
+        return cache;
+    }
+
+    StoreReader store() {
+        return store;
     }
 
     /** Stops hiding a row, unless a later write has taken this one's place. */

@@ -62,13 +62,12 @@ final class Succession implements Replica.Observer {
 
     /** Runs a change on the executor, provided that this member leads. */
     CompletableFuture<Void> asLeader(Supplier<CompletableFuture<Void>> change) {
-        Supplier<CompletableFuture<Void>> checked = () -> {
-            if (leader == null) {
-                throw new IllegalStateException(division.getId() + " does not lead the group. Ask its leader.");
-            }
-            return change.get();
-        };
-        return CompletableFuture.supplyAsync(checked, executor).thenCompose(done -> done);
+        return CompletableFuture.allOf().thenComposeAsync(_ -> leader == null ? notLeading() : change.get(), executor);
+    }
+
+    private CompletableFuture<Void> notLeading() {
+        return CompletableFuture.failedFuture(
+                new IllegalStateException(division.getId() + " does not lead the group. Ask its leader."));
     }
 
     /** Stops answering, says so in the log, and makes the successor stand. Only within {@link #asLeader}. */

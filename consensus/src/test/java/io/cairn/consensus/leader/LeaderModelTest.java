@@ -13,6 +13,7 @@ import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
 import io.cairn.consensus.memory.MemoryGroup;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
@@ -84,7 +85,7 @@ class LeaderModelTest implements LeadershipListener {
         }
     }
 
-    private void checkReads(Reader reader, TreeMap<Key, Long> expected) {
+    private void checkReads(Reader reader, NavigableMap<Key, Long> expected) {
         Key key = randomKey();
         assertThat(reader.get(TABLE, key)).as("seed %d", seed).isEqualTo(expected.get(key));
 

@@ -92,8 +92,8 @@ final class Cluster implements AutoCloseable {
             if (isolated.contains(sender) || isolated.contains(name)) {
                 return new CompletableFuture<>();
             }
-            return CompletableFuture.supplyAsync(() -> receiver.host.receive(message), receiver.network)
-                    .thenCompose(reply -> reply);
+            return CompletableFuture.completedFuture(message)
+                    .thenComposeAsync(receiver.host::receive, receiver.network);
         };
     }
 
