@@ -1,0 +1,81 @@
+package io.cairn.node.job;
+
+import io.cairn.client.cluster.Cluster;
+import io.cairn.client.cluster.Futures;
+import io.cairn.client.cluster.ShardClient;
+import io.cairn.client.file.ContentObjects;
+import io.cairn.protocol.wire.Chores;
+import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.FinishPurge;
+import io.cairn.protocol.wire.GetChores;
+import io.cairn.protocol.wire.MetadataRequest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Frees the space of deleted files, and finishes the truncates of clients that died. Every step is safe to repeat, so
+ * it does not matter if two nodes do it at once, or if one stops half-way.
+ */
+public final class Janitor {
+    private static final Logger LOG = LoggerFactory.getLogger(Janitor.class);
+    /** Deletions that gather for a moment share their syncs. */
+    private static final Executor SOON = CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS, Runnable::run);
+
+    private final Supplier<Cluster> cluster;
+    private final Set<Integer> busyShards = ConcurrentHashMap.newKeySet();
+
+    public Janitor(Supplier<Cluster> cluster) {
+        this.cluster = cluster;
+    }
+
+    /** Works until a shard has no chores left, unless it is at work there already. Does not block. */
+    public void wake(int shard) {
+        if (busyShards.add(shard)) {
+            SOON.execute(() -> work(shard));
+        }
+    }
+
+    private void work(int shard) {
+        ShardClient leader = cluster.get().shard(shard);
+        Futures.when(
+                leader.ask(MetadataRequest.newBuilder().setGetChores(GetChores.getDefaultInstance()))
+                        .thenCompose(reply -> carryOut(leader, reply.getChores())),
+                didSome -> {
+                    if (didSome) {
+                        work(shard);
+                    } else {
+                        busyShards.remove(shard);
+                    }
+                },
+                failure -> {
+                    LOG.warn("Freeing the space of shard {} has to wait: {}", shard, failure.getMessage());
+                    busyShards.remove(shard);
+                });
+    }
+
+    private CompletableFuture<Boolean> carryOut(ShardClient leader, Chores chores) {
+        List<CompletableFuture<?>> work = new ArrayList<>();
+        chores.getTruncatesList()
+                .forEach(truncate -> work.add(
+                        ContentObjects.finishTruncate(cluster.get(), truncate.getInode(), truncate.getContent())));
+        if (chores.getPurgesCount() > 0) {
+            work.add(purge(leader, chores.getPurgesList()));
+        }
+        return Futures.all(work).thenApply(done -> !work.isEmpty());
+    }
+
+    private CompletableFuture<?> purge(ShardClient leader, List<Content> contents) {
+        FinishPurge.Builder finish = FinishPurge.newBuilder()
+                .addAllContents(contents.stream().map(Content::getId).toList());
+        return ContentObjects.purge(cluster.get(), contents)
+                .thenCompose(deleted -> leader.ask(MetadataRequest.newBuilder().setFinishPurge(finish)));
+    }
+}
