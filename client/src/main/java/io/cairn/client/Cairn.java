@@ -52,7 +52,7 @@ public final class Cairn implements AutoCloseable {
 
     /** Returns once a node has accepted the credential. */
     public static Cairn connect(ClientOptions options) throws IOException {
-        Cluster cluster = new Cluster(options.loadCredential(), options.timeout());
+        Cluster cluster = new Cluster(options.loadCredential(), options.timeout(), options.staleOk());
         try {
             await(cluster.fetchMap());
         } catch (IOException e) {

@@ -15,8 +15,9 @@ import java.util.Optional;
  *
  * @param credential the file that names the cluster and the caller
  * @param timeout how long a call keeps trying while the cluster does not answer
+ * @param staleOk whether names and attributes may be read from a follower, and so be old, while a shard has no leader
  */
-public record ClientOptions(Path credential, Duration timeout) {
+public record ClientOptions(Path credential, Duration timeout, boolean staleOk) {
     private static final Duration LONGEST_TIMEOUT = Duration.ofDays(36_500);
 
     public ClientOptions {
@@ -28,7 +29,9 @@ public record ClientOptions(Path credential, Duration timeout) {
     /** The credential that {@code CAIRN_CREDENTIAL} names, or else the local cluster's; a time-out of 60 s. */
     public static ClientOptions defaults() {
         return new ClientOptions(
-                pathFrom("CAIRN_CREDENTIAL").orElseGet(() -> home().resolve("credential")), Duration.ofSeconds(60));
+                pathFrom("CAIRN_CREDENTIAL").orElseGet(() -> home().resolve("credential")),
+                Duration.ofSeconds(60),
+                false);
     }
 
     /** The local cluster's directory: {@code CAIRN_HOME}, or {@code ~/.cairn}. */
@@ -40,11 +43,15 @@ public record ClientOptions(Path credential, Duration timeout) {
     }
 
     public ClientOptions withCredential(Path file) {
-        return new ClientOptions(file, timeout);
+        return new ClientOptions(file, timeout, staleOk);
     }
 
     public ClientOptions withTimeout(Duration limit) {
-        return new ClientOptions(credential, limit);
+        return new ClientOptions(credential, limit, staleOk);
+    }
+
+    public ClientOptions withStaleOk(boolean allowed) {
+        return new ClientOptions(credential, timeout, allowed);
     }
 
     /** Reads the credential's file. */

@@ -23,13 +23,15 @@ public final class Cluster implements AutoCloseable {
 
     private final ClientLoop loop = new ClientLoop();
     private final Map<Integer, ShardClient> shards = new ConcurrentHashMap<>();
+    private final boolean staleOk;
     private final Dialer dialer;
     private final MapCache maps;
     private final Retrier retrier;
     private final ObjectReader reader;
     private final ObjectWriter writer;
 
-    public Cluster(Credential credential, Duration timeout) {
+    public Cluster(Credential credential, Duration timeout, boolean staleOk) {
+        this.staleOk = staleOk;
         dialer = new Dialer(loop.events, credential);
         maps = new MapCache(dialer, credential.nodes());
         // A write that was stamped with a very old epoch could not be retried safely.
@@ -47,7 +49,7 @@ public final class Cluster implements AutoCloseable {
 
     public ShardClient shard(int id) {
         return shards.computeIfAbsent(
-                id, shard -> new ShardClient(shard, loop, retrier, new ShardRouter(shard, dialer, maps)));
+                id, shard -> new ShardClient(shard, loop, retrier, new ShardRouter(shard, dialer, maps), staleOk));
     }
 
     public ObjectReader reader() {

@@ -18,16 +18,21 @@ public final class ShardClient {
     private static final int CHANGES_IN_FLIGHT = 512;
     private static final int IDS_PER_RESERVATION = 256;
 
+    /** Enough to follow a hint, so that a stale-ok read is fresh whenever there is a leader. */
+    private static final int TRIES_FOR_A_LEADER = 3;
+
     private record Session(RequestWindow window, ContentIds contentIds) {}
 
     private final ClientLoop loop;
     private final Retrier retrier;
     private final ShardRouter router;
+    private final boolean staleOk;
     private final Retrier.Goal reading;
     private final Retrier.Goal changing;
     private @Nullable CompletableFuture<Session> session;
 
-    ShardClient(int shard, ClientLoop loop, Retrier retrier, ShardRouter router) {
+    ShardClient(int shard, ClientLoop loop, Retrier retrier, ShardRouter router, boolean staleOk) {
+        this.staleOk = staleOk;
         this.loop = loop;
         this.retrier = retrier;
         this.router = router;
@@ -39,7 +44,9 @@ public final class ShardClient {
 
     /** Sends a read, or a change that is safe to repeat. */
     public CompletableFuture<MetadataReply> ask(MetadataRequest.Builder request) {
-        return loop.submit(() -> retrier.run(reading, attempt -> router.send(request, attempt)));
+        return loop.submit(() -> retrier.run(
+                reading,
+                attempt -> router.send(request.setStaleOk(staleOk && attempt.number() > TRIES_FOR_A_LEADER), attempt)));
     }
 
     /** Sends a change that takes effect exactly once. */
