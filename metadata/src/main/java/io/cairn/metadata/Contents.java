@@ -29,10 +29,14 @@ final class Contents {
         return Content.newBuilder().setId(id).setLayout(LAYOUT);
     }
 
-    static void checkSize(long size) throws Refusal {
+    static void checkNotNegative(long size) throws Refusal {
         if (size < 0) {
             throw Refusal.of(EINVAL, "a size cannot be negative");
         }
+    }
+
+    static void checkSize(long size) throws Refusal {
+        checkNotNegative(size);
         if (size > Limits.FILE_BYTES) {
             throw tooLarge();
         }

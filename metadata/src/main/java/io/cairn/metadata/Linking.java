@@ -1,6 +1,7 @@
 package io.cairn.metadata;
 
 import static io.cairn.protocol.wire.ErrorCode.EEXIST;
+import static io.cairn.protocol.wire.ErrorCode.EIO;
 import static io.cairn.protocol.wire.ErrorCode.ENOENT;
 import static io.cairn.protocol.wire.ErrorCode.EPERM;
 
@@ -39,8 +40,8 @@ final class Linking {
         }
         try {
             return paths.enter(last);
-        } catch (Refusal notADirectory) {
-            throw Refusal.of(EEXIST, "it is not a directory");
+        } catch (Refusal refusal) {
+            throw refusal.code() == EIO ? refusal : Refusal.of(EEXIST, "it is not a directory");
         }
     }
 

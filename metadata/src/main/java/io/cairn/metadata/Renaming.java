@@ -36,12 +36,12 @@ final class Renaming {
         if (victim != null && !request.getReplace()) {
             throw Refusal.of(EEXIST);
         }
+        if (changesParent(from, to)) {
+            requireNoCycle(from, source, to, victim);
+        }
         if (!source.isDirectory()) {
             requireNoSlash(from);
             requireNoSlash(to);
-        }
-        if (changesParent(from, to)) {
-            requireNoCycle(from, source, to, victim);
         }
         if (victim != null && victim.number() == source.number()) {
             return;

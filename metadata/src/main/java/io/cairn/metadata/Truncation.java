@@ -28,7 +28,7 @@ final class Truncation {
 
     Inode begin(BeginTruncate request) throws Refusal {
         long size = request.getSize();
-        Contents.checkSize(Math.min(size, 0)); // A negative size is refused before the path is looked at.
+        Contents.checkNotNegative(size); // As truncate(2) does, before it looks at the path.
         Inode file = find(request.getLocation());
         Contents.checkSize(size);
         Content content = file.content();

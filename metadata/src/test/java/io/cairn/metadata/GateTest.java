@@ -62,8 +62,8 @@ class GateTest {
 
     @Test
     void aMemberThatIsAboutToLeadHoldsABoundedNumberOfRequests() {
-        List<Leadership> granted = new ArrayList<>();
-        MemoryGroup group = electedGroup(granted);
+        MemoryGroup group = new MemoryGroup("node1", () -> 0);
+        List<Leadership> granted = elect(group);
         Gate gate = gateOf("node1", group);
         List<Answer> answers = new ArrayList<>();
         for (int i = 0; i <= Gate.MAX_WAITING; i++) {
@@ -105,8 +105,8 @@ class GateTest {
 
     @Test
     void anUnknownFormatIsRefusedByName() {
-        List<Leadership> granted = new ArrayList<>();
-        MemoryGroup group = electedGroup(granted);
+        MemoryGroup group = new MemoryGroup("node1", () -> 0);
+        List<Leadership> granted = elect(group);
         Transaction transaction = granted.getFirst().begin();
         transaction.put(Tables.VERSION, Key.EMPTY, 9L);
         granted.getFirst().commit(transaction, _ -> {});
@@ -115,6 +115,19 @@ class GateTest {
         List<Answer> answers = new ArrayList<>();
         gate.admit(new Request(new Caller(TestShard.ROOT), STAT_ROOT, answers::add));
         assertThat(answers.getFirst().getFailure().getMessage()).contains("format 9");
+    }
+
+    @Test
+    void aMissingRecordIsAnErrorAndAScanGoesPastIt() {
+        Scenario scenario = Scenario.of("create /a").run("link /a /b").run("create /c");
+        long damaged = scenario.inodeAt("/a");
+        scenario.shard.group.depose();
+        Leadership leadership = elect(scenario.shard.group).getFirst();
+        Transaction transaction = leadership.begin();
+        transaction.delete(Tables.ENTRIES, new Place(1, ByteString.copyFromUtf8("a")).key());
+        leadership.commit(transaction, _ -> {});
+        scenario.shard.gate.gained(leadership);
+        scenario.run("stat /b => EIO").run("scan_inodes {} => inodes=1*1," + damaged + "*0,$/c*1");
     }
 
     @Test
@@ -157,9 +170,9 @@ class GateTest {
                 () -> {});
     }
 
-    /** A group that node1 leads, though no shard has been told so. */
-    private static MemoryGroup electedGroup(List<Leadership> granted) {
-        MemoryGroup group = new MemoryGroup("node1", () -> 0);
+    /** Makes node1 lead, and tells no shard so. */
+    private static List<Leadership> elect(MemoryGroup group) {
+        List<Leadership> granted = new ArrayList<>();
         group.start(Runnable::run, new LeadershipListener() {
             @Override
             public void gained(Leadership leadership) {
@@ -172,6 +185,6 @@ class GateTest {
             }
         });
         group.elect();
-        return group;
+        return granted;
     }
 }

@@ -102,6 +102,7 @@ class NamespaceTest {
                 mv /a /a/b/x    => EINVAL
                 mv /a/b/c /a    => ENOTEMPTY
                 mv /a/g /a      => ENOTEMPTY
+                mv /a/g /a/     => ENOTEMPTY
                 mv /empty /a    => ENOTEMPTY
                 mv /f /empty    => EISDIR
                 mv /empty /f    => ENOTDIR
