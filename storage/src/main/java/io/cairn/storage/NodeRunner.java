@@ -1,0 +1,73 @@
+package io.cairn.storage;
+
+import io.cairn.protocol.auth.Credential;
+import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.transport.Endpoint;
+import io.cairn.protocol.transport.Server;
+import io.cairn.protocol.wire.ChainReport;
+import io.cairn.protocol.wire.Heartbeat;
+import io.cairn.protocol.wire.Node;
+import io.cairn.protocol.wire.Service;
+import io.cairn.storage.chain.NodeOutbox;
+import io.cairn.storage.chain.NodeService;
+import io.cairn.storage.chain.Self;
+import io.cairn.storage.chain.Timing;
+import java.util.List;
+import java.util.function.LongConsumer;
+
+/** Runs a node's {@link NodeService} on a thread of its own, and passes maps from there to the disks. */
+final class NodeRunner implements AutoCloseable {
+    private final List<DiskRunner> disks;
+    private final Server server;
+    private final ManagerLink manager;
+    private final Loop loop;
+    private final NodeService service;
+
+    NodeRunner(Self self, List<DiskRunner> disks, Server server, Credential credential, ManagerLink manager) {
+        this.disks = disks;
+        this.server = server;
+        this.manager = manager;
+        this.loop = new Loop("heartbeats", credential);
+        this.service =
+                new NodeService(self, disks.stream().map(DiskRunner::vitals).toList(), loop, new Outbox());
+        disks.forEach(disk -> disk.start(event -> loop.execute(() -> service.tell(event))));
+        server.serve(Service.SERVICE_HEARTBEAT, 0, loop.events, call -> {
+            call.requireNode();
+            service.receive(call.request(Heartbeat.parser()));
+            call.reply(Heartbeat.getDefaultInstance());
+        });
+        loop.repeat(Timing.NODE_TICK, service::tick);
+    }
+
+    void update(ClusterMap map) {
+        loop.execute(() -> {
+            if (service.update(map)) {
+                disks.forEach(disk -> disk.update(map));
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        server.withdraw(Service.SERVICE_HEARTBEAT, 0);
+        loop.close();
+    }
+
+    private final class Outbox implements NodeOutbox {
+        @Override
+        public void send(Node node, Heartbeat heartbeat) {
+            loop.dialer.send(Endpoint.of(node, Service.SERVICE_HEARTBEAT, 0), heartbeat, List.of());
+        }
+
+        @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // The next report makes up for one that fails.
+        public void report(ChainReport report, LongConsumer onEpoch) {
+            manager.report(report).thenAccept(onEpoch::accept);
+        }
+
+        @Override
+        public void wantMap(long epoch) {
+            manager.wantMap(epoch);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package io.cairn.storage.chain;
+
+import io.cairn.protocol.wire.ChainMessage;
+import io.cairn.protocol.wire.ClientState;
+import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.Forward;
+import io.cairn.protocol.wire.KeptAnswer;
+import io.cairn.protocol.wire.LogEntry;
+import io.cairn.protocol.wire.Mutation;
+import io.cairn.protocol.wire.RequestId;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+
+/**
+ * Decides and numbers an active chain's mutations. A refusal goes down the chain like any other, so that it is the
+ * answer for good.
+ */
+final class Head {
+    private static final long MAX_DISK_BYTES_IN_FLIGHT = 64 << 20;
+    private static final int MAX_WAITERS = 4096;
+    /** Other heads fill the same disks, so each has only this part of their free space in flight. */
+    private static final int FREE_SPACE_SHARE = 8;
+
+    private record Waiter(long sequence, Request request, ErrorCode refusal) {}
+
+    private final Term term;
+    private final Host host;
+    private final Copy copy;
+    private final List<Long> followers;
+    private final Sessions sessions;
+    private final Flights flights;
+    private final Queue<Waiter> waiters = new ArrayDeque<>();
+
+    Head(Term term, Reads reads) {
+        this.term = term;
+        this.host = term.host;
+        this.copy = term.copy;
+        this.followers = term.others();
+        this.sessions = new Sessions(term);
+        this.flights = new Flights(term, reads, this::answerCommitted);
+    }
+
+    /** False if there is no room for the mutation now. */
+    boolean submit(Mutation mutation, Request request) {
+        int bytes = request.payload().readableBytes();
+        long free = bytes == 0 ? Long.MAX_VALUE : leastFreeBytes();
+        long limit = Math.min(MAX_DISK_BYTES_IN_FLIGHT, free / FREE_SPACE_SHARE);
+        if (waiters.size() >= MAX_WAITERS
+                || !flights.admits(Window.weight(mutation, bytes))
+                || (bytes <= free && host.bytesInFlight > 0 && host.bytesInFlight + bytes > limit)) {
+            return false;
+        }
+        RequestId id = mutation.getId();
+        ClientState client = sessions.of(id);
+        KeptAnswer kept = Sessions.answerTo(id, client);
+        if (kept != null) {
+            term.note(Incident.DUPLICATE_ANSWERED);
+            answerWhenCommitted(request, kept.getRefusal());
+        } else if (Sessions.isForgotten(mutation, client)) {
+            request.fail(ErrorCode.FORGOTTEN, "the request is too old to tell whether it ran. It did not run now.");
+        } else if (!Sessions.hasRoom(id, client)) {
+            request.fail(ErrorCode.UNAVAILABLE, "the client has too many answers that it has not confirmed");
+        } else if (bytes > free) {
+            term.note(Incident.NO_SPACE);
+            start(mutation, request, client, Decision.NO_SPACE);
+        } else {
+            start(mutation, request, client, Decision.of(mutation, bytes, copy.id, host.store));
+        }
+        return true;
+    }
+
+    void receive(ChainMessage message) {
+        flights.receive(message);
+    }
+
+    void tick() {
+        flights.tick();
+        if (flights.admits(0)) {
+            forget(sessions.nextSilent());
+        }
+    }
+
+    void stop() {
+        flights.stop();
+        waiters.forEach(waiter -> host.refuseStale(waiter.request()));
+        waiters.clear();
+    }
+
+    private void start(Mutation mutation, Request request, ClientState client, Decision decision) {
+        Forward.Builder forward = Forward.newBuilder()
+                .setEntry(nextEntry().addAllEffects(decision.effects()).addClients(client.getClient()))
+                .addClients(sessions.withAnswer(client, mutation.getId(), decision.refusal()));
+        if (mutation.hasWrite() && !decision.effects().isEmpty()) {
+            flights.launch(forward.setChecksums(mutation.getWrite().getChecksums()), request.payload());
+        } else {
+            flights.launch(forward, Unpooled.EMPTY_BUFFER);
+        }
+        answerWhenCommitted(request, decision.refusal());
+    }
+
+    private void forget(List<ClientState> silent) {
+        if (silent.isEmpty()) {
+            return;
+        }
+        term.note(Incident.CLIENTS_FORGOTTEN);
+        LogEntry.Builder entry = nextEntry();
+        Forward.Builder forward = Forward.newBuilder();
+        for (ClientState client : silent) {
+            entry.addClients(client.getClient());
+            entry.setForgottenEpoch(Math.max(entry.getForgottenEpoch(), client.getHeardEpoch()));
+            forward.addClients(ClientState.newBuilder().setClient(client.getClient()));
+        }
+        flights.launch(forward.setEntry(entry), Unpooled.EMPTY_BUFFER);
+    }
+
+    private LogEntry.Builder nextEntry() {
+        return LogEntry.newBuilder()
+                .setPosition(Names.position(term.version(), copy.sequence() + 1))
+                .setPreviousVersion(copy.position.getVersion())
+                .setForgottenEpoch(copy.forgottenEpoch);
+    }
+
+    private long leastFreeBytes() {
+        long least = host.freeBytes();
+        for (Long disk : followers) {
+            least = Math.min(least, host.self.freeBytes.getOrDefault(disk, least));
+        }
+        return least;
+    }
+
+    private void answerWhenCommitted(Request request, ErrorCode refusal) {
+        if (copy.committed == copy.sequence()) {
+            Decision.answer(request, refusal);
+        } else {
+            waiters.add(new Waiter(copy.sequence(), request, refusal));
+        }
+    }
+
+    private void answerCommitted() {
+        while (!waiters.isEmpty() && waiters.element().sequence() <= copy.committed) {
+            Waiter waiter = waiters.remove();
+            Decision.answer(waiter.request(), waiter.refusal());
+        }
+        host.held.retry();
+    }
+}

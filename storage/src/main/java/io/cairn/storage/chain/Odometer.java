@@ -1,0 +1,54 @@
+package io.cairn.storage.chain;
+
+import com.google.protobuf.ByteString;
+import io.cairn.storage.store.ObjectStore;
+import io.cairn.storage.store.RecordChange;
+import java.util.List;
+
+/**
+ * A durable counter that rises while the disk is written to. The manager witnesses it, and so notices a disk that has
+ * gone back in time. Commits finish in order, so raising it also shows whether the disk makes progress.
+ */
+final class Odometer {
+    private final ObjectStore store;
+    private final long opening;
+    private long durable;
+    private boolean moved;
+    private boolean saving;
+
+    Odometer(ObjectStore store) {
+        this.store = store;
+        ByteString saved = store.get(Records.COUNTER);
+        this.opening = saved == null ? 0 : Long.parseLong(saved.toStringUtf8());
+        this.durable = opening;
+    }
+
+    void move() {
+        moved = true;
+    }
+
+    /** Starts saving a higher count if one is due. False while the last one is not yet durable. */
+    boolean advance() {
+        if (saving) {
+            return false;
+        }
+        if (moved) {
+            moved = false;
+            saving = true;
+            ByteString next = ByteString.copyFromUtf8(Long.toString(durable + 1));
+            store.commit(List.of(), List.of(new RecordChange.Put(Records.COUNTER, next)), () -> {
+                durable++;
+                saving = false;
+            });
+        }
+        return true;
+    }
+
+    long opening() {
+        return opening;
+    }
+
+    long durable() {
+        return durable;
+    }
+}

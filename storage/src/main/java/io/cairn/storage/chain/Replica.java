@@ -1,0 +1,111 @@
+package io.cairn.storage.chain;
+
+import io.cairn.protocol.wire.Group;
+import io.cairn.protocol.wire.Member;
+import io.cairn.protocol.wire.Node;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one group through the maps, and gives this disk the part that each assigns to it. */
+final class Replica {
+    private final Host host;
+    private final Copy copy;
+    /** For the members of chains that this disk has left, when their leases from this node are over. */
+    private final Map<Long, Long> leaseEnds = new HashMap<>();
+
+    private @Nullable Term term;
+    private Duty duty = Duty.REST;
+    private Part part = Part.NONE;
+    private boolean gone;
+
+    private enum Duty {
+        SERVE,
+        SYNC,
+        REST,
+        REMOVE
+    }
+
+    Replica(Host host, long group) {
+        this.host = host;
+        this.copy = new Copy(host, group);
+    }
+
+    Part part() {
+        return part;
+    }
+
+    boolean isSyncing() {
+        return duty == Duty.SYNC;
+    }
+
+    /** Whether the disk holds nothing of the group, and is not to. */
+    boolean isGone() {
+        return gone;
+    }
+
+    void update(Group group) {
+        Duty due = dutyIn(group);
+        if (term == null || due != duty || (term.version() != group.getVersion() && due != Duty.REMOVE)) {
+            stop();
+            leaseEnds.keySet().retainAll(group.getActiveDisksList());
+            term = new Term(host, copy, group);
+            duty = due;
+            gone = false;
+            part = begin(term);
+        }
+        if (group.getActiveVersion() == group.getVersion()) {
+            part.activate();
+        }
+    }
+
+    void tick() {
+        part.tick();
+        // Spares a member that is left alone the doubt about its last mutations.
+        if (host.every(Timing.DISK_TICKS_PER_SECOND) && copy.hasUnsavedCommitted()) {
+            copy.save(() -> {});
+        }
+    }
+
+    void stop() {
+        if (term == null) {
+            return;
+        }
+        term.end();
+        part.stop();
+        part = Part.NONE;
+        for (long disk : term.others()) {
+            Node node = host.map.nodeOf(disk);
+            leaseEnds.put(
+                    disk,
+                    node == null
+                            ? host.self.now() + Timing.LEASE_WAIT
+                            : host.self.leases.endOfGrantsTo(node.getName()));
+        }
+    }
+
+    private Duty dutyIn(Group group) {
+        for (Member member : group.getMembersList()) {
+            if (member.getDisk() == host.id) {
+                if (member.getState() == Member.State.OFFLINE || member.getIncarnation() != host.self.incarnation) {
+                    return Duty.REST;
+                }
+                return member.getState() == Member.State.SERVING ? Duty.SERVE : Duty.SYNC;
+            }
+        }
+        // Only a copy that a later chain has replaced is removed, whatever else a map may say.
+        return group.getActiveVersion() > copy.adoptedVersion ? Duty.REMOVE : Duty.REST;
+    }
+
+    private Part begin(Term next) {
+        return switch (duty) {
+            case SERVE -> Serving.begin(next, leaseEnds);
+            case SYNC -> Resync.begin(next);
+            case REST -> Part.NONE;
+            case REMOVE -> {
+                Removal.begin(next, () -> gone = true);
+                yield Part.NONE;
+            }
+        };
+    }
+}

@@ -1,0 +1,95 @@
+package io.cairn.storage.chain;
+
+import io.cairn.protocol.layout.Checksums;
+import io.cairn.protocol.wire.ChainMessage;
+import io.cairn.protocol.wire.Piece;
+import io.cairn.protocol.wire.Query;
+import io.cairn.protocol.wire.QueryResult;
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A serving member that this disk copies from, one query at a time. A query is repeated until it is answered. */
+final class Source {
+    private static final int MAX_PATIENCE_TICKS = 4 * Timing.DISK_TICKS_PER_SECOND;
+
+    interface Receiver {
+        /** @param bytes those of each piece, verified, and valid until this returns */
+        void receive(QueryResult result, List<ByteBuf> bytes);
+    }
+
+    private record Pending(Query query, Receiver receiver) {}
+
+    private final Term term;
+    private final long disk;
+    private final boolean background;
+    private final Runnable onNotInLog;
+    private final Runnable onDamaged;
+    private @Nullable Pending pending;
+    private int patienceTicks;
+    private int ticksLeft;
+
+    /** @param background whether no chain waits for this, so that it keeps to the disk's bandwidth and free space */
+    Source(Term term, long disk, boolean background, Runnable onNotInLog, Runnable onDamaged) {
+        this.term = term;
+        this.disk = disk;
+        this.background = background;
+        this.onNotInLog = onNotInLog;
+        this.onDamaged = onDamaged;
+    }
+
+    void ask(Query.Builder query, Receiver receiver) {
+        pending = new Pending(query.setId(term.host.nextQueryId()).build(), receiver);
+        patienceTicks = Timing.DISK_TICKS_TO_REPEAT;
+        ticksLeft = 0;
+        tick();
+    }
+
+    /** Asks a source that must have been through all that this copy has seen. */
+    void askOnward(Query.Builder query, Receiver receiver) {
+        ask(query.setHorizon(term.copy.horizon), receiver);
+    }
+
+    void tick() {
+        if (pending == null
+                || --ticksLeft > 0
+                || (background && pending.query().hasFetch() && !term.host.mayRepair())) {
+            return;
+        }
+        ticksLeft = patienceTicks;
+        patienceTicks = Math.min(2 * patienceTicks, MAX_PATIENCE_TICKS);
+        term.send(disk, ChainMessage.newBuilder().setQuery(pending.query()));
+    }
+
+    void receive(QueryResult result, ByteBuf payload) {
+        Pending answered = pending;
+        if (answered == null || answered.query().getId() != result.getId()) {
+            return;
+        }
+        term.host.fetched(payload.readableBytes());
+        List<ByteBuf> bytes = verified(result, payload);
+        if (bytes == null || (background && !term.host.store.hasSpaceFor(payload.readableBytes()))) {
+            return;
+        }
+        pending = null;
+        switch (result.getOutcome()) {
+            case OK -> answered.receiver().receive(result, bytes);
+            case NOT_IN_LOG -> onNotInLog.run();
+            case DAMAGED, UNRECOGNIZED -> onDamaged.run();
+        }
+    }
+
+    private static @Nullable List<ByteBuf> verified(QueryResult result, ByteBuf payload) {
+        List<ByteBuf> slices = new ArrayList<>();
+        ByteBuf rest = payload.duplicate();
+        for (Piece piece : result.getPiecesList()) {
+            ByteBuf slice = rest.readSlice(piece.getLength());
+            if (!Checksums.match(piece.getChecksums(), piece.getOffset(), slice)) {
+                return null;
+            }
+            slices.add(slice);
+        }
+        return slices;
+    }
+}
