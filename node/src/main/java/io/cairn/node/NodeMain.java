@@ -2,7 +2,6 @@ package io.cairn.node;
 
 import io.cairn.protocol.CairnException;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -25,8 +24,8 @@ public final class NodeMain {
 
     private NodeMain() {}
 
-    /** If the node cannot start, this prints one line on standard error and exits with status 1. */
-    public static void main(String... arguments) throws InterruptedException {
+    /** If the node cannot start or go on, this prints one line on standard error and exits with status 1. */
+    public static void main(String... arguments) {
         if (arguments.length != 1) {
             System.err.println("Usage: NodeMain DIRECTORY");
             System.exit(2);
@@ -35,20 +34,11 @@ public final class NodeMain {
             NodeConfig config = NodeConfig.load(Path.of(arguments[0]));
             LogFile.openIn(config.directory());
             Node node = Node.start(config);
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node), "stop"));
-            Thread.currentThread().join();
+            Runtime.getRuntime().addShutdownHook(new Thread(node::close, "stop"));
+            throw node.awaitFailure();
         } catch (IOException e) {
-            System.getLogger(NodeMain.class.getName()).log(Level.DEBUG, "The node cannot run", e);
             System.err.println("cairn: " + describe(e));
             System.exit(1);
-        }
-    }
-
-    private static void stop(Node node) {
-        try {
-            node.close();
-        } catch (IOException e) {
-            System.err.println("cairn: the node did not stop cleanly: " + describe(e));
         }
     }
 

@@ -1,0 +1,135 @@
+package io.cairn.manager.member;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+
+import io.cairn.manager.chain.Chains;
+import io.cairn.manager.map.Draft;
+import io.cairn.manager.map.Ledger;
+import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.wire.Disk;
+import io.cairn.protocol.wire.DiskReport;
+import io.cairn.protocol.wire.DiskWitness;
+import io.cairn.protocol.wire.Group;
+import io.cairn.protocol.wire.Node;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Decides which disks are up, which are given up, and which have gone back in time. */
+public final class Disks {
+    private static final System.Logger LOG = System.getLogger(Disks.class.getName());
+    /** For a disk that its running node cannot use: it may only hang for a moment. */
+    static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private final Map<Long, Long> downSince = new HashMap<>();
+    private final Ledger ledger;
+    private final Duration patience;
+
+    public Disks(Ledger ledger, Duration gracePeriod) {
+        this.ledger = ledger;
+        this.patience = Collections.min(List.of(PATIENCE, gracePeriod));
+    }
+
+    /**
+     * Takes in what the registered incarnation of a node says of its disks. The first such report must be taken in the
+     * draft that registers the incarnation, so that no disk stays up unchecked.
+     */
+    public void hear(Node node, List<DiskReport> reports) {
+        Draft draft = ledger.draft();
+        for (Disk disk : draft.map().disks().values()) {
+            if (!disk.getNode().equals(node.getName())) {
+                continue;
+            }
+            Optional<DiskReport> report = reports.stream()
+                    .filter(each -> each.getId() == disk.getId())
+                    .findAny();
+            if (report.filter(DiskReport::getUp).isEmpty()) {
+                // A node that runs without the disk found it wiped, unusable or removed.
+                draft.put(disk.toBuilder()
+                        .setUp(false)
+                        .setOut(disk.getOut() || report.isEmpty())
+                        .build());
+            }
+        }
+        reports.stream().filter(DiskReport::getUp).forEach(report -> hearOfWorking(node, report));
+    }
+
+    private void hearOfWorking(Node node, DiskReport report) {
+        Draft draft = ledger.draft();
+        long id = report.getId();
+        Disk known = draft.map().disks().get(id);
+        if (known != null && known.getUp() && !known.getNode().equals(node.getName()) && isUp(known.getNode())) {
+            return; // A copy of another node's disk. The one that is in use keeps the identity.
+        }
+        DiskWitness witness = ledger.witnessOf(id);
+        boolean reopened = witness.getIncarnation() != node.getIncarnation();
+        if (reopened && Chains.isRolledBack(report, witness.getCounter())) {
+            LOG.log(Level.WARNING, () -> report.getPath() + " on " + node.getName() + " has gone back in time");
+            ClusterMap map = draft.map();
+            map.groups().values().forEach(group -> draft.put(Chains.distrust(group, map, id)));
+        }
+        if (reopened || report.getCounter() > witness.getCounter()) {
+            ledger.witness(
+                    id,
+                    DiskWitness.newBuilder()
+                            .setIncarnation(node.getIncarnation())
+                            .setCounter(Math.max(report.getOpeningCounter(), report.getCounter()))
+                            .build());
+        }
+        // Some file systems' capacity wavers, and every change of weight moves data.
+        int weight = known == null || reopened
+                ? Math.clamp(report.getCapacityBytes() >> 30, 1, Integer.MAX_VALUE)
+                : known.getWeight();
+        draft.put(Disk.newBuilder()
+                .setId(id)
+                .setNode(node.getName())
+                .setWeight(weight)
+                .setUp(true)
+                .setOut(node.getOut())
+                .build());
+    }
+
+    /** Gives up the disks of nodes that are out, and those that have been down for too long on nodes that are up. */
+    public void plan(long now) {
+        Draft draft = ledger.draft();
+        ClusterMap map = draft.map();
+        for (Disk disk : map.disks().values()) {
+            Node node = requireNonNull(map.nodeOf(disk.getId()));
+            if (node.getOut()) {
+                draft.put(disk.toBuilder().setOut(true).build());
+            } else if (disk.getUp() || disk.getOut() || !node.getUp()) {
+                downSince.remove(disk.getId());
+            } else if (now - downSince.computeIfAbsent(disk.getId(), _ -> now) >= patience.toNanos()) {
+                draft.put(disk.toBuilder().setOut(true).build());
+            }
+        }
+    }
+
+    /** Drops failed disks that no group names any more. One that comes back is taken for new. */
+    public void forgetUnused() {
+        Draft draft = ledger.draft();
+        ClusterMap map = draft.map();
+        Set<Long> unused = map.disks().values().stream()
+                .filter(disk -> disk.getOut() && !disk.getUp())
+                .map(Disk::getId)
+                .collect(toCollection(HashSet::new));
+        for (Group group : map.groups().values()) {
+            group.getMembersList().forEach(member -> unused.remove(member.getDisk()));
+            group.getActiveDisksList().forEach(unused::remove);
+            group.getLoneReadersList().forEach(unused::remove);
+        }
+        unused.forEach(draft::removeDisk);
+        downSince.keySet().removeAll(unused);
+    }
+
+    private boolean isUp(String node) {
+        return requireNonNull(ledger.draft().map().nodes().get(node)).getUp();
+    }
+}

@@ -1,0 +1,76 @@
+package io.cairn.manager.member;
+
+import io.cairn.manager.chain.Suspicions;
+import io.cairn.manager.map.Draft;
+import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.wire.ChainReport;
+import io.cairn.protocol.wire.Node;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Decides which nodes are up, from the leader's own ears and its nodes' complaints, and which have been away for so
+ * long that they are out. Times are monotonic nanoseconds.
+ *
+ * <p>Silence counts only from when the leader began to listen, so a new one, or one that was frozen, declares nobody
+ * dead by itself. Complaints count at once, so a node that died with the last leader does not gain by that.
+ */
+public final class Liveness {
+    static final Duration SILENCE = Duration.ofSeconds(3);
+    /** A longer gap between two looks means that the leader itself stood still. */
+    private static final Duration STALL = Duration.ofSeconds(1);
+
+    private final Suspicions suspicions = new Suspicions();
+    private final Map<String, Long> heardAt = new HashMap<>();
+    private final Map<String, Long> downSince = new HashMap<>();
+    private final Duration gracePeriod;
+    private long listeningSince;
+    private long lookedAt;
+
+    public Liveness(Duration gracePeriod, long now) {
+        this.gracePeriod = gracePeriod;
+        this.listeningSince = now;
+        this.lookedAt = now;
+    }
+
+    /** Notes a sign of life from the node's registered incarnation. */
+    public void hear(String node, long now) {
+        heardAt.put(node, now);
+    }
+
+    public void hear(ChainReport report, long now) {
+        hear(report.getNode(), now);
+        suspicions.hear(report, now);
+    }
+
+    /** Whether the node has reported lately, as one that is down for want of a link to its peers does. */
+    public boolean isHeard(String node, long now) {
+        Long at = heardAt.get(node);
+        return at != null && now - at < SILENCE.toNanos();
+    }
+
+    public void plan(Draft draft, long now) {
+        if (now - lookedAt > STALL.toNanos()) {
+            listeningSince = now;
+        }
+        lookedAt = now;
+        boolean tooEarlyToTell = now - listeningSince < SILENCE.toNanos();
+        ClusterMap map = draft.map();
+        Set<String> shunned = suspicions.shunned(map, now);
+        for (Node node : map.nodes().values()) {
+            String name = node.getName();
+            if (!shunned.contains(name) && (isHeard(name, now) || (tooEarlyToTell && node.getUp()))) {
+                downSince.remove(name);
+                draft.put(node.toBuilder().setUp(true).setOut(false).build());
+            } else {
+                boolean overdue = now - downSince.computeIfAbsent(name, _ -> now) >= gracePeriod.toNanos();
+                draft.put(node.toBuilder()
+                        .setUp(false)
+                        .setOut(node.getOut() || overdue)
+                        .build());
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package io.cairn.manager.member;
+
+import static java.util.Comparator.comparing;
+
+import io.cairn.manager.map.Draft;
+import io.cairn.protocol.wire.Node;
+import io.cairn.protocol.wire.Seat;
+import io.cairn.protocol.wire.Seat.State;
+import io.cairn.protocol.wire.Shard;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Decides which nodes hold one Raft group. It changes one seat at a time, and only while the group has a leader, whose
+ * node carries the change out. So a seat is free to be offered again only once a majority has removed its holder.
+ */
+public final class Seating {
+    private final Draft draft;
+    private final Reports reports;
+    private final int group;
+
+    private Seating(Draft draft, Reports reports, int group) {
+        this.draft = draft;
+        this.reports = reports;
+        this.group = group;
+    }
+
+    /** Plans the manager's group and every shard's. */
+    public static void plan(Draft draft, Reports reports) {
+        draft.putManagers(new Seating(draft, reports, Seats.MANAGER).plan());
+        for (Shard shard : draft.map().shards().values()) {
+            List<String> members = new Seating(draft, reports, shard.getId()).plan();
+            draft.put(shard.toBuilder().clearMembers().addAllMembers(members).build());
+        }
+    }
+
+    private List<String> plan() {
+        holders().forEach(this::witness);
+        reports.leader(draft.map(), group).ifPresent(leader -> {
+            long settledEpoch = reports.seat(leader, group).getSettledEpoch();
+            holders().forEach(node -> advance(node, settledEpoch));
+            if (holders().stream().allMatch(node -> Seats.isIn(State.VOTING, node, group))) {
+                startChange(holders());
+            }
+        });
+        return holders().stream().map(Node::getName).sorted().toList();
+    }
+
+    private void witness(Node node) {
+        long stamp = reports.seat(node, group).getStamp();
+        if (stamp > seatOf(node).getWitnessed()) {
+            put(node, seatOf(node).toBuilder().setWitnessed(stamp));
+        }
+    }
+
+    private void advance(Node node, long settledEpoch) {
+        Seat seat = seatOf(node);
+        boolean done = settledEpoch >= seat.getSinceEpoch();
+        if (seat.getState() == State.LEAVING && done) {
+            draft.put(withoutSeat(node).build());
+        } else if (seat.getState() == State.JOINING && done) {
+            move(node, State.VOTING);
+        } else if (seat.getState() == State.JOINING
+                && (!node.getUp() || node.getIncarnation() != seat.getOfferedTo())) {
+            move(node, State.LEAVING);
+        }
+    }
+
+    private void startChange(List<Node> holders) {
+        Optional<Node> forfeited = holders.stream()
+                .filter(node -> !reports.seat(node, group).getForfeit().isEmpty())
+                .findFirst();
+        if (forfeited.isPresent()) {
+            move(forfeited.get(), State.LEAVING);
+        } else if (holders.size() > Seats.PER_GROUP) {
+            move(leastUseful(holders), State.LEAVING);
+        } else {
+            recruit(holders.stream().filter(node -> !node.getOut()).toList());
+        }
+    }
+
+    private Node leastUseful(List<Node> holders) {
+        return Collections.max(
+                holders,
+                comparing(Node::getOut)
+                        .thenComparing(node -> !node.getUp())
+                        .thenComparingLong(node -> inRackOf(node, holders))
+                        .thenComparing(node -> !reports.seat(node, group).getLeads()));
+    }
+
+    private void recruit(List<Node> staying) {
+        boolean wanting = staying.size() < Seats.PER_GROUP;
+        boolean crowded = staying.stream().allMatch(Node::getUp)
+                && staying.stream().anyMatch(node -> inRackOf(node, staying) > 1);
+        draft.map().nodes().values().stream()
+                .filter(node -> node.getUp() && Seats.of(node, group).isEmpty())
+                .filter(node -> wanting || (crowded && inRackOf(node, staying) == 0))
+                .min(Comparator.<Node>comparingLong(node -> inRackOf(node, staying))
+                        .thenComparingInt(Node::getSeatsCount)
+                        .thenComparing(Node::getName))
+                .ifPresent(node -> put(
+                        node,
+                        Seat.newBuilder()
+                                .setGroup(group)
+                                .setState(State.JOINING)
+                                .setSinceEpoch(draft.epoch())
+                                .setOfferedTo(node.getIncarnation())));
+    }
+
+    private static long inRackOf(Node node, List<Node> nodes) {
+        return nodes.stream()
+                .filter(other -> other.getRack().equals(node.getRack()))
+                .count();
+    }
+
+    private List<Node> holders() {
+        return Seats.holders(draft.map().nodes().values(), group);
+    }
+
+    private Seat seatOf(Node node) {
+        return Seats.of(node, group).orElseThrow();
+    }
+
+    private void move(Node node, State state) {
+        put(node, seatOf(node).toBuilder().setState(state).setSinceEpoch(draft.epoch()));
+    }
+
+    private void put(Node node, Seat.Builder seat) {
+        draft.put(withoutSeat(node).addSeats(seat).build());
+    }
+
+    private Node.Builder withoutSeat(Node node) {
+        List<Seat> others = node.getSeatsList().stream()
+                .filter(seat -> seat.getGroup() != group)
+                .toList();
+        return node.toBuilder().clearSeats().addAllSeats(others);
+    }
+}

@@ -1,0 +1,46 @@
+package io.cairn.manager.placement;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.map.Crush;
+import io.cairn.protocol.map.GroupId;
+import io.cairn.protocol.wire.Disk;
+import io.cairn.protocol.wire.Pool;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+
+/** CRUSH's choice for each group, remembered until something that it depends on changes. */
+final class WantedDisks {
+    private record Candidate(String node, String rack, int weight) {}
+
+    private final Map<Long, List<Long>> choices = new HashMap<>();
+    private Map<Long, Candidate> candidates = Map.of();
+    private Map<Integer, Pool> pools = Map.of();
+
+    /** Gives each group's disks under this map, head first. */
+    LongFunction<List<Long>> under(ClusterMap map) {
+        Map<Long, Candidate> current = map.disks().values().stream()
+                .filter(disk -> !disk.getOut())
+                .collect(toMap(Disk::getId, disk -> candidate(disk, map)));
+        if (!current.equals(candidates) || !map.pools().equals(pools)) {
+            candidates = current;
+            pools = map.pools();
+            choices.clear();
+        }
+        Crush crush = new Crush(map);
+        return group -> choices.computeIfAbsent(group, _ -> crush.place(group, replicasOf(group)));
+    }
+
+    private int replicasOf(long group) {
+        return requireNonNull(pools.get(GroupId.decode(group).pool())).getReplicas();
+    }
+
+    private static Candidate candidate(Disk disk, ClusterMap map) {
+        return new Candidate(
+                disk.getNode(), requireNonNull(map.nodeOf(disk.getId())).getRack(), disk.getWeight());
+    }
+}

@@ -1,0 +1,141 @@
+package io.cairn.manager.status;
+
+import static java.util.stream.Collectors.joining;
+
+import io.cairn.manager.member.Reports;
+import io.cairn.manager.member.Seats;
+import io.cairn.protocol.Defaults;
+import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.wire.DiskStatus;
+import io.cairn.protocol.wire.Node;
+import io.cairn.protocol.wire.Seat;
+import io.cairn.protocol.wire.SeatReport;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Says what is wrong and what to do about it: first the data, then the Raft groups, then nodes and disks. */
+public final class Problems {
+    private static final double NEARLY_FULL = 0.95;
+
+    private final List<String> sentences = new ArrayList<>();
+    private final ClusterMap map;
+    private final Reports reports;
+
+    Problems(ClusterMap map, Reports reports) {
+        this.map = map;
+        this.reports = reports;
+    }
+
+    /** For a seat whose files were wiped or put back from an older copy. */
+    public static String forfeited(String node, SeatReport seat) {
+        return ("On %s, %s, so it is not used. The other members of %s will refill it if a majority of them is well."
+                        + " If not, stop the node and put the current files back.")
+                .formatted(node, seat.getForfeit(), Seats.describe(seat.getGroup()));
+    }
+
+    List<String> sentences() {
+        return sentences;
+    }
+
+    void ofData(Census census, int usableNodes) {
+        if (census.groups() == 0) {
+            say("The cluster is new, and waits for its nodes and their disks. If this lasts, look at their logs.");
+        }
+        if (!census.lost().isEmpty()) {
+            say(
+                    "%s has no current copy left, and cannot be read. Bring back the nodes or disks that held it. If"
+                            + " they are gone for good, 'cairn fsck' names the damaged files and can accept the loss.",
+                    share(census.lost().size(), census));
+        }
+        if (census.unreadable() > 0) {
+            say(
+                    "%s cannot be used just now. If this lasts, start the nodes that are down.",
+                    share(census.unreadable(), census));
+        }
+        if (census.readOnly() > 0) {
+            say("%s can be read but not written, until it has a second copy.", share(census.readOnly(), census));
+        }
+        if (census.oneCopy() > 0) {
+            say("%s is at risk: only one disk serves it.", share(census.oneCopy(), census));
+        }
+        if (census.copying() > 0 && census.degraded() > 0) {
+            say(
+                    "Repair is under way and needs no help: %d of %d placement groups have all their copies, and %d"
+                            + " are being copied.",
+                    census.groups() - census.degraded(), census.groups(), census.copying());
+        } else if (census.degraded() > 0 && usableNodes < Defaults.REPLICAS) {
+            say(
+                    "Data has fewer than %d copies, as each needs a node of its own with a working disk, and there %s."
+                            + " Start or add nodes, and repair follows by itself.",
+                    Defaults.REPLICAS, usableNodes == 1 ? "is only one" : "are only " + usableNodes);
+        } else if (census.degraded() > 0) {
+            say(
+                    "%s has fewer copies than it should, until its disks return or are replaced.",
+                    share(census.degraded(), census));
+        }
+    }
+
+    void ofRaftGroup(int group) {
+        List<Node> holders = Seats.holders(map.nodes().values(), group);
+        if (group != Seats.MANAGER && reports.leader(map, group).isEmpty()) {
+            say(
+                    "Metadata shard %d has no leader, so its files cannot be opened or listed. If this lasts, see that"
+                            + " most of these nodes run: %s.",
+                    group, holders.stream().map(Node::getName).collect(joining(", ")));
+        }
+        for (Node node : holders) {
+            SeatReport seat = reports.seat(node, group);
+            if (!seat.getForfeit().isEmpty()) {
+                sentences.add(forfeited(node.getName(), seat));
+            } else if (!Seats.isIn(Seat.State.VOTING, node, group)) {
+                String change = Seats.isIn(Seat.State.JOINING, node, group) ? "joining" : "leaving";
+                say("%s is %s %s. This needs no help.", node.getName(), change, Seats.describe(group));
+            }
+        }
+    }
+
+    void ofAbsent(Node node, boolean isHeard, Duration gracePeriod) {
+        if (isHeard) {
+            say("%s runs, but it and other nodes cannot reach each other. Check the network.", node.getName());
+        } else if (node.getOut()) {
+            say(
+                    "%s has been down for more than %s, so other nodes take its place where there are enough. Start"
+                            + " it again, or start an empty node under its name.",
+                    node.getName(), inWords(gracePeriod));
+        } else {
+            say(
+                    "%s is down. Start it again ('cairn up' does, for a local cluster). After %s, other nodes take its"
+                            + " place.",
+                    node.getName(), inWords(gracePeriod));
+        }
+    }
+
+    void ofDisk(Node node, DiskStatus disk) {
+        if (!disk.getUp()) {
+            say(
+                    "The disk %s of %s has failed or hangs; the node's log says which. If it has"
+                            + " failed, replace it with an empty one and restart the node.",
+                    disk.getPath(), node.getName());
+        } else if (disk.getFreeBytes() < disk.getCapacityBytes() * (1 - NEARLY_FULL)) {
+            say("The disk %s of %s is nearly full. Delete files, or add disks.", disk.getPath(), node.getName());
+        }
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // Error Prone's annotations are not a dependency.
+    private void say(String format, Object... arguments) {
+        sentences.add(String.format(Locale.ROOT, format, arguments));
+    }
+
+    private static String share(int groups, Census census) {
+        return groups == census.groups()
+                ? "All data"
+                : "About %d%% of the data (%d of %d placement groups)"
+                        .formatted(Math.ceilDiv(100 * groups, census.groups()), groups, census.groups());
+    }
+
+    private static String inWords(Duration duration) {
+        return duration.toSeconds() < 120 ? duration.toSeconds() + " s" : duration.toMinutes() + " minutes";
+    }
+}

@@ -1,0 +1,80 @@
+package io.cairn.manager;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cairn.manager.member.Seats;
+import io.cairn.protocol.wire.ClusterStatus.Health;
+import io.cairn.protocol.wire.Seat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class SeatingTest {
+    @Test
+    void groupsGrowToThreeMembersAsNodesJoin() {
+        FakeCluster cluster = FakeCluster.running(1);
+        Stream.of("node2", "node3", "node4").forEach(name -> cluster.add(name, "rack1"));
+        cluster.run(ofSeconds(20));
+
+        assertThat(cluster.map().managers()).hasSize(3);
+        assertThat(cluster.map().shards().get(1).getMembersList()).hasSize(3);
+        assertThat(cluster.status().getHealth()).isEqualTo(Health.OK);
+    }
+
+    @Test
+    void membersSpreadOverRacksAndThenStayPut() {
+        FakeCluster cluster = FakeCluster.running(3);
+        cluster.add("node4", "rack2");
+        cluster.add("node5", "rack2");
+        cluster.add("node6", "rack3");
+        cluster.run(ofSeconds(30));
+        long epoch = cluster.map().epoch();
+        cluster.run(ofSeconds(5));
+
+        assertThat(cluster.map().managers())
+                .extracting(name -> cluster.node(name).rack)
+                .containsExactlyInAnyOrder("rack1", "rack2", "rack3");
+        assertThat(cluster.map().epoch()).isEqualTo(epoch);
+    }
+
+    @Test
+    void membersThatAreLostForGoodAreReplacedOneAfterAnother() {
+        FakeCluster cluster = FakeCluster.running(5);
+        for (String lost : List.of("node1", "node2")) {
+            cluster.node(lost).running = false;
+            cluster.run(FakeCluster.GRACE.plusSeconds(10));
+        }
+
+        assertThat(cluster.map().managers()).containsExactly("node3", "node4", "node5");
+        assertThat(cluster.map().shards().get(1).getMembersList()).containsExactly("node3", "node4", "node5");
+        assertThat(cluster.epochs).allMatch(map -> map.managers().size() >= 3);
+    }
+
+    @Test
+    void aForfeitedSeatIsGivenUpBeforeItIsOfferedToTheSameNodeAgain() {
+        FakeCluster cluster = FakeCluster.running(3);
+        cluster.epochs.clear();
+        cluster.node("node2").forfeits.add(1);
+        cluster.run(ofSeconds(3));
+
+        assertThat(cluster.epochs)
+                .extracting(map ->
+                        Seats.of(map.nodes().get("node2"), 1).orElseThrow().getState())
+                .containsSubsequence(Seat.State.LEAVING, Seat.State.JOINING, Seat.State.VOTING);
+        assertThat(cluster.status().getHealth()).isEqualTo(Health.OK);
+    }
+
+    @Test
+    void aGroupWhoseMajorityIsOutOfDateIsLeftAsItIs() {
+        FakeCluster cluster = FakeCluster.running(3);
+        cluster.node("node1").forfeits.add(1);
+        cluster.node("node2").forfeits.add(1);
+        cluster.run(ofSeconds(5));
+
+        assertThat(cluster.map().nodes().values()).allMatch(node -> Seats.isIn(Seat.State.VOTING, node, 1));
+        assertThat(cluster.status().getHealth()).isEqualTo(Health.UNAVAILABLE);
+        assertThat(cluster.status().getProblemsList())
+                .anyMatch(problem -> problem.contains("put the current files back"));
+    }
+}

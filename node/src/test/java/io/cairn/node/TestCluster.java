@@ -1,0 +1,124 @@
+package io.cairn.node;
+
+import static org.awaitility.Awaitility.await;
+
+import com.google.protobuf.Parser;
+import io.cairn.protocol.CairnException;
+import io.cairn.protocol.auth.ClusterKey;
+import io.cairn.protocol.transport.Dialer;
+import io.cairn.protocol.transport.Endpoint;
+import io.cairn.protocol.transport.EventLoops;
+import io.cairn.protocol.wire.ClusterStatus;
+import io.cairn.protocol.wire.ClusterStatus.Health;
+import io.cairn.protocol.wire.GetStatus;
+import io.cairn.protocol.wire.Identity;
+import io.cairn.protocol.wire.NodeRequest;
+import io.cairn.protocol.wire.Service;
+import io.netty.channel.EventLoop;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletionException;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** Nodes in this process, on free ports of loopback. Their disks are outside their directories. */
+final class TestCluster implements AutoCloseable {
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+
+    private final EventLoop loop = EventLoops.start("test");
+    private final ClusterKey key = ClusterKey.generate();
+    private final Map<Integer, InetSocketAddress> addresses = new HashMap<>();
+    private final Map<Integer, Node> running = new TreeMap<>();
+    private final Path root;
+    private final int founders;
+
+    TestCluster(Path root, int founders) throws IOException {
+        this.root = root;
+        this.founders = founders;
+        key.save(root.resolve("cluster.key"));
+    }
+
+    NodeConfig config(int number) {
+        boolean founds = number <= founders;
+        return new NodeConfig(
+                "node" + number,
+                root.resolve("node" + number),
+                address(number),
+                NodeConfig.DEFAULT_RACK,
+                List.of(root.resolve("disk" + number)),
+                IntStream.rangeClosed(1, founds ? founders : 0)
+                        .mapToObj(each -> new NodeConfig.Founder("node" + each, address(each)))
+                        .toList(),
+                founds ? List.of() : List.of(address(1)),
+                root.resolve("cluster.key"),
+                new NodeConfig.Owner(1000, 1000),
+                NodeConfig.DEFAULT_GRACE_PERIOD);
+    }
+
+    void start(int... numbers) throws IOException {
+        for (int number : numbers) {
+            running.put(number, Node.start(config(number)));
+        }
+    }
+
+    void stop(int... numbers) {
+        Arrays.stream(numbers).forEach(number -> running.remove(number).close());
+    }
+
+    <T> T ask(int number, boolean administrator, NodeRequest.Builder request, Parser<T> answer) throws CairnException {
+        Identity identity =
+                Identity.newBuilder().setAdministrator(administrator).build();
+        try (Dialer dialer = new Dialer(loop, key.issue(identity, List.of()))) {
+            Endpoint node = Endpoint.of(address(number), Service.SERVICE_NODE, 0);
+            return dialer.call(node, request.build(), answer, TIMEOUT).join();
+        } catch (CompletionException e) {
+            throw CairnException.from(e);
+        }
+    }
+
+    ClusterStatus status(int number, boolean administrator) throws CairnException {
+        return ask(
+                number,
+                administrator,
+                NodeRequest.newBuilder().setGetStatus(GetStatus.getDefaultInstance()),
+                ClusterStatus.parser());
+    }
+
+    /** Waits until a running node gives such a status. */
+    ClusterStatus awaitStatus(Predicate<ClusterStatus> wanted) {
+        int number = running.keySet().iterator().next();
+        return await().atMost(Duration.ofSeconds(60))
+                .pollInterval(Duration.ofMillis(50))
+                .until(() -> status(number, true), wanted);
+    }
+
+    ClusterStatus awaitHealthy() {
+        return awaitStatus(status -> status.getHealth() == Health.OK && status.getNodesCount() == running.size());
+    }
+
+    private InetSocketAddress address(int number) {
+        return addresses.computeIfAbsent(number, _ -> {
+            try (ServerSocket free = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"))) {
+                return new InetSocketAddress("127.0.0.1", free.getLocalPort());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        running.values().forEach(Node::close);
+        EventLoops.stop(loop);
+    }
+}
