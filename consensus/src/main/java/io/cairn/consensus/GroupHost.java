@@ -11,8 +11,8 @@ import java.util.concurrent.CompletableFuture;
  */
 public interface GroupHost extends Closeable {
     /**
-     * Opens the group, creating it if this directory has never held it. Every founder must name the same members, itself
-     * among them; they are ignored once the group exists. A member that lost its directory must not found again.
+     * Opens the group, creating it if this directory has never held it. Every founder must name the same members,
+     * itself among them; they are ignored once the group exists. A member that lost its directory must not found again.
      */
     Group found(int group, Set<String> members) throws IOException;
 

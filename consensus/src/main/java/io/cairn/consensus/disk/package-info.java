@@ -1,4 +1,7 @@
-/** A member's files: its state in RocksDB, checkpoints of that state, and the care that the Raft log needs to survive power loss. */
+/**
+ * A member's files: its state in RocksDB, checkpoints of that state, and the care that the Raft log needs to survive
+ * power loss.
+ */
 @NullMarked
 package io.cairn.consensus.disk;
 

@@ -1,4 +1,6 @@
-/** The leader's logic: transactions, batches in flight, the cache and the lease. It is handed its clock, log and store. */
+/**
+ * The leader's logic: transactions, batches in flight, the cache and the lease. It is handed its clock, log and store.
+ */
 @NullMarked
 package io.cairn.consensus.leader;
 

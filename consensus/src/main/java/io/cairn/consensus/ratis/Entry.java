@@ -1,6 +1,7 @@
 package io.cairn.consensus.ratis;
 
 import java.nio.ByteBuffer;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 
@@ -22,8 +23,8 @@ record Entry(long term, boolean holdsLease, ByteBuffer changes) {
         return new Entry(term, false, ByteBuffer.allocate(0));
     }
 
-    static Entry decode(ByteString bytes) {
-        ByteBuffer in = bytes.asReadOnlyByteBuffer();
+    static Entry of(LogEntryProto logged) {
+        ByteBuffer in = logged.getStateMachineLogEntry().getLogData().asReadOnlyByteBuffer();
         byte version = in.get();
         if (version != VERSION) {
             throw new IllegalStateException("a log entry has format " + version + ", but this Cairn reads only format "

@@ -16,6 +16,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -46,8 +47,7 @@ final class RatisGroup implements Group, Closeable {
             throws IOException {
         // Ratis's log names a group by the end of its id.
         RaftGroupId groupId = RaftGroupId.valueOf(new UUID(1, id));
-        RaftProperties properties =
-                Settings.of(directory.raft(), directory.founders().size() == 1);
+        RaftProperties properties = Settings.of(directory.raft(), standsFirst(id, self, directory.founders()));
         replica = new Replica(directory, options, followers, earlierLease);
         server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(self))
@@ -67,6 +67,13 @@ final class RatisGroup implements Group, Closeable {
             Throwable cause = JavaUtils.unwrapCompletionException(e);
             throw new IOException("cannot open " + directory.root() + ": " + cause.getMessage(), cause);
         }
+    }
+
+    /** Only one founder does, so that the first vote is not split; and another for each group, to spread the load. */
+    private static boolean standsFirst(int id, String self, Set<String> founders) {
+        List<String> inOrder = founders.stream().sorted().toList();
+        return !inOrder.isEmpty()
+                && inOrder.get(Math.floorMod(id, inOrder.size())).equals(self);
     }
 
     Requests requests() {

@@ -14,11 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto.SnapshotChunkProto;
@@ -37,10 +33,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * The state machine that Ratis drives: it applies committed entries to the store. Checkpoints are taken in the
- * background rather than by Ratis, which would stop applying, and so committing, meanwhile.
- */
+/** The state machine that Ratis drives: it applies committed entries to the store, and installs checkpoints. */
 final class Replica extends BaseStateMachine implements LocalMember {
     /** Told on Ratis's threads, which it must not block. */
     interface Observer {
@@ -52,38 +45,21 @@ final class Replica extends BaseStateMachine implements LocalMember {
 
     private static final Logger LOGGER = LoggerFactory.getLogger(Replica.class);
 
-    /** The log between checkpoints, which bounds the time to restart. Each entry counts as a little more than it is. */
-    private static final long CHECKPOINT_BYTES = 16 << 20;
-
-    private static final int ENTRY_OVERHEAD = 256;
-
-    private final ExecutorService background;
+    private final Upkeep upkeep;
     private final RocksStore store;
     private final Checkpoints checkpoints;
     private final Followers followers;
     private final EarlierLease earlierLease;
-    private final AtomicBoolean checkpointing = new AtomicBoolean();
+    private final AtomicLong announced = new AtomicLong();
     private volatile @Nullable Observer observer;
     private volatile RaftServer.@Nullable Division division;
     private volatile @Nullable RaftFiles files;
     private volatile boolean paused;
     private @Nullable SnapshotChunkProto installing;
-    private long bytesSinceCheckpoint;
 
     Replica(GroupDirectory directory, RocksOptions options, Followers followers, EarlierLease earlierLease) {
-        // At most a checkpoint and a sweep wait here.
-        this.background = new ThreadPoolExecutor(
-                0,
-                1,
-                1,
-                TimeUnit.MINUTES,
-                new LinkedBlockingQueue<>(),
-                Thread.ofPlatform()
-                        .name(directory.root().getFileName() + "-upkeep")
-                        .daemon()
-                        .factory(),
-                new ThreadPoolExecutor.DiscardPolicy());
-        this.store = new RocksStore(directory.state(), options, background);
+        this.upkeep = new Upkeep(String.valueOf(directory.root().getFileName()), this::checkpoint);
+        this.store = new RocksStore(directory.state(), options, upkeep);
         this.checkpoints = new Checkpoints(directory.checkpoints(), store);
         this.followers = followers;
         this.earlierLease = earlierLease;
@@ -113,7 +89,6 @@ final class Replica extends BaseStateMachine implements LocalMember {
     public void reinitialize() throws IOException {
         setLastAppliedTermIndex(checkpoints.restoreLatest());
         earlierLease.setHeld(checkpoints.latest() != null);
-        bytesSinceCheckpoint = 0;
         paused = false;
     }
 
@@ -121,42 +96,42 @@ final class Replica extends BaseStateMachine implements LocalMember {
     public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
         LogEntryProto logged = transaction.getLogEntry();
         TermIndex position = TermIndex.valueOf(logged);
-        Entry entry = Entry.decode(logged.getStateMachineLogEntry().getLogData());
+        Entry entry = Entry.of(logged);
         // A batch that was held up while its leader lost office and regained it has not seen the terms in between.
         if (entry.term() == logged.getTerm()) {
             earlierLease.setHeld(entry.holdsLease());
-            Observer told = observer;
-            if (told != null && transaction.getClientRequest() != null) {
-                told.committed(entry.term());
+            if (transaction.getClientRequest() != null) {
+                announce(position.getIndex(), entry.term());
             }
             store.apply(entry.changes(), position);
-            checkpointIfDue(entry.changes().remaining());
+            upkeep.applied(entry.changes().remaining());
         }
         updateLastAppliedTermIndex(position);
         return CompletableFuture.completedFuture(Message.EMPTY);
     }
 
-    private void checkpointIfDue(int bytes) {
-        bytesSinceCheckpoint += bytes + ENTRY_OVERHEAD;
-        if (bytesSinceCheckpoint >= CHECKPOINT_BYTES && checkpointing.compareAndSet(false, true)) {
-            bytesSinceCheckpoint = 0;
-            background.execute(this::checkpoint);
+    @Override
+    public void committed(LogEntryProto logged) {
+        boolean earlierAreStored = getLastAppliedTermIndex().getIndex() >= logged.getIndex() - 1;
+        if (earlierAreStored
+                && logged.hasStateMachineLogEntry()
+                && Entry.of(logged).term() == logged.getTerm()) {
+            announce(logged.getIndex(), logged.getTerm());
         }
     }
 
-    private void checkpoint() {
-        try {
-            checkpoints.take();
-            files().syncNames();
-            var _ = division().getRaftLog().purge(checkpoints.trim(followers.slowestIndex()));
-        } catch (IOException | RuntimeException e) {
-            LOGGER.error(
-                    "{} cannot take a checkpoint; its log grows until it can",
-                    division().getMemberId(),
-                    e);
-        } finally {
-            checkpointing.set(false);
+    /** Tells the observer once of each batch, whether a follower's reply or the applying thread comes first. */
+    private void announce(long index, long term) {
+        Observer told = observer;
+        if (told != null && announced.getAndAccumulate(index, Math::max) < index) {
+            told.committed(term);
         }
+    }
+
+    private void checkpoint() throws IOException {
+        checkpoints.take();
+        files().syncNames();
+        var _ = division().getRaftLog().purge(checkpoints.trim(followers.slowestIndex()));
     }
 
     @Override
@@ -212,6 +187,11 @@ final class Replica extends BaseStateMachine implements LocalMember {
     }
 
     @Override
+    public boolean isCandidate() {
+        return division().getInfo().isCandidate();
+    }
+
+    @Override
     public void syncVote() throws IOException {
         files().syncNames();
     }
@@ -261,7 +241,7 @@ final class Replica extends BaseStateMachine implements LocalMember {
 
     /** Closes the store, once Ratis has stopped. */
     void release() {
-        background.close();
+        upkeep.close();
         store.close();
     }
 

@@ -25,15 +25,18 @@ final class Settings {
 
     private Settings() {}
 
-    static RaftProperties of(Path directory, boolean alone) {
+    /** The settings of one member, which may be the one that calls an election as soon as it starts. */
+    static RaftProperties of(Path directory, boolean standsFirst) {
         RaftProperties properties = new RaftProperties();
         RaftServerConfigKeys.setStorageDir(properties, List.of(directory.toFile()));
 
         Rpc.setTimeoutMin(properties, ELECTION_MIN);
         Rpc.setTimeoutMax(properties, ELECTION_MAX);
-        // A member stands as soon as it starts. Where there is a leader, its pre-vote fails and disturbs nobody.
-        Rpc.setFirstElectionTimeoutMin(properties, millis(1));
-        Rpc.setFirstElectionTimeoutMax(properties, millis(alone ? 2 : 100));
+        if (standsFirst) {
+            // Where there is a leader already, the pre-vote fails and disturbs nobody.
+            Rpc.setFirstElectionTimeoutMin(properties, millis(1));
+            Rpc.setFirstElectionTimeoutMax(properties, millis(2));
+        }
         // A leader that lost its majority may be the only one with a log long enough to win the next election.
         LeaderElection.setLeaderStepDownWaitTime(properties, ELECTION_MAX);
         // The lease makes a long pause safe, so it is no reason to shut down.
@@ -58,8 +61,8 @@ final class Settings {
     }
 
     /**
-     * Ends the haste of the first election. Its time-out also limits the wait for votes, which slow disks could miss
-     * for ever. Ratis reads these two properties anew for each round.
+     * Ends the haste of the first election, since its time-out also limits the wait for votes. Ratis reads these two
+     * properties anew for each round.
      */
     static void takeTimeOverElections(RaftProperties properties) {
         Rpc.setFirstElectionTimeoutMax(properties, ELECTION_MAX);

@@ -31,7 +31,7 @@ final class AppendRequests {
         this.term = leader.getInfo().getCurrentTerm();
     }
 
-    AppendEntriesRequestProto next(LogAppender appender, int mostEntries) throws RaftLogIOException {
+    AppendEntriesRequestProto next(LogAppender appender, int mostEntries, long commitIndex) throws RaftLogIOException {
         RaftLog log = appender.getRaftLog();
         long first = appender.getFollower().getNextIndex();
         TermIndex previous = appender.getPrevious(first);
@@ -45,13 +45,21 @@ final class AppendRequests {
         }
         if (previous != null || first == RaftLog.LEAST_VALID_LOG_INDEX) {
             addEntries(request, log, first, Math.min(log.getNextIndex(), first + mostEntries));
-            request.setLeaderCommit(Math.min(log.getLastCommittedIndex(), first + request.getEntriesCount() - 1));
+            request.setLeaderCommit(Math.min(commitIndex, first + request.getEntriesCount() - 1));
         }
         // Checked last: once the term has ended, the log may be another leader's.
-        if (!appender.isRunning() || appender.getServer().getInfo().getCurrentTerm() != term) {
+        if (!isCurrent(appender)) {
             throw new RaftLogIOException("term " + term + " has ended");
         }
         return request.build();
+    }
+
+    long term() {
+        return term;
+    }
+
+    boolean isCurrent(LogAppender appender) {
+        return appender.isRunning() && appender.getServer().getInfo().getCurrentTerm() == term;
     }
 
     private static void addEntries(AppendEntriesRequestProto.Builder request, RaftLog log, long first, long end)

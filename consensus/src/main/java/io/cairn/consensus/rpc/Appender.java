@@ -9,6 +9,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.rpc.CallId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
@@ -32,13 +33,13 @@ final class Appender extends LogAppenderBase {
     private static final Logger LOGGER = LoggerFactory.getLogger(Appender.class);
     private static final Duration TICK = Duration.ofMillis(5);
     private static final Duration HEARTBEAT = Duration.ofMillis(200);
-    private static final Duration RETRY = Duration.ofMillis(50);
 
     /** A follower that is further behind may need entries from disk, which is no work for an event loop. */
     private static final int NEAR_ENTRIES = 64;
 
     private final Outbox outbox;
     private final Followers followers;
+    private final LocalMember member;
     private final AppendRequests requests;
     private final AtomicBoolean busy = new AtomicBoolean();
     private final Semaphore alarm = new Semaphore(0);
@@ -46,10 +47,20 @@ final class Appender extends LogAppenderBase {
     private volatile boolean ticking = true;
     private volatile boolean failing;
 
-    Appender(RaftServer.Division server, LeaderState state, FollowerInfo follower, Outbox outbox, Followers followers) {
+    /** The commit index as of the last tick. Hearing of commits no more often, the follower applies many at a go. */
+    private volatile long sharedCommit = RaftLog.INVALID_LOG_INDEX;
+
+    Appender(
+            RaftServer.Division server,
+            LeaderState state,
+            FollowerInfo follower,
+            Outbox outbox,
+            Followers followers,
+            LocalMember member) {
         super(server, state, follower);
         this.outbox = outbox;
         this.followers = followers;
+        this.member = member;
         this.requests = new AppendRequests(server, follower);
     }
 
@@ -70,12 +81,12 @@ final class Appender extends LogAppenderBase {
         return !failing
                 && matched + 1 == getFollower().getNextIndex()
                 && getRaftLog().getNextIndex() - matched <= NEAR_ENTRIES
-                && followers.isInFastestMajority(getFollower());
+                && followers.isInFastestMajority(this);
     }
 
     @Override
     public void run() throws InterruptedException {
-        followers.add(getFollower());
+        followers.add(this);
         try {
             long seen = RaftLog.INVALID_LOG_INDEX;
             while (isRunning()) {
@@ -85,12 +96,13 @@ final class Appender extends LogAppenderBase {
                 seen = next;
             }
         } finally {
-            followers.remove(getFollower());
+            followers.remove(this);
             cancelLastCall();
         }
     }
 
     private void tick(boolean quiet) {
+        sharedCommit = getRaftLog().getLastCommittedIndex();
         if (!busy.compareAndSet(false, true)) {
             if (getFollower().getLastRpcSendTime().elapsedTimeMs() > Outbox.TIMEOUT.toMillis()) {
                 cancelLastCall();
@@ -109,7 +121,7 @@ final class Appender extends LogAppenderBase {
     }
 
     private boolean lacksCommit() {
-        return getFollower().getCommitIndex() < getRaftLog().getLastCommittedIndex();
+        return getFollower().getCommitIndex() < sharedCommit;
     }
 
     private void pause(boolean quiet, long next) throws InterruptedException {
@@ -122,7 +134,7 @@ final class Appender extends LogAppenderBase {
             ticking = true;
             alarm.drainPermits();
         } else {
-            Thread.sleep(failing ? RETRY : TICK);
+            Thread.sleep(failing ? Outbox.RETRY : TICK);
         }
     }
 
@@ -136,7 +148,8 @@ final class Appender extends LogAppenderBase {
         try {
             getFollower().updateLastRpcSendTime(false);
             // A follower that is failing is only probed, so that entries do not pile up on their way to it.
-            AppendEntriesRequestProto request = requests.next(this, failing ? 0 : AppendRequests.MOST_ENTRIES);
+            AppendEntriesRequestProto request =
+                    requests.next(this, failing ? 0 : AppendRequests.MOST_ENTRIES, sharedCommit);
             CompletableFuture<byte[]> call = outbox.send(Envelope.Kind.APPEND, request.getServerRequest(), request);
             lastCall = call;
             var _ = call.whenComplete((reply, failure) -> answered(request, reply, failure));
@@ -168,9 +181,7 @@ final class Appender extends LogAppenderBase {
         switch (reply.getResult()) {
             case SUCCESS -> {
                 if (request.getEntriesCount() > 0) {
-                    follower.updateMatchIndex(first + request.getEntriesCount() - 1);
-                    follower.updateNextIndex(first + request.getEntriesCount());
-                    getLeaderState().onFollowerSuccessAppendEntries(follower);
+                    matched(request.getEntries(request.getEntriesCount() - 1));
                 }
             }
             case INCONSISTENCY -> follower.setNextIndex(getNextIndexForInconsistency(first, reply.getNextIndex()));
@@ -180,6 +191,18 @@ final class Appender extends LogAppenderBase {
             }
             case UNRECOGNIZED -> throw new IOException("unknown result " + reply.getResultValue());
         }
+    }
+
+    private void matched(LogEntryProto last) {
+        getFollower().updateMatchIndex(last.getIndex());
+        getFollower().updateNextIndex(last.getIndex() + 1);
+        // Raft's rule for committing, which Ratis would reach only two thread hops later.
+        if (last.getTerm() == requests.term()
+                && followers.majorityHolds(this, last.getIndex())
+                && requests.isCurrent(this)) {
+            member.committed(last);
+        }
+        getLeaderState().onFollowerSuccessAppendEntries(getFollower());
     }
 
     private void install(SnapshotInfo checkpoint) {

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends one member's requests. The transport owns addresses and connections, so Ratis's calls about them are idle. */
 final class Outbox implements RaftServerRpc {
     static final Duration TIMEOUT = Duration.ofSeconds(2);
+    static final Duration RETRY = Duration.ofMillis(50);
 
     /** The answer to a checkpoint's last piece waits until all of it is synced. */
     private static final Duration INSTALL_TIMEOUT = Duration.ofSeconds(30);
@@ -68,10 +69,31 @@ final class Outbox implements RaftServerRpc {
         return AppendEntriesReplyProto.parseFrom(call(Kind.APPEND, request.getServerRequest(), request));
     }
 
+    /**
+     * Keeps asking, so that a member which is starting votes as soon as it can. It gives up soon after the candidacy
+     * ends, since Ratis answers a rival only when one of these calls has returned.
+     */
     @Override
     public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
         member.campaigning();
-        return RequestVoteReplyProto.parseFrom(call(Kind.VOTE, request.getServerRequest(), request));
+        CompletableFuture<byte[]> reply = send(Kind.VOTE, request.getServerRequest(), request);
+        try {
+            while (member.isCandidate()) {
+                try {
+                    return RequestVoteReplyProto.parseFrom(reply.get(RETRY.toNanos(), TimeUnit.NANOSECONDS));
+                } catch (TimeoutException _) {
+                    // Still waiting: Ratis ends the round with an interrupt.
+                } catch (ExecutionException | CancellationException _) {
+                    Thread.sleep(RETRY);
+                    reply = send(Kind.VOTE, request.getServerRequest(), request);
+                }
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        } finally {
+            reply.cancel(false);
+        }
+        throw new IOException("the election is over");
     }
 
     @Override

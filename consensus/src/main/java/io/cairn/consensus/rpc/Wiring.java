@@ -17,10 +17,12 @@ import org.apache.ratis.server.leader.LogAppender;
 public final class Wiring implements ServerFactory {
     private final Outbox outbox;
     private final Followers followers;
+    private final LocalMember member;
 
     public Wiring(int group, Transport transport, LocalMember member, Followers followers) {
         this.outbox = new Outbox(group, transport, member);
         this.followers = followers;
+        this.member = member;
     }
 
     /** Names this wiring in a server's properties, and returns the parameters that carry it. */
@@ -43,6 +45,6 @@ public final class Wiring implements ServerFactory {
 
     @Override
     public LogAppender newLogAppender(RaftServer.Division server, LeaderState state, FollowerInfo follower) {
-        return new Appender(server, state, follower, outbox, followers);
+        return new Appender(server, state, follower, outbox, followers, member);
     }
 }

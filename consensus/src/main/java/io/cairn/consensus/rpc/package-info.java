@@ -1,4 +1,7 @@
-/** Ratis's messages over a {@link io.cairn.consensus.Transport}, sent and handled on the caller's thread where that cannot block. */
+/**
+ * Ratis's messages over a {@link io.cairn.consensus.Transport}, sent and handled on the caller's thread where that
+ * cannot block.
+ */
 @NullMarked
 package io.cairn.consensus.rpc;
 
