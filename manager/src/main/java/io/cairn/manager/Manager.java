@@ -36,6 +36,8 @@ public final class Manager implements Handler, LeadershipListener {
     private static final long TICK_MILLIS = 250;
 
     /**
+     * What a member is told by its node.
+     *
      * @param node the name of this node
      * @param founders the nodes of the first map, from {@link Seats#founding}, should this member be the one to make it
      * @param gracePeriod how long a node may be away before it is replaced

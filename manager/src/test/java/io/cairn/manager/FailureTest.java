@@ -38,6 +38,17 @@ class FailureTest {
     }
 
     @Test
+    void aRestartedClusterIsNotCalledWritableOnTheStrengthOfItsOldChains() {
+        cluster.nodes.values().forEach(FakeNode::restart);
+        cluster.raft.elect();
+        cluster.report(cluster.node("node1"));
+        assertThat(cluster.status().getWritable()).isFalse();
+
+        cluster.run(ofSeconds(1));
+        assertThat(cluster.status().getWritable()).isTrue();
+    }
+
+    @Test
     void aLeaderThatWasFrozenBlamesNobodyForTheSilence() {
         long epoch = cluster.map().epoch();
         cluster.freeze(ofSeconds(30));

@@ -17,7 +17,9 @@ import io.netty.util.NetUtil;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -59,6 +61,7 @@ public final class Node implements Closeable {
     private void assemble(NodeConfig config, InstantSource wallClock) throws IOException {
         ClusterKey key = ClusterKey.load(config.keyFile());
         PrivateFiles.createDirectories(config.directory());
+        Files.setPosixFilePermissions(config.directory(), PosixFilePermissions.fromString("rwx------"));
         own(DirectoryLock.acquire(config.directory()));
         Server server = own(new Server(config.address(), key));
         Profile profile = Profile.of(config, server.address(), key);

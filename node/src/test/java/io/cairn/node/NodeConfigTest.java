@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,7 +58,7 @@ class NodeConfigTest {
     }
 
     private static NodeConfig config(Path home) {
-        InetSocketAddress address = new InetSocketAddress("127.0.0.1", 7400);
+        InetSocketAddress address = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 7400);
         return new NodeConfig(
                 "node1",
                 home.resolve("node1"),
@@ -65,7 +66,7 @@ class NodeConfigTest {
                 "rack-a",
                 List.of(home.resolve("node1/disk1"), Path.of("/mnt/second disk")),
                 List.of(new NodeConfig.Founder("node1", address)),
-                List.of(new InetSocketAddress("127.0.0.1", 7401)),
+                List.of(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 7401)),
                 home.resolve("cluster.key"),
                 new NodeConfig.Owner(-2, 100),
                 Duration.ofSeconds(90));

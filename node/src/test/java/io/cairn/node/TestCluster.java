@@ -109,7 +109,7 @@ final class TestCluster implements AutoCloseable {
     private InetSocketAddress address(int number) {
         return addresses.computeIfAbsent(number, _ -> {
             try (ServerSocket free = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"))) {
-                return new InetSocketAddress("127.0.0.1", free.getLocalPort());
+                return new InetSocketAddress(free.getInetAddress(), free.getLocalPort());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

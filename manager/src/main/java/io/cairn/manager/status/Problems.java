@@ -112,6 +112,10 @@ public final class Problems {
         }
     }
 
+    void ofUnconfirmed(Node node) {
+        say("The manager has yet to hear how %s is. Ask again in a few seconds.", node.getName());
+    }
+
     void ofDisk(Node node, DiskStatus disk) {
         if (!disk.getUp()) {
             say(

@@ -45,6 +45,8 @@ public final class Status {
             builder.addNode(node);
             if (!node.getUp()) {
                 builder.problems.ofAbsent(node, isHeard.test(node.getName()), gracePeriod);
+            } else if (builder.isUnconfirmed(node)) {
+                builder.problems.ofUnconfirmed(node);
             }
         }
         return builder.finish(leader, census);
@@ -115,6 +117,7 @@ public final class Status {
 
     private ClusterStatus finish(String leader, Census census) {
         boolean writable = census.isWritable()
+                && map.nodes().values().stream().noneMatch(this::isUnconfirmed)
                 && status.getShardsList().stream()
                         .noneMatch(shard -> shard.getLeader().isEmpty());
         boolean whole = census.degraded() == 0 && status.getNodesList().stream().allMatch(this::isWhole);
@@ -126,11 +129,14 @@ public final class Status {
                 .build();
     }
 
-    /** A new leader takes a node to be up before hearing it, which is not enough to call the cluster well. */
+    /** The map calls the node up, but this leader has not heard the process that its chains count on. */
+    private boolean isUnconfirmed(Node node) {
+        return node.getUp() && reports.of(node.getName()).getNode().getIncarnation() != node.getIncarnation();
+    }
+
     private boolean isWhole(NodeStatus described) {
         Node node = described.getNode();
         return node.getUp()
-                && reports.of(node.getName()).getNode().getIncarnation() == node.getIncarnation()
                 && described.getDisksList().stream().allMatch(DiskStatus::getUp)
                 && node.getSeatsList().stream()
                         .allMatch(seat -> seat.getState() == Seat.State.VOTING

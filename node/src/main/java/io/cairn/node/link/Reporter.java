@@ -94,7 +94,7 @@ final class Reporter {
 
     private Duration failed(CairnException cause) {
         manager.failed(cause.failure());
-        if (cause.code() == ErrorCode.UNAVAILABLE || cause.code() == ErrorCode.NOT_LEADER) {
+        if (cause.code() != ErrorCode.EEXIST && cause.code() != ErrorCode.UNAUTHENTICATED) {
             return SEARCH_PAUSE;
         }
         if (!refusal.equals(cause.failure().getMessage())) {
