@@ -1,0 +1,30 @@
+package io.cairn.cli;
+
+import io.cairn.cli.cluster.DfCommand;
+import io.cairn.cli.cluster.DownCommand;
+import io.cairn.cli.cluster.LocateCommand;
+import io.cairn.cli.cluster.StatusCommand;
+import io.cairn.cli.cluster.UpCommand;
+import io.cairn.cli.command.Subcommand;
+import java.util.List;
+
+/** Every command, under the heading that it has in the help. */
+final class Commands {
+    record Entry(String heading, String name, Class<? extends Subcommand> type) {}
+
+    private static final String RUN = "Run a local cluster";
+    private static final String COPY = "Copy in and out";
+    private static final String FILES = "Work with files";
+    private static final String INSPECT = "Look at a cluster";
+    private static final String SHELL = "Set up a shell";
+
+    static final List<Entry> ALL = List.of(
+            new Entry(RUN, "up", UpCommand.class),
+            new Entry(RUN, "down", DownCommand.class),
+            new Entry(INSPECT, "status", StatusCommand.class),
+            new Entry(INSPECT, "df", DfCommand.class),
+            new Entry(INSPECT, "locate", LocateCommand.class),
+            new Entry(SHELL, "completion", CompletionCommand.class));
+
+    private Commands() {}
+}

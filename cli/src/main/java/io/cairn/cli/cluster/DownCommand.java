@@ -1,0 +1,22 @@
+package io.cairn.cli.cluster;
+
+import io.cairn.cli.command.Session;
+import io.cairn.cli.command.Subcommand;
+import io.cairn.cli.console.Units;
+import io.cairn.cli.local.LocalCluster;
+import io.cairn.client.ClientOptions;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+
+@Command(description = "Stop the local cluster. Its data stays.", footer = "cairn down")
+public final class DownCommand extends Subcommand {
+    @Override
+    protected void run(Session session) throws IOException {
+        LocalCluster cluster = new LocalCluster(ClientOptions.home());
+        int stopped = cluster.down();
+        String outcome = stopped == 0
+                ? "No cluster is running in "
+                : "Stopped " + Units.count(stopped, "node") + ". The data stays in ";
+        session.console().println(outcome + cluster.home() + ".");
+    }
+}

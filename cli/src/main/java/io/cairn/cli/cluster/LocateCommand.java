@@ -1,0 +1,61 @@
+package io.cairn.cli.cluster;
+
+import com.google.gson.JsonArray;
+import com.google.gson.JsonObject;
+import io.cairn.cli.command.Session;
+import io.cairn.cli.command.Subcommand;
+import io.cairn.cli.console.Table;
+import io.cairn.client.CairnPath;
+import io.cairn.client.FileLocation;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = {
+            "Show a path's metadata shard, and the nodes that hold each of its objects.",
+            "Nodes are in chain order: writes enter at the first."
+        },
+        footer = "cairn locate /videos/launch.mp4")
+public final class LocateCommand extends Subcommand {
+    @Option(names = "--json", description = "Print JSON")
+    private boolean json;
+
+    @Parameters(paramLabel = "PATH", description = "A file or directory")
+    private CairnPath path = CairnPath.ROOT;
+
+    @Override
+    protected void run(Session session) throws IOException {
+        FileLocation location = session.cairn().locate(path);
+        if (json) {
+            session.console().println(toJson(location).toString());
+            return;
+        }
+        session.console().println("Shard " + location.shard());
+        if (!location.objects().isEmpty()) {
+            try (Table table = new Table(session.console(), "rrrl", 2)) {
+                table.row("OBJECT", "OFFSET", "BYTES", "NODES");
+                for (FileLocation.StoredObject object : location.objects()) {
+                    table.row(object.index(), object.offset(), object.length(), String.join(" ", object.nodes()));
+                }
+            }
+        }
+    }
+
+    private static JsonObject toJson(FileLocation location) {
+        JsonArray objects = new JsonArray();
+        for (FileLocation.StoredObject object : location.objects()) {
+            JsonObject json = new JsonObject();
+            json.addProperty("index", object.index());
+            json.addProperty("offset", object.offset());
+            json.addProperty("length", object.length());
+            json.add("nodes", Json.array(object.nodes()));
+            objects.add(json);
+        }
+        JsonObject json = new JsonObject();
+        json.addProperty("shard", location.shard());
+        json.add("objects", objects);
+        return json;
+    }
+}

@@ -1,0 +1,68 @@
+package io.cairn.cli.cluster;
+
+import io.cairn.cli.command.Session;
+import io.cairn.cli.command.Subcommand;
+import io.cairn.cli.console.Console;
+import io.cairn.cli.console.Units;
+import io.cairn.cli.local.LocalCluster;
+import io.cairn.cli.local.LocalNode;
+import io.cairn.client.ClientOptions;
+import io.cairn.protocol.wire.ClusterStatus;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = {
+            "Start a local cluster in the background.",
+            "Run again, it starts the nodes that are down and adds nodes up to N. The cluster's files are in"
+                    + " CAIRN_HOME (default: ~/.cairn)."
+        },
+        footer = "cairn up --nodes 5")
+public final class UpCommand extends Subcommand {
+    @Option(names = "--nodes", paramLabel = "N", description = "How many nodes (default: as before, or 3)")
+    private @Nullable Integer nodes;
+
+    @Option(
+            names = "--port",
+            paramLabel = "P",
+            description = "The first of the ports P to P+99 that it may use (default: as before, or 7400)")
+    private @Nullable Integer port;
+
+    @Override
+    protected void run(Session session) throws IOException {
+        LocalCluster cluster = new LocalCluster(ClientOptions.home());
+        session.ifInterruptedSay("Run 'cairn up' to finish starting the cluster, or 'cairn down' to stop it.");
+        ClusterStatus status = cluster.up(options().timeout(session.options().timeout()));
+
+        Console console = session.console();
+        List<LocalNode> all = cluster.nodes();
+        console.println("Cairn is up: %s from 127.0.0.1:%s, with data and logs in %s."
+                .formatted(
+                        Units.count(all.size(), "node"),
+                        all.getFirst().address().getPort(),
+                        cluster.home()));
+        status.getProblemsList().forEach(console::println);
+        if (nodes != null && nodes < all.size()) {
+            console.note("The cluster already had " + all.size() + " nodes, and 'cairn up' removes none.");
+        }
+        """
+
+        Try:
+          cairn put README.md /     copy a file in
+          cairn ls -l /             list it
+          cairn status              see the nodes
+          cairn down                stop; the data stays
+        """.lines().forEach(console::println);
+    }
+
+    private LocalCluster.Options options() {
+        try {
+            return LocalCluster.Options.DEFAULT.port(port).nodes(nodes);
+        } catch (IllegalArgumentException e) {
+            throw wrongUsage(String.valueOf(e.getMessage()));
+        }
+    }
+}

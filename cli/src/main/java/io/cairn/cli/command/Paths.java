@@ -1,0 +1,45 @@
+package io.cairn.cli.command;
+
+import io.cairn.cli.os.RawText;
+import io.cairn.client.Cairn;
+import io.cairn.client.CairnPath;
+import io.cairn.protocol.CairnException;
+import io.cairn.protocol.wire.ErrorCode;
+import java.io.IOException;
+
+/** Paths in Cairn, as command lines name them. */
+public final class Paths {
+    private Paths() {}
+
+    /** An empty argument is usually an unset variable, and must not be taken for the root. */
+    public static String requireNotEmpty(String argument) {
+        if (argument.isEmpty()) {
+            throw new IllegalArgumentException("it is empty");
+        }
+        return argument;
+    }
+
+    public static CairnPath parse(String argument) {
+        return CairnPath.of(RawText.encode(requireNotEmpty(argument)));
+    }
+
+    public static String text(CairnPath path) {
+        return RawText.decode(path.toBytes());
+    }
+
+    public static CairnException cannot(String verb, CairnPath path, ErrorCode code, String reason) {
+        return new CairnException(code, "cannot " + verb + " " + text(path) + ": " + reason);
+    }
+
+    /** Whether the path leads to a directory, perhaps through symbolic links. */
+    public static boolean isDirectory(Cairn cairn, CairnPath path) throws IOException {
+        try {
+            return cairn.stat(path).isDirectory();
+        } catch (CairnException e) {
+            return switch (e.code()) {
+                case ENOENT, ENOTDIR, ELOOP -> false;
+                default -> throw e;
+            };
+        }
+    }
+}

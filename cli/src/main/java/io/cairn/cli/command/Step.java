@@ -1,0 +1,9 @@
+package io.cairn.cli.command;
+
+import java.io.IOException;
+
+/** A piece of a command's work. */
+@FunctionalInterface
+public interface Step {
+    void run() throws IOException;
+}

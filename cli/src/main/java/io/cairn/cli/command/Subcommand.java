@@ -1,0 +1,40 @@
+package io.cairn.cli.command;
+
+import io.cairn.client.ClientOptions;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** One of cairn's commands. What {@link #run} throws is shown as an error, with exit status 1. */
+public abstract class Subcommand implements Callable<Integer> {
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    protected CommandSpec spec;
+
+    protected abstract void run(Session session) throws IOException;
+
+    /** To be thrown for a command line that makes no sense, which has exit status 2. */
+    protected final ParameterException wrongUsage(String message) {
+        return new ParameterException(spec.commandLine(), message);
+    }
+
+    @Override
+    public final Integer call() throws IOException {
+        GlobalOptions global = (GlobalOptions) spec.root().userObject();
+        try (Session session = new Session(global.console, clientOptions(global))) {
+            run(session);
+            return session.hasFailed() ? ExitCode.SOFTWARE : ExitCode.OK;
+        }
+    }
+
+    private ClientOptions clientOptions(GlobalOptions global) {
+        try {
+            return global.clientOptions();
+        } catch (IllegalArgumentException e) {
+            throw wrongUsage(String.valueOf(e.getMessage()));
+        }
+    }
+}

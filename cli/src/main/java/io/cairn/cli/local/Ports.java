@@ -1,0 +1,54 @@
+package io.cairn.cli.local;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The loopback ports that local nodes listen on. */
+final class Ports {
+    // Below the range that the kernel draws from for outgoing connections, which could take a stopped node's port.
+    private static final int FIRST_SPARE = 21_000;
+    private static final int SPARE_BLOCKS = 100;
+    private static final int BLOCK = 10;
+
+    private Ports() {}
+
+    static InetSocketAddress address(int port) {
+        return new InetSocketAddress("127.0.0.1", port);
+    }
+
+    static void requireFree(InetSocketAddress address) throws IOException {
+        try (ServerSocket probe = new ServerSocket()) {
+            probe.setReuseAddress(true);
+            probe.bind(address);
+        } catch (BindException e) {
+            boolean taken = String.valueOf(e.getMessage()).contains("in use");
+            throw new BindException("port " + address.getPort()
+                    + (taken ? " is in use by another program." : " cannot be used (" + e.getMessage() + ")."));
+        }
+    }
+
+    static int freeBlock() throws IOException {
+        int offset = ThreadLocalRandom.current().nextInt(SPARE_BLOCKS);
+        for (int block = 0; block < SPARE_BLOCKS; block++) {
+            int first = FIRST_SPARE + (offset + block) % SPARE_BLOCKS * BLOCK;
+            if (isFreeBlock(first)) {
+                return first;
+            }
+        }
+        throw new BindException("no " + BLOCK + " ports in a row are free from " + FIRST_SPARE + " on");
+    }
+
+    private static boolean isFreeBlock(int first) throws IOException {
+        try {
+            for (int port = first; port < first + BLOCK; port++) {
+                requireFree(address(port));
+            }
+            return true;
+        } catch (BindException taken) {
+            return false;
+        }
+    }
+}
