@@ -1,5 +1,7 @@
 package io.cairn.node;
 
+import io.cairn.node.job.Janitor;
+import io.cairn.node.job.OwnClient;
 import io.cairn.node.link.ClusterLink;
 import io.cairn.node.link.OwnReport;
 import io.cairn.node.link.Peers;
@@ -108,7 +110,7 @@ public final class Node implements Closeable {
 
     /** Starts the background work that acts as a client. Returns what is told when a shard led from here has chores. */
     private IntConsumer startJobs(Credential credential) {
-        return shard -> LOG.log(Level.DEBUG, () -> "Shard " + shard + " of " + credential.cluster() + " has chores");
+        return new Janitor(own(new OwnClient(credential)))::wake;
     }
 
     /** Waits until the node finds that it cannot use its Raft files, and returns why. It should then be closed. */

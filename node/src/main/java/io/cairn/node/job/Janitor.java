@@ -9,6 +9,7 @@ import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.FinishPurge;
 import io.cairn.protocol.wire.GetChores;
 import io.cairn.protocol.wire.MetadataRequest;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -17,15 +18,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Frees the space of deleted files, and finishes the truncates of clients that died. Every step is safe to repeat, so
  * it does not matter if two nodes do it at once, or if one stops half-way.
  */
 public final class Janitor {
-    private static final Logger LOG = LoggerFactory.getLogger(Janitor.class);
+    private static final System.Logger LOG = System.getLogger(Janitor.class.getName());
     /** Deletions that gather for a moment share their syncs. */
     private static final Executor SOON = CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS, Runnable::run);
 
@@ -56,7 +55,7 @@ public final class Janitor {
                     }
                 },
                 failure -> {
-                    LOG.warn("Freeing the space of shard {} has to wait: {}", shard, failure.getMessage());
+                    LOG.log(Level.WARNING, () -> "Freeing space in shard " + shard + " has to wait: " + failure.getMessage());
                     busyShards.remove(shard);
                 });
     }
