@@ -18,5 +18,18 @@
       <groupId>io.cairn</groupId>
       <artifactId>cairn-cli</artifactId>
     </dependency>
+    <!-- One jar, to compile against. At run time HDFS and its driver use the jars that hdfs/pom.xml fetches. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>3.5.0</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

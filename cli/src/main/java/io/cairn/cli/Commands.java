@@ -1,5 +1,6 @@
 package io.cairn.cli;
 
+import io.cairn.cli.bench.BenchCommand;
 import io.cairn.cli.cluster.DfCommand;
 import io.cairn.cli.cluster.DownCommand;
 import io.cairn.cli.cluster.LocateCommand;
@@ -24,6 +25,7 @@ final class Commands {
             new Entry(INSPECT, "status", StatusCommand.class),
             new Entry(INSPECT, "df", DfCommand.class),
             new Entry(INSPECT, "locate", LocateCommand.class),
+            new Entry(INSPECT, "bench", BenchCommand.class),
             new Entry(SHELL, "completion", CompletionCommand.class));
 
     private Commands() {}

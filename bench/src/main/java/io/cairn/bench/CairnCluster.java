@@ -1,0 +1,52 @@
+package io.cairn.bench;
+
+import io.cairn.cli.bench.CairnSubject;
+import io.cairn.cli.local.LocalCluster;
+import io.cairn.client.Cairn;
+import io.cairn.client.ClientOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Cairn as {@code cairn up} starts it. As a program, it drives the cluster whose credential it is given. */
+final class CairnCluster implements Contender {
+    static final String NAME = "cairn";
+
+    private final Path repository;
+    private final Site site;
+    private final LocalCluster cluster;
+
+    CairnCluster(Path repository, Site site, List<String> nodeOptions) {
+        List<String> options = new ArrayList<>(List.of("-XX:AOTCache=" + System.getProperty("cairn.node.aot")));
+        options.addAll(nodeOptions);
+        this.repository = repository;
+        this.site = site;
+        this.cluster = new LocalCluster(site.directory().resolve("home"), options);
+    }
+
+    static void main(String[] arguments) throws IOException {
+        Driver.serve(new CairnSubject(Cairn.connect(ClientOptions.defaults().withCredential(Path.of(arguments[0])))));
+    }
+
+    @Override
+    public void start() throws IOException {
+        cluster.up(LocalCluster.Options.DEFAULT.port(site.port(0)));
+    }
+
+    @Override
+    public List<String> driverArguments() {
+        return List.of(
+                "-Djava.library.path=" + System.getProperty("java.library.path"),
+                "-cp",
+                System.getProperty("java.class.path"),
+                CairnCluster.class.getName(),
+                cluster.credential().toString());
+    }
+
+    @Override
+    public ProcessBuilder listRoot() {
+        String command = repository.resolve("cairn").toString();
+        return new ProcessBuilder(command, "--credential", cluster.credential().toString(), "ls", "/");
+    }
+}

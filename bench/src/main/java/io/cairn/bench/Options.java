@@ -1,0 +1,131 @@
+package io.cairn.bench;
+
+import io.cairn.cli.bench.Scale;
+import io.cairn.cli.bench.Trial;
+import io.cairn.cli.console.Units;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of {@code bench/run}. */
+final class Options {
+    private static final String START_UP = "start-up";
+    private static final Duration WARM_UP_BESIDE_PEERS = Duration.ofSeconds(70);
+    private static final Duration WARM_UP_PER_TRIAL = Duration.ofSeconds(3);
+
+    @Option(
+            names = "--systems",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Which of cairn, hdfs and hdfs-ha to run (default: all).")
+    private List<String> systems = List.of();
+
+    @Option(
+            names = "--only",
+            split = ",",
+            paramLabel = "WORKLOAD",
+            completionCandidates = Trial.Names.class,
+            description = "Which of ${COMPLETION-CANDIDATES} and " + START_UP
+                    + " to measure (default: all). stat:16 means stat with 16 threads only.")
+    private List<String> only = List.of();
+
+    @Option(names = "--rounds", paramLabel = "N", description = "Measurements of each figure (default: 3).")
+    private int rounds = 3;
+
+    @Option(names = "--time", paramLabel = "DURATION", description = "Length of one measurement (default: 1s).")
+    Duration time = Duration.ofSeconds(1);
+
+    @Option(
+            names = "--warm-up",
+            paramLabel = "DURATION",
+            description = "Untimed work for each system (default: 70s; without peers, 3s for each row).")
+    private @Nullable Duration warmUp;
+
+    @Option(names = "--size", paramLabel = "SIZE", description = "Size of a streamed file (default: 1G).")
+    private String size = "1G";
+
+    @Option(
+            names = "--files",
+            paramLabel = "N",
+            description = "Files for stat and list; small-read has a tenth as many, and pipelined-stat 100 times as"
+                    + " many (default: 10000).")
+    private int files = 10_000;
+
+    @Option(names = "--dir", paramLabel = "DIR", description = "Where to keep the data (default: bench/target).")
+    @Nullable
+    Path directory;
+
+    @Option(names = "--port", paramLabel = "P", description = "The first of 400 loopback ports (default: 22000).")
+    int port = 22_000;
+
+    @Option(names = "--keep", description = "Leave the data and the logs behind.")
+    boolean keep;
+
+    @Option(names = "--node-jvm", paramLabel = "OPTIONS", description = "More JVM options for Cairn's nodes.")
+    private String nodeJvm = "";
+
+    @Option(names = "--driver-jvm", paramLabel = "OPTIONS", description = "More JVM options for the clients.")
+    private String driverJvm = "";
+
+    List<String> systems(List<String> known) {
+        List<String> chosen = plain(systems);
+        for (String system : chosen) {
+            if (!known.contains(system)) {
+                throw new IllegalArgumentException(
+                        "there is no system '" + system + "'. Choose from " + String.join(", ", known) + ".");
+            }
+        }
+        return known.stream()
+                .filter(system -> chosen.isEmpty() || chosen.contains(system))
+                .toList();
+    }
+
+    List<Trial> trials() {
+        List<String> names =
+                plain(only).stream().filter(name -> !name.equals(START_UP)).toList();
+        return names.isEmpty() && !only.isEmpty() ? List.of() : Trial.select(names);
+    }
+
+    boolean measuresStartUp() {
+        return only.isEmpty() || plain(only).contains(START_UP);
+    }
+
+    Duration warmUp(boolean besidePeers, int trials) {
+        if (warmUp != null) {
+            return warmUp;
+        }
+        return besidePeers ? WARM_UP_BESIDE_PEERS : WARM_UP_PER_TRIAL.multipliedBy(trials);
+    }
+
+    int rounds() {
+        if (rounds < 1) {
+            throw new IllegalArgumentException("--rounds must be at least 1");
+        }
+        return rounds;
+    }
+
+    Scale scale() {
+        return new Scale(
+                Units.parseSize(size), files, Math.clamp(100L * files, 0, Integer.MAX_VALUE), Duration.ofMinutes(2));
+    }
+
+    List<String> nodeJvm() {
+        return words(nodeJvm);
+    }
+
+    List<String> driverJvm() {
+        return words(driverJvm);
+    }
+
+    private static List<String> plain(List<String> names) {
+        return names.stream().map(name -> name.strip().toLowerCase(Locale.ROOT)).toList();
+    }
+
+    private static List<String> words(String text) {
+        return Arrays.stream(text.split("\\s+")).filter(word -> !word.isEmpty()).toList();
+    }
+}

@@ -1,0 +1,64 @@
+package io.cairn.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Some processes, and what they use together. */
+record Processes(List<ProcessHandle> all) {
+    private static final int SECONDS_TO_EXIT = 15;
+
+    /** All that this process has started, and that those have. */
+    static Processes descendants() {
+        return new Processes(ProcessHandle.current().descendants().toList());
+    }
+
+    Processes with(ProcessHandle another) {
+        return new Processes(Stream.concat(all.stream(), Stream.of(another)).toList());
+    }
+
+    Processes without(Processes others) {
+        return new Processes(
+                all.stream().filter(process -> !others.all.contains(process)).toList());
+    }
+
+    /** User and system time. It fails if a process has ended, since a cluster with a server less is another system. */
+    Duration cpuTime() {
+        return all.stream()
+                .map(process -> process.info()
+                        .totalCpuDuration()
+                        .orElseThrow(() -> new IllegalStateException("process " + process.pid() + " has ended")))
+                .reduce(Duration.ZERO, Duration::plus);
+    }
+
+    double residentMebibytes() throws IOException {
+        long kibibytes = 0;
+        for (ProcessHandle process : all) {
+            for (String line : Files.readAllLines(Path.of("/proc/" + process.pid() + "/status"))) {
+                if (line.startsWith("VmRSS:")) {
+                    kibibytes += Long.parseLong(line.replaceAll("\\D", ""));
+                }
+            }
+        }
+        return kibibytes / 1024.0;
+    }
+
+    /** Asks first, so that a profiler can write its recording. */
+    void end() {
+        all.forEach(ProcessHandle::destroy);
+        exit().orTimeout(SECONDS_TO_EXIT, TimeUnit.SECONDS)
+                .handle((_, _) -> true)
+                .join();
+        all.forEach(ProcessHandle::destroyForcibly);
+        exit().join();
+    }
+
+    private CompletableFuture<?> exit() {
+        return CompletableFuture.allOf(all.stream().map(ProcessHandle::onExit).toArray(CompletableFuture<?>[]::new));
+    }
+}

@@ -1,0 +1,154 @@
+package io.cairn.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import io.cairn.bench.Goal.Figure;
+import io.cairn.bench.Goal.ShareOfLimit;
+import io.cairn.bench.Goal.TimesBest;
+import io.cairn.bench.Goal.TimesPeer;
+import io.cairn.cli.bench.Samples;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** The figures of a run, and their tables in Markdown. Rows are in the order of their first figure. */
+final class Report {
+    private final List<String> systems;
+    private final List<String> peers;
+    private final Map<Row, Map<String, List<Double>>> rows = new LinkedHashMap<>();
+    private final Map<Limit, List<Double>> limits = new EnumMap<>(Limit.class);
+
+    Report(List<String> systems) {
+        this.systems = systems;
+        this.peers = systems.stream()
+                .filter(system -> !system.equals(CairnCluster.NAME))
+                .toList();
+    }
+
+    void add(Row row, String system, double figure) {
+        rows.computeIfAbsent(row, _ -> new HashMap<>())
+                .computeIfAbsent(system, _ -> new ArrayList<>())
+                .add(figure);
+    }
+
+    void add(Limit limit, double figure) {
+        limits.computeIfAbsent(limit, _ -> new ArrayList<>()).add(figure);
+    }
+
+    String markdown() {
+        List<String> header = new ArrayList<>(List.of("Work"));
+        header.addAll(systems);
+        peers.forEach(peer -> header.add("vs " + peer));
+        header.addAll(List.of("Target", "Reached"));
+        String figures = table(header, rows.keySet().stream().map(this::cells).toList());
+        if (limits.isEmpty()) {
+            return figures;
+        }
+        List<List<String>> bounds = limits.entrySet().stream()
+                .map(limit -> List.of(limit.getKey().title(), format(samplesOf(limit.getValue()))))
+                .toList();
+        return figures + "\n" + table(List.of("The machine's limit", "Figure"), bounds);
+    }
+
+    private List<String> cells(Row row) {
+        List<String> cells = new ArrayList<>(List.of(row.title()));
+        for (String system : systems) {
+            cells.add(samples(row, system).map(Report::format).orElse(""));
+        }
+        for (String peer : peers) {
+            cells.add(advantageOver(row, peer)
+                    .map(ratio -> String.format(Locale.ROOT, "%.2fx", roundedDown(ratio) / 100.0))
+                    .orElse(""));
+        }
+        cells.add(row.goals().stream().map(Report::describe).collect(joining(", and ")));
+        cells.add(reached(row).map(share -> roundedDown(share) + "%").orElse(""));
+        return cells;
+    }
+
+    /** The share of the hardest goal. There is none if the run lacks a figure that some goal needs. */
+    private Optional<Double> reached(Row row) {
+        Optional<Double> least = Optional.of(Double.POSITIVE_INFINITY);
+        for (Goal goal : row.goals()) {
+            least = least.flatMap(soFar -> reached(row, goal).map(share -> Math.min(soFar, share)));
+        }
+        return least;
+    }
+
+    private Optional<Double> reached(Row row, Goal goal) {
+        return switch (goal) {
+            case TimesBest(int factor) ->
+                peers.stream()
+                        .flatMap(peer -> advantageOver(row, peer).stream())
+                        .min(Double::compare)
+                        .map(ratio -> ratio / factor);
+            case TimesPeer(int factor, String peer) -> advantageOver(row, peer).map(ratio -> ratio / factor);
+            case ShareOfLimit(int percent, Limit limit) ->
+                Optional.ofNullable(limits.get(limit))
+                        .flatMap(
+                                figures -> advantageOver(row, samplesOf(figures).median() * percent / 100));
+            case Figure(int value) -> advantageOver(row, value);
+        };
+    }
+
+    private Optional<Double> advantageOver(Row row, String peer) {
+        return samples(row, peer).flatMap(theirs -> advantageOver(row, theirs.median()));
+    }
+
+    private Optional<Double> advantageOver(Row row, double figure) {
+        return samples(row, CairnCluster.NAME).map(ours -> row.advantage(ours.median(), figure));
+    }
+
+    private Optional<Samples> samples(Row row, String system) {
+        return Optional.ofNullable(rows.getOrDefault(row, Map.of()).get(system)).map(Report::samplesOf);
+    }
+
+    private static String describe(Goal goal) {
+        return switch (goal) {
+            case TimesBest(int factor) -> factor + "x the best";
+            case TimesPeer(int factor, String peer) -> factor + "x " + peer;
+            case ShareOfLimit(int percent, Limit _) -> percent + "% of the limit";
+            case Figure(int value) -> Samples.format(value);
+        };
+    }
+
+    /** In hundredths. A near miss must not be rounded up to a hit; the small addend only undoes binary error. */
+    private static long roundedDown(double ratio) {
+        return (long) (ratio * 100 + 1e-9);
+    }
+
+    private static Samples samplesOf(List<Double> figures) {
+        return Samples.of(figures.stream().mapToDouble(Double::doubleValue).toArray());
+    }
+
+    private static String format(Samples samples) {
+        String median = Samples.format(samples.median());
+        return samples.count() == 1 ? median : median + " ±" + Math.round(100 * samples.spread()) + "%";
+    }
+
+    /** Padded, so that it reads well in a terminal too. All columns but the first are aligned right. */
+    private static String table(List<String> header, List<List<String>> body) {
+        List<List<String>> lines = new ArrayList<>(body);
+        lines.addFirst(header);
+        List<StringBuilder> text =
+                lines.stream().map(_ -> new StringBuilder("|")).toList();
+        StringBuilder rule = new StringBuilder("|");
+        for (int column = 0; column < header.size(); column++) {
+            int width = 0;
+            for (List<String> line : lines) {
+                width = Math.max(width, line.get(column).length());
+            }
+            String cell = (column == 0 ? " %-" : " %") + width + "s |";
+            for (int line = 0; line < lines.size(); line++) {
+                text.get(line).append(cell.formatted(lines.get(line).get(column)));
+            }
+            rule.append("-".repeat(width + 1)).append(column == 0 ? "-|" : ":|");
+        }
+        return text.getFirst() + "\n" + rule + "\n"
+                + text.stream().skip(1).map(line -> line + "\n").collect(joining());
+    }
+}

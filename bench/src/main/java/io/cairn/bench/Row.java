@@ -1,0 +1,39 @@
+package io.cairn.bench;
+
+import io.cairn.bench.Goal.Figure;
+import io.cairn.bench.Goal.ShareOfLimit;
+import io.cairn.bench.Goal.TimesBest;
+import io.cairn.bench.Goal.TimesPeer;
+import io.cairn.cli.bench.Trial;
+import io.cairn.cli.bench.Workload;
+import java.util.List;
+
+/** A line of the report, and the goals that Cairn must all reach in it. */
+record Row(String title, boolean lessIsBetter, List<Goal> goals) {
+    static final Row WRITE_CPU = cost("Write and sync (CPU s per GiB)", new TimesBest(2));
+    static final Row COLD_START = cost("Cold start to first write (s)", new TimesPeer(3, Hdfs.PLAIN));
+    static final Row LIST_ROOT = cost("`ls /` from a shell (s)", new TimesPeer(3, Hdfs.PLAIN));
+    static final Row IDLE_MEMORY = cost("Memory of the idle servers (MiB)", new TimesPeer(2, Hdfs.HA));
+
+    static Row of(Trial trial) {
+        List<Goal> goals = switch (trial.workload()) {
+            case WRITE -> List.of(new TimesPeer(2, Hdfs.PLAIN), new ShareOfLimit(90, Limit.THREE_COPIES));
+            case READ, RANDOM_READ, APPEND, STAT, LIST, SMALL_READ -> List.of(new TimesBest(2));
+            case CREATE -> List.of(trial.threads() == 1 ? new TimesPeer(2, Hdfs.HA) : new TimesBest(2));
+            case RENAME, DELETE -> List.of(new TimesPeer(2, Hdfs.HA));
+            case SMALL_WRITE -> List.of(new TimesBest(4));
+            case PIPELINED_STAT -> List.of(new Figure(250_000));
+        };
+        return new Row(
+                trial.title() + " (" + trial.workload().unit() + ")", trial.workload() == Workload.APPEND, goals);
+    }
+
+    /** How many times better one figure is than another. */
+    double advantage(double figure, double other) {
+        return lessIsBetter ? other / figure : figure / other;
+    }
+
+    private static Row cost(String title, Goal goal) {
+        return new Row(title, true, List.of(goal));
+    }
+}
