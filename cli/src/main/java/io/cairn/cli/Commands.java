@@ -7,6 +7,17 @@ import io.cairn.cli.cluster.LocateCommand;
 import io.cairn.cli.cluster.StatusCommand;
 import io.cairn.cli.cluster.UpCommand;
 import io.cairn.cli.command.Subcommand;
+import io.cairn.cli.copy.CatCommand;
+import io.cairn.cli.copy.GetCommand;
+import io.cairn.cli.copy.PutCommand;
+import io.cairn.cli.files.ChmodCommand;
+import io.cairn.cli.files.ChownCommand;
+import io.cairn.cli.files.DuCommand;
+import io.cairn.cli.files.LsCommand;
+import io.cairn.cli.files.MkdirCommand;
+import io.cairn.cli.files.MvCommand;
+import io.cairn.cli.files.RmCommand;
+import io.cairn.cli.files.StatCommand;
 import java.util.List;
 
 /** Every command, under the heading that it has in the help. */
@@ -22,6 +33,17 @@ final class Commands {
     static final List<Entry> ALL = List.of(
             new Entry(RUN, "up", UpCommand.class),
             new Entry(RUN, "down", DownCommand.class),
+            new Entry(COPY, "put", PutCommand.class),
+            new Entry(COPY, "get", GetCommand.class),
+            new Entry(COPY, "cat", CatCommand.class),
+            new Entry(FILES, "ls", LsCommand.class),
+            new Entry(FILES, "stat", StatCommand.class),
+            new Entry(FILES, "mkdir", MkdirCommand.class),
+            new Entry(FILES, "mv", MvCommand.class),
+            new Entry(FILES, "rm", RmCommand.class),
+            new Entry(FILES, "chmod", ChmodCommand.class),
+            new Entry(FILES, "chown", ChownCommand.class),
+            new Entry(FILES, "du", DuCommand.class),
             new Entry(INSPECT, "status", StatusCommand.class),
             new Entry(INSPECT, "df", DfCommand.class),
             new Entry(INSPECT, "locate", LocateCommand.class),

@@ -63,7 +63,7 @@ public final class Main {
 
     private static List<String> withHelpAsOption(List<String> typed) {
         List<String> arguments = new ArrayList<>(typed);
-        if (!arguments.isEmpty() && arguments.getFirst().equals("help")) {
+        if (!arguments.isEmpty() && List.of("help", "-h").contains(arguments.getFirst())) {
             arguments.removeFirst();
             arguments.add("--help");
         }

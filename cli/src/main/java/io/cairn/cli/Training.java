@@ -4,6 +4,7 @@ import io.cairn.cli.local.LocalCluster;
 import io.cairn.cli.local.LocalNode;
 import io.cairn.client.ClientOptions;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,6 +20,8 @@ import java.util.stream.Stream;
 final class Training {
     private static final String RECORDING = "recording";
     private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final int SMALL_FILES = 200;
+    private static final int LARGE_FILE_BYTES = 8 << 20;
 
     private Training() {}
 
@@ -26,7 +29,7 @@ final class Training {
         Path scratch = Path.of(arguments[0]);
         LocalCluster cluster = new LocalCluster(
                 ClientOptions.home(), List.of("-XX:AOTMode=record", "-XX:AOTConfiguration=" + RECORDING));
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> Main.run(List.of("down"))));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(cluster)));
         cluster.up(LocalCluster.Options.DEFAULT.port(LocalCluster.freePort()).timeout(PATIENCE));
         for (List<String> command : commands(scratch)) {
             Stream<String> credential =
@@ -47,7 +50,41 @@ final class Training {
                 scratch.resolve("node"));
     }
 
+    private static void stop(LocalCluster cluster) {
+        try {
+            cluster.down();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private static List<List<String>> commands(Path scratch) throws IOException {
-        return List.of(List.of("up"), List.of("status"));
+        Path tree = scratch.resolve("tree");
+        Files.createDirectories(tree.resolve("small"));
+        for (int i = 0; i < SMALL_FILES; i++) {
+            Files.write(tree.resolve("small/" + i), new byte[i * 40]);
+        }
+        Files.write(tree.resolve("large"), new byte[LARGE_FILE_BYTES]);
+        Files.createSymbolicLink(tree.resolve("link"), Path.of("large"));
+        return List.of(
+                List.of("up"),
+                List.of("status"),
+                List.of("status", "--json"),
+                List.of("put", "-r", tree.toString(), "/tree"),
+                List.of("get", "-r", "/tree", scratch.resolve("copy").toString()),
+                List.of("cat", "/tree/small/0"),
+                List.of("ls", "/"),
+                List.of("ls", "-l", "/tree"),
+                List.of("ls", "--json", "/tree"),
+                List.of("stat", "/tree/link"),
+                List.of("mkdir", "-p", "/a/b"),
+                List.of("mv", "/tree", "/a/b"),
+                List.of("chmod", "go-w", "/a"),
+                List.of("chown", "0:0", "/a"),
+                List.of("du", "-sh", "/"),
+                List.of("df", "-h"),
+                List.of("locate", "/a/b/tree/large"),
+                List.of("rm", "-r", "/a"),
+                List.of("--help"));
     }
 }

@@ -35,7 +35,9 @@ public final class UpCommand extends Subcommand {
     protected void run(Session session) throws IOException {
         LocalCluster cluster = new LocalCluster(ClientOptions.home());
         session.ifInterruptedSay("Run 'cairn up' to finish starting the cluster, or 'cairn down' to stop it.");
-        ClusterStatus status = cluster.up(options().timeout(session.options().timeout()));
+        LocalCluster.Options options =
+                parse(() -> LocalCluster.Options.DEFAULT.port(port).nodes(nodes));
+        ClusterStatus status = cluster.up(options.timeout(session.options().timeout()));
 
         Console console = session.console();
         List<LocalNode> all = cluster.nodes();
@@ -56,13 +58,5 @@ public final class UpCommand extends Subcommand {
           cairn status              see the nodes
           cairn down                stop; the data stays
         """.lines().forEach(console::println);
-    }
-
-    private LocalCluster.Options options() {
-        try {
-            return LocalCluster.Options.DEFAULT.port(port).nodes(nodes);
-        } catch (IllegalArgumentException e) {
-            throw wrongUsage(String.valueOf(e.getMessage()));
-        }
     }
 }

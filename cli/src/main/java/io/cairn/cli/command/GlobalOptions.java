@@ -30,9 +30,6 @@ public final class GlobalOptions {
     @Option(names = "--help", usageHelp = true, scope = INHERIT, description = "Show this help")
     boolean help;
 
-    @Option(names = "-h", usageHelp = true, hidden = true)
-    boolean shortHelp;
-
     @Option(
             names = {"-V", "--version"},
             versionHelp = true,

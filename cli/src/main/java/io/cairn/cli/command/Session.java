@@ -23,7 +23,7 @@ public final class Session implements AutoCloseable {
     private final ClientOptions options;
     private final Thread signalHook = new Thread(this::interrupt, "interrupt");
     private final CountDownLatch interrupted = new CountDownLatch(1);
-    private final List<Runnable> cleanups = new CopyOnWriteArrayList<>();
+    private final List<Step> cleanups = new CopyOnWriteArrayList<>();
     private volatile String consequence = "";
     private volatile @Nullable Cairn cairn;
     private volatile boolean failed;
@@ -83,7 +83,7 @@ public final class Session implements AutoCloseable {
         consequence = " " + sentence;
     }
 
-    public void ifInterrupted(Runnable cleanup) {
+    public void ifInterrupted(Step cleanup) {
         cleanups.add(cleanup);
     }
 
@@ -114,9 +114,15 @@ public final class Session implements AutoCloseable {
     }
 
     private void interrupt() {
-        console.lastError("interrupted." + consequence);
         interrupted.countDown();
-        cleanups.forEach(Runnable::run);
+        console.lastError("interrupted." + consequence);
+        for (Step cleanup : cleanups) {
+            try {
+                cleanup.run();
+            } catch (IOException e) {
+                console.lastError("cannot clean up " + Errors.describe(e));
+            }
+        }
         disconnect();
     }
 

@@ -1,8 +1,8 @@
 package io.cairn.cli.command;
 
-import io.cairn.client.ClientOptions;
 import java.io.IOException;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
@@ -21,20 +21,21 @@ public abstract class Subcommand implements Callable<Integer> {
         return new ParameterException(spec.commandLine(), message);
     }
 
-    @Override
-    public final Integer call() throws IOException {
-        GlobalOptions global = (GlobalOptions) spec.root().userObject();
-        try (Session session = new Session(global.console, clientOptions(global))) {
-            run(session);
-            return session.hasFailed() ? ExitCode.SOFTWARE : ExitCode.OK;
+    /** Reads arguments with code that throws {@link IllegalArgumentException} at a wrong one. */
+    protected final <T> T parse(Supplier<T> parser) {
+        try {
+            return parser.get();
+        } catch (IllegalArgumentException e) {
+            throw wrongUsage(String.valueOf(e.getMessage()));
         }
     }
 
-    private ClientOptions clientOptions(GlobalOptions global) {
-        try {
-            return global.clientOptions();
-        } catch (IllegalArgumentException e) {
-            throw wrongUsage(String.valueOf(e.getMessage()));
+    @Override
+    public final Integer call() throws IOException {
+        GlobalOptions global = (GlobalOptions) spec.root().userObject();
+        try (Session session = new Session(global.console, parse(global::clientOptions))) {
+            run(session);
+            return session.hasFailed() ? ExitCode.SOFTWARE : ExitCode.OK;
         }
     }
 }

@@ -37,15 +37,18 @@ public final class Console {
         }
     }
 
-    public boolean isTerminal() {
-        return terminal;
-    }
-
     /** Prints {@link RawText}: byte for byte to a pipe or file, and with escapes to a terminal. */
     public void println(String line) {
+        printColumns(line);
+    }
+
+    /** As {@link #println}, with a tab between the parts. */
+    public void printColumns(String... parts) {
         try {
-            out.write(RawText.encode(terminal ? RawText.printable(line) : line));
-            out.write('\n');
+            for (int i = 0; i < parts.length; i++) {
+                out.write(RawText.encode(terminal ? RawText.printable(parts[i]) : parts[i]));
+                out.write(i == parts.length - 1 ? '\n' : '\t');
+            }
         } catch (IOException e) {
             throw new OutputFailure(e);
         }
@@ -87,6 +90,7 @@ public final class Console {
 
     /** Reports an error, and none of those that follow from it. */
     public synchronized void lastError(String message) {
+        silenced = false;
         error(message);
         silenced = true;
     }

@@ -29,16 +29,16 @@ public final class Table implements AutoCloseable {
         }
         rows.add(row);
         if (rows.size() == BATCH_ROWS) {
-            print();
+            flush();
         }
     }
 
     @Override
     public void close() {
-        print();
+        flush();
     }
 
-    private void print() {
+    public void flush() {
         for (List<String> row : rows) {
             StringBuilder line = new StringBuilder();
             for (int column = 0; column < row.size(); column++) {

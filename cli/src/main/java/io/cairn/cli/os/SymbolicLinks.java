@@ -38,13 +38,14 @@ public final class SymbolicLinks {
         }
     }
 
-    public static void create(Path link, byte[] target) throws IOException {
+    public static Path create(Path link, byte[] target) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment errno = arena.allocate(Linker.Option.captureStateLayout());
             MemorySegment path = Libc.string(arena, LocalPaths.bytesOf(link));
             if ((int) Libc.call(SYMLINK, errno, Libc.string(arena, target), path) < 0) {
                 throw failure(link, errno);
             }
+            return link;
         }
     }
 

@@ -1,0 +1,83 @@
+package io.cairn.cli.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.JsonObject;
+import io.cairn.cli.os.Accounts;
+import io.cairn.cli.os.RawText;
+import io.cairn.client.DirectoryEntry;
+import io.cairn.client.FileStatus;
+import java.util.Arrays;
+import java.util.Base64;
+
+/** A file's attributes in words, for ls and stat. */
+final class Descriptions {
+    private final Accounts users = Accounts.users();
+    private final Accounts groups = Accounts.groups();
+
+    String owner(FileStatus status) {
+        return users.nameOf(status.uid());
+    }
+
+    String group(FileStatus status) {
+        return groups.nameOf(status.gid());
+    }
+
+    JsonObject toJson(DirectoryEntry entry) {
+        FileStatus status = entry.status();
+        JsonObject json = new JsonObject();
+        addBytes(json, "path", entry.path().toBytes());
+        json.addProperty("name", entry.path().name());
+        json.addProperty("type", type(status));
+        json.addProperty("size", status.size());
+        json.addProperty("mode", octal(status));
+        json.addProperty("uid", Integer.toUnsignedLong(status.uid()));
+        json.addProperty("gid", Integer.toUnsignedLong(status.gid()));
+        json.addProperty("owner", owner(status));
+        json.addProperty("group", group(status));
+        json.addProperty("links", status.links());
+        json.addProperty("inode", status.inode());
+        json.addProperty("accessed", status.accessed().toString());
+        json.addProperty("modified", status.modified().toString());
+        json.addProperty("changed", status.changed().toString());
+        if (status.isSymbolicLink()) {
+            addBytes(json, "target", status.targetBytes());
+        }
+        return json;
+    }
+
+    /** JSON holds only text, so bytes that are not UTF-8 are given exactly in a second field. */
+    static void addBytes(JsonObject json, String field, byte[] bytes) {
+        String text = new String(bytes, UTF_8);
+        json.addProperty(field, text);
+        if (!Arrays.equals(text.getBytes(UTF_8), bytes)) {
+            json.addProperty(field + "Base64", Base64.getEncoder().encodeToString(bytes));
+        }
+    }
+
+    static String type(FileStatus status) {
+        return status.isDirectory() ? "directory" : status.isSymbolicLink() ? "symlink" : "file";
+    }
+
+    static String withTarget(String name, FileStatus status) {
+        return status.isSymbolicLink() ? name + " -> " + RawText.decode(status.targetBytes()) : name;
+    }
+
+    static String octal(FileStatus status) {
+        return Integer.toOctalString(010000 | status.mode()).substring(1);
+    }
+
+    /** As in {@code drwxr-xr-x}. */
+    static String permissions(FileStatus status) {
+        StringBuilder text = new StringBuilder(status.isDirectory() ? "d" : status.isSymbolicLink() ? "l" : "-");
+        for (int who = 0; who < 3; who++) {
+            int bits = status.mode() >> (6 - 3 * who);
+            boolean special = (status.mode() & (04000 >> who)) != 0;
+            String execute = !special ? "-x" : who < 2 ? "Ss" : "Tt";
+            text.append((bits & 4) != 0 ? 'r' : '-')
+                    .append((bits & 2) != 0 ? 'w' : '-')
+                    .append(execute.charAt(bits & 1));
+        }
+        return text.toString();
+    }
+}
