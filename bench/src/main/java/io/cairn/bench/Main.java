@@ -63,7 +63,7 @@ final class Main implements Callable<Integer> {
         Report report = new Report(systems);
         Tournament tournament = new Tournament(report, options.rounds(), options.time);
         Path parent = Objects.requireNonNullElse(options.directory, repository.resolve("bench/target"));
-        try (Workspace workspace = new Workspace(parent, options.port, options.keep)) {
+        try (Workspace workspace = new Workspace(parent, options.port(), options.keep)) {
             Site machine = workspace.newSite("machine");
             List<Entrant> entrants = start(systems, workspace, tournament);
             List<Trial> shared =
@@ -132,7 +132,12 @@ final class Main implements Callable<Integer> {
     }
 
     private static int explain(Exception failure) {
-        System.err.println("bench: " + (failure instanceof IOException e ? Errors.describe(e) : failure.getMessage()));
+        String cause = switch (failure) {
+            case IOException e -> Errors.describe(e);
+            case IllegalArgumentException _, IllegalStateException _ -> String.valueOf(failure.getMessage());
+            default -> failure.toString();
+        };
+        System.err.println("bench: " + cause);
         return failure instanceof IllegalArgumentException ? ExitCode.USAGE : ExitCode.SOFTWARE;
     }
 }

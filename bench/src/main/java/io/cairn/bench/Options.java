@@ -60,7 +60,7 @@ final class Options {
     Path directory;
 
     @Option(names = "--port", paramLabel = "P", description = "The first of 400 loopback ports (default: 22000).")
-    int port = 22_000;
+    private int port = 22_000;
 
     @Option(names = "--keep", description = "Leave the data and the logs behind.")
     boolean keep;
@@ -106,6 +106,13 @@ final class Options {
             throw new IllegalArgumentException("--rounds must be at least 1");
         }
         return rounds;
+    }
+
+    int port() {
+        if (port < 1024 || port > 65_000) {
+            throw new IllegalArgumentException("--port must be from 1024 to 65000");
+        }
+        return port;
     }
 
     Scale scale() {
