@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -57,6 +58,24 @@ class ClusterTest {
             ClusterStatus status = cluster.awaitStatus(
                     each -> each.getWritable() && !each.getNodes(0).getNode().getUp());
             assertThat(status.getManager()).isIn("node2", "node3");
+        }
+    }
+
+    @Test
+    void aMemberThatStaysAwayIsReplacedAndThenAnotherCanGo() throws IOException {
+        try (TestCluster cluster = new TestCluster(root, 4, Duration.ofSeconds(1))) {
+            cluster.start(1, 2, 3, 4);
+            cluster.awaitHealthy();
+
+            cluster.stop(1);
+            cluster.awaitStatus(status -> status.getWritable()
+                    && status.getNodes(0).getNode().getSeatsCount() == 0
+                    && status.getDegradedGroups() == 0);
+            cluster.stop(2);
+
+            ClusterStatus status = cluster.awaitStatus(
+                    each -> each.getWritable() && !each.getNodes(1).getNode().getUp());
+            assertThat(status.getShards(0).getMembersList()).containsExactly("node2", "node3", "node4");
         }
     }
 

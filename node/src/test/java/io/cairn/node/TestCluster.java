@@ -41,8 +41,14 @@ final class TestCluster implements AutoCloseable {
     private final Map<Integer, Node> running = new TreeMap<>();
     private final Path root;
     private final int founders;
+    private final Duration gracePeriod;
 
     TestCluster(Path root, int founders) throws IOException {
+        this(root, founders, NodeConfig.DEFAULT_GRACE_PERIOD);
+    }
+
+    TestCluster(Path root, int founders, Duration gracePeriod) throws IOException {
+        this.gracePeriod = gracePeriod;
         this.root = root;
         this.founders = founders;
         key.save(root.resolve("cluster.key"));
@@ -62,7 +68,7 @@ final class TestCluster implements AutoCloseable {
                 founds ? List.of() : List.of(address(1)),
                 root.resolve("cluster.key"),
                 new NodeConfig.Owner(1000, 1000),
-                NodeConfig.DEFAULT_GRACE_PERIOD);
+                gracePeriod);
     }
 
     void start(int... numbers) throws IOException {
