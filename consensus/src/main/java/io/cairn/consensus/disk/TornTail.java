@@ -10,6 +10,7 @@ import java.util.zip.CRC32C;
 import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogFormat;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
+import org.apache.ratis.thirdparty.com.google.protobuf.WireFormat;
 
 /**
  * Cuts a write that power loss interrupted off the open log segment. A record is a length, an entry and a CRC32C, and
@@ -18,6 +19,9 @@ import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferExce
  */
 final class TornTail {
     private static final int SECTOR = 512;
+
+    /** The most that precedes the body of a record's entry: its length, term and index, and the body's tag and length. */
+    private static final int HEAD_BYTES = 32;
 
     private TornTail() {}
 
@@ -31,7 +35,7 @@ final class TornTail {
             if (end <= bytes.length && isIntact(bytes, start, (int) end)) {
                 entries++;
                 start = (int) end;
-            } else if (end > bytes.length || hasBlankSector(bytes, start, (int) end)) {
+            } else if (isUnwritten(bytes, start, agreesOnEnd(bytes, start, end) ? end : start + HEAD_BYTES)) {
                 break;
             } else {
                 throw new IOException(("%s is damaged at byte %d. Remove this member from its group, delete its copy "
@@ -64,7 +68,26 @@ final class TornTail {
         return (int) checksum.getValue() == ByteBuffer.wrap(bytes).getInt(end - Integer.BYTES);
     }
 
-    private static boolean hasBlankSector(byte[] bytes, int start, int end) {
+    /** Whether the entry's last field ends where the record's length says. A damaged length may point into the zeros. */
+    private static boolean agreesOnEnd(byte[] bytes, int start, long end) throws IOException {
+        CodedInputStream in = CodedInputStream.newInstance(bytes, start, Math.min(HEAD_BYTES, bytes.length - start));
+        try {
+            in.readRawVarint32();
+            while (WireFormat.getTagWireType(in.readRawVarint32()) == WireFormat.WIRETYPE_VARINT) {
+                in.readRawVarint64();
+            }
+            long body = in.readRawVarint32();
+            return start + in.getTotalBytesRead() + body + Integer.BYTES == end;
+        } catch (InvalidProtocolBufferException _) {
+            return false;
+        }
+    }
+
+    /** Whether a part of the range is past the end of the file, or in a sector that is still zero. */
+    private static boolean isUnwritten(byte[] bytes, int start, long end) {
+        if (end > bytes.length) {
+            return true;
+        }
         int from = start;
         while (from < end) {
             int to = Math.min(bytes.length, (from / SECTOR + 1) * SECTOR);
