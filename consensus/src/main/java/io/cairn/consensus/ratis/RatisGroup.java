@@ -41,6 +41,7 @@ final class RatisGroup implements Group, Closeable {
     private final RaftServer.Division division;
     private final Requests requests;
     private final Inbox inbox;
+    private final Watchdog watchdog;
     private volatile @Nullable Succession succession;
 
     RatisGroup(int id, String self, GroupDirectory directory, RocksOptions options, Transport transport)
@@ -60,6 +61,7 @@ final class RatisGroup implements Group, Closeable {
         division = server.getDivision(groupId);
         requests = new Requests(division);
         inbox = new Inbox(division, replica);
+        watchdog = new Watchdog(division, followers, requests);
         try {
             server.start();
         } catch (IOException | RuntimeException e) {
@@ -76,6 +78,10 @@ final class RatisGroup implements Group, Closeable {
                 && inOrder.get(Math.floorMod(id, inOrder.size())).equals(self);
     }
 
+    RaftServer.Division division() {
+        return division;
+    }
+
     Requests requests() {
         return requests;
     }
@@ -89,9 +95,10 @@ final class RatisGroup implements Group, Closeable {
         if (succession != null) {
             throw new IllegalStateException("the group has been started already");
         }
-        Succession started = new Succession(division, requests(), replica.store(), earlierLease, executor, listener);
+        Succession started = new Succession(division(), requests(), replica.store(), earlierLease, executor, listener);
         succession = started;
         replica.observe(started);
+        watchdog.start(started::post);
     }
 
     @Override
@@ -163,6 +170,7 @@ final class RatisGroup implements Group, Closeable {
     @Override
     public void close() {
         try {
+            watchdog.close();
             inbox.close();
             server.close();
         } catch (IOException e) {

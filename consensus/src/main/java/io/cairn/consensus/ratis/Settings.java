@@ -15,10 +15,13 @@ import org.apache.ratis.util.TimeDuration;
 
 /** How Ratis is tuned, and why. */
 final class Settings {
-    /** Five heartbeats or more. A follower may sleep through one time-out before it notices, so failover takes two. */
-    private static final TimeDuration ELECTION_MIN = millis(1000);
+    /**
+     * Six heartbeats or more. A follower may sleep through one time-out before it notices, so failover takes two. The
+     * lease does not depend on it.
+     */
+    private static final TimeDuration ELECTION_MIN = millis(600);
 
-    private static final TimeDuration ELECTION_MAX = millis(1400);
+    private static final TimeDuration ELECTION_MAX = millis(900);
 
     /** A full batch, with room for its headers. */
     private static final int ENTRY_BYTES = Transaction.MAX_BYTES + 1024;

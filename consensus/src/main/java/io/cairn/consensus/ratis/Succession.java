@@ -138,7 +138,8 @@ final class Succession implements Replica.Observer {
         }
     }
 
-    private void post(Runnable task) {
+    /** Runs a task on the executor, unless that has shut down. */
+    void post(Runnable task) {
         try {
             executor.execute(task);
         } catch (RejectedExecutionException e) {

@@ -32,7 +32,13 @@ import org.slf4j.LoggerFactory;
 final class Appender extends LogAppenderBase {
     private static final Logger LOGGER = LoggerFactory.getLogger(Appender.class);
     private static final Duration TICK = Duration.ofMillis(5);
-    private static final Duration HEARTBEAT = Duration.ofMillis(200);
+    private static final Duration HEARTBEAT = Duration.ofMillis(100);
+
+    /**
+     * How long a follower that owes a reply still counts as heard. Ratis deposes a leader that has heard no majority
+     * for one election time-out, which syncs on busy disks can outlast.
+     */
+    private static final Duration SYNC_GRACE = Duration.ofMillis(700);
 
     /** A follower that is further behind may need entries from disk, which is no work for an event loop. */
     private static final int NEAR_ENTRIES = 64;
@@ -104,9 +110,7 @@ final class Appender extends LogAppenderBase {
     private void tick(boolean quiet) {
         sharedCommit = getRaftLog().getLastCommittedIndex();
         if (!busy.compareAndSet(false, true)) {
-            if (getFollower().getLastRpcSendTime().elapsedTimeMs() > Outbox.TIMEOUT.toMillis()) {
-                cancelLastCall();
-            }
+            awaitReply();
             return;
         }
         SnapshotInfo checkpoint = shouldInstallSnapshot();
@@ -117,6 +121,15 @@ final class Appender extends LogAppenderBase {
         } else {
             busy.set(false);
             notifyLogAppender();
+        }
+    }
+
+    private void awaitReply() {
+        long waited = getFollower().getLastRpcSendTime().elapsedTimeMs();
+        if (waited > Outbox.TIMEOUT.toMillis()) {
+            cancelLastCall();
+        } else if (waited < SYNC_GRACE.toMillis() && !failing) {
+            getFollower().updateLastRpcResponseTime();
         }
     }
 

@@ -1,6 +1,7 @@
 package io.cairn.consensus.rpc;
 
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
@@ -63,6 +64,17 @@ public final class Followers {
             }
         }
         return false;
+    }
+
+    /** The answering voters that are furthest ahead, in that order, just enough for a majority. Or else none. */
+    public List<FollowerInfo> majorityWithoutLeader(RaftConfiguration members) {
+        int needed = members.getCurrentPeers().size() / 2 + 1;
+        List<FollowerInfo> ahead = answering()
+                .filter(follower -> members.getPeer(follower.getId()) != null)
+                .sorted(Comparator.comparingLong(FollowerInfo::getMatchIndex).reversed())
+                .limit(needed)
+                .toList();
+        return ahead.size() == needed ? ahead : List.of();
     }
 
     public boolean isAnswering(String member) {

@@ -7,7 +7,7 @@ import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 
 /** What the traffic of a group needs from the member that it passes through, besides Ratis. */
 public interface LocalMember {
-    /** Called before each request for a vote, which must not leave until this member's own vote is durable. */
+    /** Called after each request for a vote, whose answer must not count until this member's own vote is durable. */
     void campaigning() throws IOException;
 
     boolean isCandidate();

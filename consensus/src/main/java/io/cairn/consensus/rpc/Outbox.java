@@ -75,9 +75,9 @@ final class Outbox implements RaftServerRpc {
      */
     @Override
     public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
-        member.campaigning();
         CompletableFuture<byte[]> reply = send(Kind.VOTE, request.getServerRequest(), request);
         try {
+            member.campaigning();
             while (member.isCandidate()) {
                 try {
                     return RequestVoteReplyProto.parseFrom(reply.get(RETRY.toNanos(), TimeUnit.NANOSECONDS));
