@@ -35,6 +35,12 @@ final class ChoreQueue {
     /** No purge has this ticket or a lower one. */
     private long purgedThrough;
 
+    /** The latest offer of purges began after this ticket. */
+    private long offeredAfter;
+
+    /** Where that offer ended, or 0 if it reached the end of the queue. */
+    private long offeredThrough;
+
     private boolean mayHavePurges = true;
     private boolean hasNews = true;
     private boolean mayHaveTruncates = true;
@@ -85,9 +91,9 @@ final class ChoreQueue {
         transaction.delete(Tables.TRUNCATES, Key.of(file.number()));
     }
 
-    Chores oldest(Reader reader, int limit) throws Refusal {
+    Chores offer(Reader reader, int limit) throws Refusal {
         Chores.Builder chores = Chores.newBuilder();
-        oldestPurges(reader, Paging.limit(limit, MAX_PURGES)).forEach(row -> chores.addPurges(row.value()));
+        offerPurges(reader, Paging.limit(limit, MAX_PURGES)).forEach(row -> chores.addPurges(row.value()));
         if (truncatesAreDue()) {
             Tree tree = new Tree(reader);
             for (Row<Empty> row : reader.scan(Tables.TRUNCATES, Key.EMPTY, null, Paging.limit(limit, MAX_TRUNCATES))) {
@@ -100,19 +106,20 @@ final class ChoreQueue {
         return chores.build();
     }
 
-    /** What was offered, by any leader, is still among the oldest. Most often it is exactly the oldest. */
+    /** Looks in the latest offer, most often exactly what is finished, and among the oldest. Others are offered again. */
     void finishPurges(Transaction transaction, List<Long> contents) throws Refusal {
         if (contents.size() > MAX_PURGES) {
             throw Refusal.of(EINVAL, "at most " + MAX_PURGES + " purges can be finished at once");
         }
         Set<Long> finished = new HashSet<>(contents);
-        removeAmongOldest(transaction, finished, finished.size());
-        removeAmongOldest(transaction, finished, MAX_PURGES);
+        removeAfter(transaction, offeredAfter, finished, finished.size());
+        removeAfter(transaction, offeredAfter, finished, MAX_PURGES);
+        removeAfter(transaction, purgedThrough, finished, MAX_PURGES);
     }
 
-    private void removeAmongOldest(Transaction transaction, Set<Long> finished, int limit) {
+    private static void removeAfter(Transaction transaction, long ticket, Set<Long> finished, int limit) {
         if (!finished.isEmpty()) {
-            for (Row<Content> row : transaction.scan(Tables.PURGES, Key.EMPTY, Key.of(purgedThrough), limit)) {
+            for (Row<Content> row : purgesAfter(transaction, ticket, limit)) {
                 if (finished.remove(row.value().getId())) {
                     transaction.delete(Tables.PURGES, row.key());
                 }
@@ -120,11 +127,29 @@ final class ChoreQueue {
         }
     }
 
+    /** Offers go round the queue, so that purges which cannot finish hold up no others. */
+    private List<Row<Content>> offerPurges(Reader reader, int limit) {
+        List<Row<Content>> rows = offeredThrough == 0 ? List.of() : purgesAfter(reader, offeredThrough, limit);
+        if (rows.isEmpty()) {
+            rows = oldestPurges(reader, limit);
+        }
+        offeredAfter = rows.isEmpty() ? purgedThrough : ticketOf(rows.getFirst()) - 1;
+        offeredThrough = rows.size() < limit ? 0 : ticketOf(rows.getLast());
+        return rows;
+    }
+
+    private static List<Row<Content>> purgesAfter(Reader reader, long ticket, int limit) {
+        return reader.scan(Tables.PURGES, Key.EMPTY, Key.of(ticket), limit);
+    }
+
+    private static long ticketOf(Row<Content> purge) {
+        return purge.key().longAt(0);
+    }
+
     private List<Row<Content>> oldestPurges(Reader reader, int limit) {
-        List<Row<Content>> rows = reader.scan(Tables.PURGES, Key.EMPTY, Key.of(purgedThrough), limit);
+        List<Row<Content>> rows = purgesAfter(reader, purgedThrough, limit);
         mayHavePurges = !rows.isEmpty();
-        purgedThrough =
-                (rows.isEmpty() ? ids.peek(reader) : rows.getFirst().key().longAt(0)) - 1;
+        purgedThrough = (rows.isEmpty() ? ids.peek(reader) : ticketOf(rows.getFirst())) - 1;
         return rows;
     }
 

@@ -217,7 +217,7 @@ final class Operations {
 
         Chores getChores(GetChores request) throws Refusal {
             caller.requireNode();
-            return chores.oldest(transaction, request.getLimit());
+            return chores.offer(transaction, request.getLimit());
         }
 
         void finishPurge(FinishPurge request) throws Refusal {

@@ -2,6 +2,10 @@ package io.cairn.metadata;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.FinishPurge;
+import io.cairn.protocol.wire.GetChores;
+import io.cairn.protocol.wire.MetadataRequest;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -127,6 +131,38 @@ class ContentTest {
                 node> finish_purge { contents: $c0 contents: $c1 contents: $c2 }
                 node> get_chores {}          => purges=
                 """.replace("LAYOUT", LAYOUT));
+    }
+
+    @Test
+    void purgesThatNeverFinishHoldUpNoOthersAndAreOfferedAgain() {
+        int stuck = 1100;
+        int all = 2500;
+        Scenario scenario = Scenario.of("reserve_content { pool: 1 count: %d }".formatted(all));
+        for (int i = 0; i < all; i++) {
+            scenario.run("abandon_content { content: $c%d }".formatted(i));
+        }
+        List<Long> first = offered(scenario.shard);
+        long firstSound = first.getFirst() + stuck;
+
+        for (int round = 0; round < 2; round++) {
+            FinishPurge.Builder finish = FinishPurge.newBuilder();
+            offered(scenario.shard).stream().filter(id -> id >= firstSound).forEach(finish::addContents);
+            scenario.shard.call(
+                    TestShard.NODE,
+                    MetadataRequest.newBuilder().setFinishPurge(finish).build());
+        }
+
+        assertThat(scenario.shard.rows(Tables.PURGES)).isEqualTo(stuck);
+        assertThat(offered(scenario.shard)).isEqualTo(first);
+    }
+
+    private static List<Long> offered(TestShard shard) {
+        MetadataRequest request = MetadataRequest.newBuilder()
+                .setGetChores(GetChores.getDefaultInstance())
+                .build();
+        return shard.call(TestShard.NODE, request).getReply().getChores().getPurgesList().stream()
+                .map(Content::getId)
+                .toList();
     }
 
     @Test
