@@ -106,6 +106,7 @@ final class DiskCalls {
                 disk.answeredAt = System.nanoTime();
             } else if (CairnException.from(thrown).code() == ErrorCode.UNAVAILABLE) {
                 disk.avoidUntil = System.nanoTime() + AVOID_NANOS;
+                maps.waitsFor(target.group());
             }
         });
     }
@@ -119,6 +120,7 @@ final class DiskCalls {
                 call.disk.avoidUntil = now + AVOID_NANOS;
             }
             if (silent || age > SLOW_NANOS) {
+                maps.waitsFor(call.target.group());
                 maps.refresh();
                 if (!call.slow) {
                     call.slow = true;

@@ -4,6 +4,7 @@ import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.transport.Endpoint;
 import io.cairn.protocol.wire.GetMap;
+import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.MapUpdate;
 import io.cairn.protocol.wire.NodeRequest;
 import io.cairn.protocol.wire.Service;
@@ -28,6 +29,7 @@ final class MapCache {
     private CompletableFuture<?> lastFetch = Futures.done();
     private long lastFetchAt;
     private int turn;
+    private long awaitedGroup;
 
     MapCache(Dialer dialer, List<InetSocketAddress> seeds) {
         this.dialer = dialer;
@@ -40,6 +42,11 @@ final class MapCache {
 
     void onChange(Runnable listener) {
         listeners.add(listener);
+    }
+
+    /** Has the next request for a map say that this client waits for a group, whose repair then goes first. */
+    void waitsFor(Group group) {
+        awaitedGroup = group.getId();
     }
 
     /** Asks for a newer map in the background, unless that was just done. */
@@ -66,8 +73,9 @@ final class MapCache {
 
     private CompletableFuture<ClusterMap> fetch(long haveEpoch, Duration timeout) {
         NodeRequest request = NodeRequest.newBuilder()
-                .setGetMap(GetMap.newBuilder().setHaveEpoch(haveEpoch))
+                .setGetMap(GetMap.newBuilder().setHaveEpoch(haveEpoch).setAwaitedGroup(awaitedGroup))
                 .build();
+        awaitedGroup = 0;
         return dialer.call(nextNode(), request, MapUpdate.parser(), timeout).thenApply(this::adopt);
     }
 
