@@ -140,6 +140,11 @@
         <artifactId>archunit</artifactId>
         <version>1.5.1</version>
       </dependency>
+      <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer-junit</artifactId>
+        <version>0.30.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
