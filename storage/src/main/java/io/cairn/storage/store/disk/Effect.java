@@ -1,5 +1,6 @@
 package io.cairn.storage.store.disk;
 
+import io.cairn.protocol.layout.Checksums;
 import java.nio.ByteBuffer;
 
 /**
@@ -48,16 +49,16 @@ sealed interface Effect {
         }
     }
 
-    /** Reads from a frame that has passed its checksum. */
+    /** Refuses what was never encoded, since memory can go bad before a frame gets its checksum. */
     static Effect decode(ByteBuffer in) {
         byte type = in.get();
         return switch (type) {
             case PUT -> new Put(new Key(getBytes(in)), getBytes(in));
             case DELETE -> new Delete(new Key(getBytes(in)));
-            case WRITE_BLOCK -> new WriteBlock(getAddress(in), getBytes(in));
+            case WRITE_BLOCK -> new WriteBlock(getAddress(in), getBytes(in, Checksums.BLOCK_SIZE));
             case FREE_BLOCKS -> new FreeBlocks(getAddress(in), in.getInt());
             case REMOVE_FILE -> new RemoveFile(in.getLong());
-            default -> throw new IllegalStateException("the journal holds an effect of unknown type " + type);
+            default -> throw new IllegalArgumentException("an effect of unknown type " + type);
         };
     }
 
@@ -74,7 +75,15 @@ sealed interface Effect {
     }
 
     private static byte[] getBytes(ByteBuffer in) {
-        byte[] bytes = new byte[in.getInt()];
+        return getBytes(in, in.remaining());
+    }
+
+    private static byte[] getBytes(ByteBuffer in, int limit) {
+        int length = in.getInt();
+        if (length < 0 || length > limit) {
+            throw new IllegalArgumentException("a length of " + length);
+        }
+        byte[] bytes = new byte[length];
         in.get(bytes);
         return bytes;
     }

@@ -1,6 +1,7 @@
 package io.cairn.storage.store.disk;
 
 import java.io.IOException;
+import java.nio.BufferUnderflowException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -47,16 +48,20 @@ final class Replay {
                 if (last == null ? !mayBeFirst : frame.serial() != last.serial() + 1) {
                     throw new DamagedDiskException(path, "the commits before byte " + position + " are missing");
                 }
-                apply(frame);
+                apply(frame, path, position);
                 position += frame.size();
                 expected = position;
             }
         }
     }
 
-    private void apply(Frame frame) {
-        while (frame.effects().hasRemaining()) {
-            recovered.apply(Effect.decode(frame.effects()));
+    private void apply(Frame frame, Path path, long position) throws DamagedDiskException {
+        try {
+            while (frame.effects().hasRemaining()) {
+                recovered.apply(Effect.decode(frame.effects()));
+            }
+        } catch (BufferUnderflowException | IllegalArgumentException _) {
+            throw new DamagedDiskException(path, "the commits at byte " + position + " make no sense");
         }
         last = frame;
     }
