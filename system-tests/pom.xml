@@ -13,6 +13,11 @@
   <artifactId>cairn-system-tests</artifactId>
   <description>Tests of real processes, and of the whole code base.</description>
 
+  <properties>
+    <!-- The faults script runs these. -->
+    <excludedGroups>slow</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.cairn</groupId>

@@ -1,0 +1,67 @@
+package io.cairn.system.fault.load;
+
+import io.cairn.client.Access;
+import io.cairn.client.Cairn;
+import io.cairn.client.CairnFile;
+import io.cairn.client.CairnPath;
+import io.cairn.protocol.CairnException;
+import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.system.fault.history.History;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+
+/** What one thread works with. */
+final class Client {
+    final Cairn cairn;
+    /** A different connection, to see whether a change is there for everybody. */
+    final Cairn witness;
+
+    final History history;
+    final RandomGenerator random;
+    private final Map<CairnPath, CairnFile> openFiles = new HashMap<>();
+
+    Client(Cairn cairn, Cairn witness, History history, RandomGenerator random) {
+        this.cairn = cairn;
+        this.witness = witness;
+        this.history = history;
+        this.random = random;
+    }
+
+    /** Stays open, so that its reads go straight to storage whatever the metadata shard is doing. */
+    CairnFile keptOpen(CairnPath path) throws IOException {
+        if (!openFiles.containsKey(path)) {
+            openFiles.put(path, cairn.open(path, Access.CREATE));
+        }
+        return openFiles.get(path);
+    }
+
+    static byte[] read(CairnFile file, long position, int length) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(length);
+        file.read(bytes, position);
+        return Arrays.copyOf(bytes.array(), bytes.position());
+    }
+
+    static byte[] readAll(Cairn cairn, CairnPath path) throws IOException {
+        try (InputStream in = cairn.read(path)) {
+            return in.readAllBytes();
+        }
+    }
+
+    /** Starts a query over if the file that it had opened was replaced meanwhile. */
+    static <T> T despiteReplacement(History.Query<T> query) throws IOException {
+        while (true) {
+            try {
+                return query.ask();
+            } catch (CairnException e) {
+                if (e.code() != ErrorCode.ESTALE) {
+                    throw e;
+                }
+            }
+        }
+    }
+}

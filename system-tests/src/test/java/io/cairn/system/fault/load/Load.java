@@ -1,0 +1,200 @@
+package io.cairn.system.fault.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cairn.client.Cairn;
+import io.cairn.protocol.CairnException;
+import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.system.fault.history.History;
+import io.cairn.system.fault.rig.Rig;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+
+/** Threads on several connections that run every workload at once, and whatever they find wrong. */
+public final class Load implements AutoCloseable {
+    /** Nodes learn of one another's free space from heartbeats, so refusals outlast a full disk by a little. */
+    private static final Duration SPACE_NEWS = Duration.ofSeconds(2);
+
+    /** How hard the threads work. */
+    public enum Pace {
+        /** They rest between steps, which leaves a small machine the time to restart nodes. */
+        STEADY,
+        FULL
+    }
+
+    private interface Step {
+        void take(Client client) throws IOException;
+    }
+
+    private final History history = new History();
+    private final List<Workload> workloads = new ArrayList<>();
+    private final List<Worker> workers = new ArrayList<>();
+    private final Queue<AssertionError> problems = new ConcurrentLinkedQueue<>();
+    private final AtomicLong refusalsForSpace = new AtomicLong();
+    private final List<Cairn> connections;
+    private final Archive archive;
+    private final Rig rig;
+    private final Pace pace;
+    private volatile boolean diskIsFull;
+    private volatile long spaceIsKnownAt = System.nanoTime();
+    private volatile boolean stopping;
+
+    private Load(Rig rig, Pace pace) throws IOException {
+        this.rig = rig;
+        this.pace = pace;
+        this.connections = List.of(rig.connect(), rig.connect(), rig.connect());
+        this.archive = new Archive(connections.getFirst());
+    }
+
+    /** Returns once every thread is at work. */
+    public static Load start(Rig rig, Pace pace) throws IOException {
+        Load load = rig.own(new Load(rig, pace));
+        load.hire();
+        load.workers.forEach(Thread::start);
+        load.awaitProgress();
+        load.history.takeLongestPause();
+        return load;
+    }
+
+    private void hire() throws IOException {
+        // No write teaches this connection a new map, so it is the likeliest to ask a replica that is stale.
+        Cairn onlooker = rig.connect();
+        // Small blocks share pages with their neighbours; large ones take the store's path for bulk data.
+        addShared(new Registers("small", 16, 4, 3000), 3, 5, onlooker);
+        addShared(new Registers("large", 4, 2, 256 << 10), 1, 60, onlooker);
+        addShared(new WholeFiles(), 2, 100, connections.get(1));
+        addShared(new Appends(), 1, 20, connections.get(2));
+        addShared(new Baton(), 2, 30, connections.get(0));
+        add(new Truncates(), 1, 50);
+        add(new Names(), 1, 20);
+        archive.add(12, 5000).add(12, 200_000);
+        workers.add(new Worker(archive::verifyOne, client(onlooker), 50));
+    }
+
+    private void addShared(Workload.Shared workload, int writers, int restMillis, Cairn reader) throws IOException {
+        add(workload, writers, restMillis);
+        workers.add(new Worker(workload::look, client(reader), restMillis));
+    }
+
+    private void add(Workload workload, int writers, int restMillis) throws IOException {
+        workload.prepare(nextClient());
+        workloads.add(workload);
+        for (int i = 0; i < writers; i++) {
+            workers.add(new Worker(workload::change, nextClient(), restMillis));
+        }
+    }
+
+    private Client nextClient() {
+        return client(connections.get(workers.size() % connections.size()));
+    }
+
+    private Client client(Cairn cairn) {
+        Cairn witness = connections.get((connections.indexOf(cairn) + 1) % connections.size());
+        return new Client(cairn, witness, history, rig.random().split());
+    }
+
+    public History history() {
+        return history;
+    }
+
+    /** While this is set, "no space" is a right answer. No other failure ever is. */
+    public void setDiskIsFull(boolean full) {
+        spaceIsKnownAt = System.nanoTime() + SPACE_NEWS.toNanos();
+        diskIsFull = full;
+    }
+
+    public long refusalsForSpace() {
+        return refusalsForSpace.get();
+    }
+
+    /** Waits until every thread has begun a new step and succeeded in it. Fails if any has found something wrong. */
+    public void awaitProgress() {
+        long since = System.nanoTime();
+        rig.await(
+                "every client to get on",
+                () -> workers.stream()
+                        .filter(worker -> worker.lastSuccessBegan - since < 0)
+                        .count(),
+                stuck -> stuck == 0 || !problems.isEmpty());
+        requireNoProblem();
+    }
+
+    /** Returns the moment that a change is in flight. */
+    public void awaitChangeInFlight() {
+        while (!history.hasChangesInFlight()) {
+            requireNoProblem();
+            Thread.yield();
+        }
+    }
+
+    /** Stops the threads, reads everything once more, and checks the whole history. */
+    public void finish() throws IOException, InterruptedException {
+        stopping = true;
+        for (Worker worker : workers) {
+            worker.join();
+        }
+        requireNoProblem();
+        for (Workload workload : workloads) {
+            workload.audit(nextClient());
+        }
+        archive.verify();
+        assertThat(history.check(rig.folder())).as("violations").isEmpty();
+    }
+
+    @Override
+    public void close() {
+        stopping = true;
+    }
+
+    private void requireNoProblem() {
+        if (!problems.isEmpty()) {
+            throw problems.element();
+        }
+    }
+
+    private final class Worker extends Thread {
+        private final Step step;
+        private final Client client;
+        private final long restNanos;
+        private volatile long lastSuccessBegan = System.nanoTime();
+
+        Worker(Step step, Client client, int restMillis) {
+            this.step = step;
+            this.client = client;
+            this.restNanos =
+                    pace == Pace.FULL ? 0 : Duration.ofMillis(restMillis).toNanos();
+        }
+
+        @Override
+        public void run() {
+            try {
+                while (!stopping) {
+                    takeStep();
+                    LockSupport.parkNanos((long) (2 * restNanos * client.random.nextDouble()));
+                }
+            } catch (IOException | RuntimeException | AssertionError e) {
+                problems.add(new AssertionError("a client found at " + Instant.now() + ": " + e, e));
+            }
+        }
+
+        private void takeStep() throws IOException {
+            long began = System.nanoTime();
+            try {
+                step.take(client);
+                lastSuccessBegan = began;
+            } catch (CairnException e) {
+                if (e.code() != ErrorCode.ENOSPC || !(diskIsFull || began - spaceIsKnownAt < 0)) {
+                    throw e;
+                }
+                refusalsForSpace.incrementAndGet();
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package io.cairn.system.fault.rig;
+
+import io.cairn.node.NodeConfig;
+import io.cairn.node.NodeMain;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One node's process and volumes. */
+public final class Machine implements AutoCloseable {
+    /** No user has groups this high. */
+    private static final int FIRST_GID = 2_000_000;
+
+    private final NodeConfig config;
+    private final Folder directory;
+    private final List<Folder> disks;
+    private final Path log;
+    private Duration skew = Duration.ZERO;
+    private volatile Process process;
+    private boolean frozen;
+    private boolean closed;
+
+    Machine(NodeConfig config, Folder directory, List<Folder> disks, Path log) throws IOException {
+        this.config = config;
+        this.directory = directory;
+        this.disks = disks;
+        this.log = Files.createFile(log);
+        config.save();
+        Kernel.run("sync", "-f", directory.path());
+    }
+
+    public String name() {
+        return config.name();
+    }
+
+    public Network.Party party() {
+        return new Network.Party(
+                FIRST_GID + config.address().getPort(), config.address().getPort());
+    }
+
+    public Folder directory() {
+        return directory;
+    }
+
+    public List<Folder> disks() {
+        return disks;
+    }
+
+    public Path log() {
+        return log;
+    }
+
+    /** Returns without waiting for the node. It dies with the calling thread, should that be killed. */
+    public synchronized void start() throws IOException {
+        if (closed) {
+            throw new IOException("the run has ended");
+        }
+        List<String> command =
+                new ArrayList<>(List.of("setpriv", "--regid=" + party().gid(), "--clear-groups", "--pdeathsig=KILL"));
+        command.addAll(javaCommand());
+        command.add(directory.path().toString());
+        process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(Redirect.appendTo(log.toFile()))
+                .start();
+        setClock(skew);
+    }
+
+    /** With SIGKILL. Returns once the process is gone. */
+    public synchronized void kill() {
+        if (process != null) {
+            process.destroyForcibly().onExit().join();
+        }
+        process = null;
+        frozen = false;
+    }
+
+    public void freeze() {
+        Kernel.signal(process, Kernel.SIGSTOP);
+        frozen = true;
+    }
+
+    public void thaw() {
+        Kernel.signal(process, Kernel.SIGCONT);
+        frozen = false;
+    }
+
+    /** Steps the wall clock that the node was given, never the machine's. */
+    public void setClock(Duration ahead) throws IOException {
+        skew = ahead;
+        process.outputWriter().append(ahead + "\n").flush();
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        kill();
+    }
+
+    /** The property {@code cairn.build} may name a build of the launcher's, whose caches make nodes start sooner. */
+    private static List<String> javaCommand() {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(NodeMain.JVM_FLAGS);
+        // These processes live for seconds, so the optimizing compiler would only take the others' cores.
+        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-Duser.timezone=UTC"));
+        String classPath = System.getProperty("java.class.path");
+        String build = System.getProperty("cairn.build");
+        if (build != null) {
+            command.add("-XX:AOTCache=" + Path.of(build, "node.aot"));
+            command.add("-Djava.library.path=" + Path.of(build, "native"));
+            classPath = Path.of(build, "lib", "*") + ":" + classPath;
+        }
+        command.addAll(List.of("-cp", classPath, WatchedNode.class.getName()));
+        return command;
+    }
+
+    NodeConfig config() {
+        return config;
+    }
+
+    /** 0 if it has been killed. */
+    long pid() {
+        return process == null ? 0 : process.pid();
+    }
+
+    boolean isRunning() {
+        return process != null && !frozen;
+    }
+
+    boolean hasExitedByItself() {
+        return process != null && !process.isAlive();
+    }
+
+    List<Volume> volumes() {
+        return Stream.concat(Stream.of(directory), disks.stream())
+                .map(Folder::volume)
+                .distinct()
+                .toList();
+    }
+}
