@@ -16,10 +16,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.TypeConversionException;
@@ -37,6 +35,11 @@ public final class Main {
     static int run(List<String> typed) {
         List<String> arguments = withHelpAsOption(typed);
         Console console = new Console();
+        if (arguments.contains("")) {
+            // It is usually an unset variable, and must not be taken for the root or the working directory.
+            console.error("an argument is empty");
+            return ExitCode.USAGE;
+        }
         CommandLine cairn = parser(console, commandsFor(arguments))
                 .setExecutionStrategy(parsed -> execute(parsed, console))
                 .setParameterExceptionHandler((mistake, _) -> explain(mistake, console))
@@ -53,10 +56,9 @@ public final class Main {
     static CommandLine parser(Console console, List<Commands.Entry> commands) {
         CommandLine cairn = new CommandLine(new GlobalOptions(console));
         commands.forEach(command -> cairn.addSubcommand(command.name(), command.type()));
-        return cairn.registerConverter(Duration.class, converter(Units::parseDuration))
-                .registerConverter(CairnPath.class, converter(Paths::parse))
-                .registerConverter(Path.class, converter(text -> LocalPaths.of(Paths.requireNotEmpty(text))))
-                .registerConverter(String.class, converter(Paths::requireNotEmpty))
+        return cairn.registerConverter(Duration.class, Main::duration)
+                .registerConverter(CairnPath.class, Paths::parse)
+                .registerConverter(Path.class, LocalPaths::of)
                 .setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true);
     }
@@ -143,13 +145,11 @@ public final class Main {
                 + message.substring(1).replaceFirst("positional parameter at index \\S+ \\((\\S+)\\)", "$1");
     }
 
-    private static <T> ITypeConverter<T> converter(Function<String, T> parser) {
-        return text -> {
-            try {
-                return parser.apply(text);
-            } catch (IllegalArgumentException e) {
-                throw new TypeConversionException(e.getMessage());
-            }
-        };
+    private static Duration duration(String text) {
+        try {
+            return Units.parseDuration(text);
+        } catch (IllegalArgumentException e) {
+            throw new TypeConversionException(e.getMessage());
+        }
     }
 }

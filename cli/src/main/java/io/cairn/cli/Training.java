@@ -85,6 +85,6 @@ final class Training {
                 List.of("df", "-h"),
                 List.of("locate", "/a/b/tree/large"),
                 List.of("rm", "-r", "/a"),
-                List.of("--help"));
+                List.of("rm", "--help"));
     }
 }

@@ -11,16 +11,8 @@ import java.io.IOException;
 public final class Paths {
     private Paths() {}
 
-    /** An empty argument is usually an unset variable, and must not be taken for the root. */
-    public static String requireNotEmpty(String argument) {
-        if (argument.isEmpty()) {
-            throw new IllegalArgumentException("it is empty");
-        }
-        return argument;
-    }
-
     public static CairnPath parse(String argument) {
-        return CairnPath.of(RawText.encode(requireNotEmpty(argument)));
+        return CairnPath.of(RawText.encode(argument));
     }
 
     public static String text(CairnPath path) {

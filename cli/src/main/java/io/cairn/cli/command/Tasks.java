@@ -1,10 +1,12 @@
 package io.cairn.cli.command;
 
+import io.cairn.protocol.CairnException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
@@ -43,6 +45,15 @@ public final class Tasks implements AutoCloseable {
         this.session = session;
         levels.push(new Level());
         levels.element().closing().complete(Optional.of(() -> {}));
+    }
+
+    /** For a step that uses a call which the client has only in its asynchronous form. */
+    public static void await(CompletableFuture<?> call) throws CairnException {
+        try {
+            call.join();
+        } catch (CompletionException e) {
+            throw CairnException.from(e);
+        }
     }
 
     /** Starts a step that moves this many bytes. Its failure is treated as by {@link Session#attempt}. */

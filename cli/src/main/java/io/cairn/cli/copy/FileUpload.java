@@ -3,6 +3,7 @@ package io.cairn.cli.copy;
 import io.cairn.cli.command.Paths;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Step;
+import io.cairn.cli.command.Tasks;
 import io.cairn.cli.console.Errors;
 import io.cairn.cli.console.Progress;
 import io.cairn.client.AsyncCairn;
@@ -10,7 +11,6 @@ import io.cairn.client.Cairn;
 import io.cairn.client.CairnOutputStream;
 import io.cairn.client.CairnPath;
 import io.cairn.client.CreateOptions;
-import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import java.io.FileDescriptor;
@@ -53,7 +53,7 @@ final class FileUpload {
                 if (fill(start, in, source.path())) {
                     stream(start.flip(), in, source.path(), cairn.create(target, create), Duration.ZERO);
                 } else {
-                    Futures.await(
+                    Tasks.await(
                             cairn.async().writeFile(target, Arrays.copyOf(start.array(), start.position()), create));
                     progress.addBytes(start.position());
                 }

@@ -32,7 +32,10 @@ public final class GetCommand extends Subcommand {
     @Mixin
     private CopyOptions options = new CopyOptions();
 
-    @Parameters(hidden = true)
+    @Parameters(
+            paramLabel = "PATH... LOCAL",
+            hideParamSyntax = true,
+            description = "Files in Cairn, then where they go locally")
     private List<String> operands = List.of();
 
     @Override

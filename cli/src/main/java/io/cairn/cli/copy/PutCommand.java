@@ -28,7 +28,10 @@ public final class PutCommand extends Subcommand {
     @Mixin
     private CopyOptions options = new CopyOptions();
 
-    @Parameters(hidden = true)
+    @Parameters(
+            paramLabel = "LOCAL... PATH",
+            hideParamSyntax = true,
+            description = "Local files, then where they go in Cairn")
     private List<String> operands = List.of();
 
     @Override

@@ -13,7 +13,6 @@ import io.cairn.client.AttributeChange;
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
 import io.cairn.client.FileStatus;
-import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import java.io.IOException;
@@ -111,7 +110,7 @@ final class Upload {
             }
             cairn.delete(target);
         }
-        Futures.await(cairn.async().createSymbolicLink(target, text));
+        Tasks.await(cairn.async().createSymbolicLink(target, text));
         cairn.setAttributes(target, AttributeChange.NONE.ofLink().modified(source.modified()));
     }
 }

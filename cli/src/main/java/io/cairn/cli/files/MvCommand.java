@@ -38,7 +38,10 @@ public final class MvCommand extends Subcommand {
             description = "Take TARGET as the new name, even if it is a directory")
     private boolean exact;
 
-    @Parameters(hidden = true)
+    @Parameters(
+            paramLabel = "SOURCE... TARGET",
+            hideParamSyntax = true,
+            description = "What to move, then its new name or directory")
     private List<String> operands = List.of();
 
     @Override

@@ -1,0 +1,182 @@
+package io.cairn.system.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import io.cairn.cli.local.LocalCluster;
+import io.cairn.cli.local.LocalNode;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The command as real processes, in the C locale, against one cluster of three nodes. */
+class CommandTest {
+    private static final String MAKE_TREE = """
+            mkdir -p tree/{empty,read-only,'two words'/deep}
+            for i in {1..300}; do echo "$i" > "tree/two words/deep/$i"; done
+            echo kept > tree/read-only/file
+            echo gbk > tree/$'\\xc4\\xe3\\xba'
+            echo utf8 > tree/$'\\xc3\\xa9\\n'
+            : > tree/nothing
+            head -c 1048576 /dev/urandom > tree/largest-small
+            head -c 3000000 /dev/urandom > tree/large
+            truncate -s 8M tree/zeros
+            ln -s 'two words//deep/' tree/link
+            ln -s $'/nowhere/\\xff' tree/dangling
+            touch -d '2001-02-03 04:05:06.789012345' tree/large tree/empty
+            chmod 4751 tree/large
+            chmod 555 tree/read-only
+            """;
+    private static final String SAME_TREES = """
+            describe() { (cd "$1" && find . -printf '%p %y %m %T@ %l\\n' | sort); }
+            diff -r --no-dereference tree copy
+            diff -a <(describe tree) <(describe copy)
+            """;
+
+    @TempDir
+    static Path directory;
+
+    private static Shell shell;
+    private static LocalCluster cluster;
+
+    @BeforeAll
+    static void up() throws Exception {
+        shell = new Shell(directory);
+        cluster = new LocalCluster(shell.home());
+        String up = "cairn up --port " + LocalCluster.freePort();
+        shell.ok("mkdir -m 755 home; " + up + " & " + up + "; wait $!");
+    }
+
+    @AfterAll
+    static void down() throws Exception {
+        cluster.down();
+    }
+
+    @Test
+    void aTreeComesBackIdenticalAfterAllNodesAreKilled() throws Exception {
+        shell.ok(MAKE_TREE + "cairn put -r tree /tree");
+        for (LocalNode node : cluster.nodes()) {
+            node.kill();
+        }
+        shell.run("cairn ls /").failedWith(1, "is not running", "Run 'cairn up'");
+        assertThat(json(shell.run("cairn status --json").out()).get("health").getAsString())
+                .isEqualTo("unavailable");
+
+        shell.ok("cairn up; cairn get -r /tree copy\n" + SAME_TREES);
+        assertThat(shell.ok("cairn cat /tree/$'\\xc4\\xe3\\xba'")).isEqualTo("gbk\n");
+    }
+
+    @Test
+    void statusAndLocateGiveTheJsonThatScriptsRead() throws Exception {
+        JsonObject status = json(shell.ok("cairn --timeout 30s status --json"));
+        assertThat(status.keySet()).contains("usedBytes", "manager", "shards");
+        assertThat(status.get("health").getAsString()).isEqualTo("ok");
+        JsonObject node = status.getAsJsonArray("nodes").get(0).getAsJsonObject();
+        assertThat(node.get("state").getAsString()).isEqualTo("up");
+        assertThat(cluster.nodes().getFirst().pid()).hasValue(node.get("pid").getAsLong());
+        assertThat(node.get("disks").getAsString()).isEqualTo(shell.home() + "/node1/disk1");
+
+        assertThat(shell.ok("echo x | cairn put - /located; cairn locate --json /located --timeout 30s"))
+                .matches("\\{\"shard\":1,\"objects\":\\[\\{\"index\":0,.*\"nodes\":\\[(\"node.\",?){3}]}]}\n");
+    }
+
+    @Test
+    void theHomeIsItsOwnersAlone() throws Exception {
+        assertThat(shell.ok("find home -ignore_readdir_race -perm /077")).isEmpty();
+    }
+
+    @Test
+    void fileCommandsActAsCoreutilsDo() throws Exception {
+        String output = shell.ok("""
+                printf 12345 > five; printf 1 > .one; chmod 644 five
+                cairn mkdir -p /work/in /work/out
+                cairn put five .one /work/in
+                cairn mv /work/in/five /work/in/.one /work/out
+                cairn chmod -R -w,go= /work/out
+                cairn chown 4000001:4000002 /work/out/five
+                cairn ls -l /work/out | cut -d ' ' -f 1-5,8
+                cairn du -sb /work
+                cairn rm -rf /work/out /work/absent
+                cairn ls -a /work
+                """);
+        assertThat(output.lines()).containsExactly("-r-------- 1 4000001 4000002 5 five", "6\t/work", ".", "..", "in");
+    }
+
+    @Test
+    void aFileIsReplacedOnlyWithForce() throws Exception {
+        shell.ok("echo old > old; echo new > new; cairn put old /kept");
+        shell.run("cairn put new /kept").failedWith(1, "/kept", "Add -f");
+        shell.run("cairn get /kept new").failedWith(1, "new", "Add -f");
+        assertThat(shell.ok("cairn put -f new /kept; cairn get -f /kept old; cat old"))
+                .isEqualTo("new\n");
+    }
+
+    @Test
+    void aMissingPathIsNamedWithoutItsControlCharacters() throws Exception {
+        shell.run("cairn get $'/missing\\e[2J' missing").failedWith(1, "/missing\\x1b[2J", "no such file");
+        assertThat(directory.resolve("missing")).doesNotExist();
+    }
+
+    @Test
+    void aNameOf256BytesIsRefused() throws Exception {
+        shell.run("cairn put bin/cairn /" + "n".repeat(256)).failedWith(1, "at most 255 bytes");
+    }
+
+    @Test
+    void wrongUsageHasStatus2() throws Exception {
+        shell.run("cairn lss").failedWith(2, "Did you mean 'ls'?");
+        shell.run("cairn chmod -R 0 ''").failedWith(2, "empty");
+    }
+
+    @Test
+    void aPortInUseStopsUpBeforeAnythingStarts() throws Exception {
+        int port = LocalCluster.freePort();
+        try (ServerSocket taken = new ServerSocket(port + 1, 1, InetAddress.getLoopbackAddress())) {
+            shell.run("CAIRN_HOME=second cairn up --port " + port)
+                    .failedWith(1, "port " + taken.getLocalPort() + " is in use", "--port");
+        }
+        assertThat(new LocalCluster(directory.resolve("second")).nodes()).isEmpty();
+    }
+
+    @Test
+    void whatCannotBeReadIsNamedAndTheRestIsCopied() throws Exception {
+        // Even root cannot read its own memory at address 0.
+        shell.run("mkfifo pipe; cairn mkdir /partial; cairn put /proc/self/mem pipe bin/cairn /partial")
+                .failedWith(1, "cannot read /proc/self/mem", "cannot copy pipe");
+        assertThat(shell.ok("cairn ls -A /partial")).isEqualTo("cairn\n");
+    }
+
+    @Test
+    void anInterruptedPutLeavesNoFile() throws Exception {
+        Process put = shell.start("cairn mkdir /cut; exec cairn put - /cut/file");
+        // A pipe holds far less than this, so the copy is under way when the write returns.
+        put.getOutputStream().write(new byte[20 << 20]);
+        put.toHandle().destroy();
+        shell.finish(put).failedWith(128 + 15, "interrupted");
+        assertThat(shell.ok("cairn ls -A /cut")).isEmpty();
+    }
+
+    @Test
+    void aReaderThatGoesAwayEndsTheCommandQuietly() throws Exception {
+        assertThat(shell.ok("head -c 2M /dev/zero | cairn put - /zeros; cairn cat /zeros | head -c 1"))
+                .isEqualTo("\0");
+    }
+
+    @Test
+    void downAlsoStopsAFrozenNode() throws Exception {
+        String output =
+                shell.ok("kill -STOP " + cluster.nodes().getLast().pid().orElseThrow() + "; cairn down; cairn down");
+        assertThat(output).contains("Stopped 3 nodes", "No cluster is running");
+        assertThat(cluster.isRunning()).isFalse();
+        shell.ok("cairn up");
+    }
+
+    private static JsonObject json(String text) {
+        return JsonParser.parseString(text).getAsJsonObject();
+    }
+}
