@@ -20,8 +20,10 @@ final class JarUpgrade {
     private JarUpgrade() {}
 
     public static void main(String... arguments) throws IOException {
-        ClassFile format = ClassFile.of(ClassFile.StackMapsOption.GENERATE_STACK_MAPS, ClassFile.ClassHierarchyResolverOption.of(
-                ClassHierarchyResolver.ofClassLoading(ClassLoader.getSystemClassLoader())));
+        ClassFile format = ClassFile.of(
+                ClassFile.StackMapsOption.GENERATE_STACK_MAPS,
+                ClassFile.ClassHierarchyResolverOption.of(
+                        ClassHierarchyResolver.ofClassLoading(ClassLoader.getSystemClassLoader())));
         ClassTransform newVersion = (builder, element) -> builder.with(
                 element instanceof ClassFileVersion ? ClassFileVersion.of(ClassFile.JAVA_8_VERSION, 0) : element);
         // Rebuilding the code computes the stack maps that the newer format needs.
