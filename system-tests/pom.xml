@@ -25,6 +25,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.cairn</groupId>
+      <artifactId>cairn-storage</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

@@ -36,7 +36,6 @@ final class MapKeeper {
     private Set<String> shunned = Set.of();
     private long salt;
 
-    int rollbacksCaught;
     boolean mayCopy = true;
 
     MapKeeper(int replicas, int groupBits, Consumer<ClusterMap> onChange) {
@@ -55,8 +54,8 @@ final class MapKeeper {
         return map;
     }
 
-    /** Takes in a new process. Groups follow at the next {@link #settle}. */
-    void register(Node node, List<DiskReport> disks) {
+    /** Takes in a new process, and says whether a disk was rolled back. Groups follow at the next {@link #settle}. */
+    boolean register(Node node, List<DiskReport> disks) {
         MapUpdate.Builder update =
                 MapUpdate.newBuilder().addNodes(node.toBuilder().setUp(true));
         for (Disk old : map.disks().values()) {
@@ -66,20 +65,26 @@ final class MapKeeper {
         }
         disks.forEach(disk -> update.addDisks(
                 Disk.newBuilder().setId(disk.getId()).setNode(node.getName()).setUp(true)));
+        boolean rolledBack = false;
         Map<Long, Group> groups = new LinkedHashMap<>(map.groups());
         for (DiskReport disk : disks) {
             if (Chains.isRolledBack(disk, witnessed(disk.getId()))) {
-                rollbacksCaught++;
+                rolledBack = true;
                 groups.replaceAll((_, group) -> Chains.distrust(group, map, disk.getId()));
             }
             witnessed.put(disk.getId(), disk.getOpeningCounter());
         }
         silent.remove(node.getName());
         publish(update.addAllGroups(groups.values()));
+        return rolledBack;
     }
 
     long witnessed(long disk) {
         return witnessed.getOrDefault(disk, 0L);
+    }
+
+    void forgetCounter(long disk) {
+        witnessed.remove(disk);
     }
 
     void hear(ChainReport report, long now) {

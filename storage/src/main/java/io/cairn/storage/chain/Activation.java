@@ -121,8 +121,11 @@ final class Activation {
         if (term.group.getActiveVersion() == 0) {
             if (copy.isExact() && copy.sequence() == 0) {
                 finish();
-            } else {
+            } else if (term.group.getLostEpoch() > 0) {
                 Removal.begin(term, this::finish);
+            } else {
+                // The manager has forgotten this group's past. Stalling keeps the data for whoever looks into that.
+                term.note(Incident.COPY_UNFIT);
             }
             return;
         }

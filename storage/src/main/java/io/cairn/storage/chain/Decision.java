@@ -39,12 +39,11 @@ record Decision(List<Effect> effects, ErrorCode refusal) {
     }
 
     static void answer(Request request, ErrorCode refusal) {
-        if (refusal == ErrorCode.ERROR_CODE_UNSPECIFIED) {
-            request.reply(MutationDone.getDefaultInstance(), List.of());
-        } else if (refusal == ErrorCode.ENOSPC) {
-            request.fail(refusal, "a disk is full, so nothing was written. Delete some files, or add a disk.");
-        } else {
-            request.fail(refusal, "the file was truncated while this write was on its way. Nothing was written.");
+        switch (refusal) {
+            case ERROR_CODE_UNSPECIFIED -> request.reply(MutationDone.getDefaultInstance(), List.of());
+            case ENOSPC -> request.fail(refusal, "a disk is full, so nothing was written. Delete files or add a disk.");
+            case STALE_ERA -> request.fail(refusal, "the file was truncated meanwhile, so nothing was written");
+            default -> request.fail(refusal, "the request is too old to tell whether it ran. It did not run now.");
         }
     }
 

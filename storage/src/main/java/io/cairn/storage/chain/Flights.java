@@ -115,7 +115,7 @@ final class Flights {
     }
 
     private void synced(Progress follower, Synced synced) {
-        term.host.self.freeBytes.put(follower.disk, synced.getFreeBytes());
+        term.host.heardFreeBytes(follower.disk, synced.getFreeBytes());
         if (synced.getMissing() > 0) {
             for (Flight flight : flights) {
                 if (flight.sequence() >= synced.getMissing()) {

@@ -59,7 +59,7 @@ final class Head {
             term.note(Incident.DUPLICATE_ANSWERED);
             answerWhenCommitted(request, kept.getRefusal());
         } else if (Sessions.isForgotten(mutation, client)) {
-            request.fail(ErrorCode.FORGOTTEN, "the request is too old to tell whether it ran. It did not run now.");
+            answerWhenCommitted(request, ErrorCode.FORGOTTEN);
         } else if (!Sessions.hasRoom(id, client)) {
             request.fail(ErrorCode.UNAVAILABLE, "the client has too many answers that it has not confirmed");
         } else if (bytes > free) {
@@ -125,7 +125,7 @@ final class Head {
     private long leastFreeBytes() {
         long least = host.freeBytes();
         for (Long disk : followers) {
-            least = Math.min(least, host.self.freeBytes.getOrDefault(disk, least));
+            least = Math.min(least, host.freeBytesOf(disk));
         }
         return least;
     }

@@ -81,7 +81,7 @@ final class Reads {
 
     /** False if the read cannot be made now. */
     boolean answer(ReadObject read, Request request) {
-        if (!open || !isLeased()) {
+        if (!open || !host.mayRead() || !isLeased()) {
             return false;
         }
         Uncommitted.Bearing bearing = uncommitted.on(read);
@@ -91,8 +91,7 @@ final class Reads {
             if (alone) {
                 term.note(Incident.READ_ALONE);
             }
-            host.store.read(
-                    object, read.getOffset(), read.getLength(), result -> reply(request, result, bearing.length()));
+            host.read(object, read, result -> reply(request, result, bearing.length()));
             return true;
         }
         if (alone || host.bytesInWaitingReads >= MAX_WAITING_BYTES) {
@@ -101,11 +100,7 @@ final class Reads {
         term.note(Incident.READ_WAITED);
         long bytes = (long) read.getLength() + Checksums.BLOCK_SIZE;
         host.bytesInWaitingReads += bytes;
-        host.store.read(
-                object,
-                read.getOffset(),
-                read.getLength(),
-                result -> enqueue(new Waiter(bearing.awaited(), request, result, bytes)));
+        host.read(object, read, result -> enqueue(new Waiter(bearing.awaited(), request, result, bytes)));
         return true;
     }
 

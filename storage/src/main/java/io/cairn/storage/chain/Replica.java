@@ -85,6 +85,10 @@ final class Replica {
     }
 
     private Duty dutyIn(Group group) {
+        if (group.getVersion() < copy.adoptedVersion) {
+            // The manager has gone back in time, and would have versions used twice.
+            return Duty.REST;
+        }
         for (Member member : group.getMembersList()) {
             if (member.getDisk() == host.id) {
                 if (member.getState() == Member.State.OFFLINE || member.getIncarnation() != host.self.incarnation) {

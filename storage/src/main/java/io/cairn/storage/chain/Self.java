@@ -10,7 +10,7 @@ public final class Self {
     final long incarnation;
     final Sizes sizes;
     final Leases leases;
-    /** The last that was heard of other disks. */
+    /** What heartbeats last said of other disks. */
     final Map<Long, Long> freeBytes = new ConcurrentHashMap<>();
 
     private final LongSupplier clock;

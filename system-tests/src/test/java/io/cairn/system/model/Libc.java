@@ -45,7 +45,9 @@ final class Libc {
             for (Object argument : arguments) {
                 all.add(argument instanceof String text ? arena.allocateFrom(text) : argument);
             }
-            result = (int) FUNCTIONS.computeIfAbsent(name, unused -> link(name, arguments)).invokeWithArguments(all);
+            result = (int) FUNCTIONS
+                    .computeIfAbsent(name, unused -> link(name, arguments))
+                    .invokeWithArguments(all);
             errno = state.get(JAVA_INT, 0);
         } catch (Throwable e) {
             throw new LinkageError(name, e);
@@ -58,7 +60,8 @@ final class Libc {
 
     private static MethodHandle link(String name, Object[] arguments) {
         MemoryLayout[] layouts = Arrays.stream(arguments)
-                .map(argument -> argument instanceof Integer ? JAVA_INT : argument instanceof Long ? JAVA_LONG : ADDRESS)
+                .map(argument ->
+                        argument instanceof Integer ? JAVA_INT : argument instanceof Long ? JAVA_LONG : ADDRESS)
                 .toArray(MemoryLayout[]::new);
         return LINKER.downcallHandle(
                 LINKER.defaultLookup().findOrThrow(name),

@@ -32,12 +32,11 @@ record LocalSubject(Path root) implements Subject {
     public Status stat(String path, boolean follow) throws IOException {
         MemorySegment statx = statx(path, follow);
         int mode = Short.toUnsignedInt(statx.get(JAVA_SHORT, 28));
-        char type =
-                switch (mode >> 12) {
-                    case 4 -> 'd';
-                    case 10 -> 'l';
-                    default -> '-';
-                };
+        char type = switch (mode >> 12) {
+            case 4 -> 'd';
+            case 10 -> 'l';
+            default -> '-';
+        };
         return new Status(
                 type,
                 mode & 07777,
@@ -155,7 +154,8 @@ record LocalSubject(Path root) implements Subject {
     @Override
     public void setTimes(String path, long nanos) throws IOException {
         long seconds = nanos / BILLION;
-        MemorySegment times = Arena.ofAuto().allocateFrom(JAVA_LONG, seconds, nanos % BILLION, seconds, nanos % BILLION);
+        MemorySegment times =
+                Arena.ofAuto().allocateFrom(JAVA_LONG, seconds, nanos % BILLION, seconds, nanos % BILLION);
         call("utimensat", AT_FDCWD, at(path), times, 0);
     }
 

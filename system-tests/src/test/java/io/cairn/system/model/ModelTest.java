@@ -49,7 +49,8 @@ class ModelTest {
             Cairn administrator = cluster.connect();
             administrator.createDirectory(ROOT, 0777);
             Identity first = users.getFirst();
-            administrator.setAttributes(ROOT, AttributeChange.NONE.uid(first.getUid()).gid(first.getGid()));
+            administrator.setAttributes(
+                    ROOT, AttributeChange.NONE.uid(first.getUid()).gid(first.getGid()));
             model.chmod("", 0777);
             for (Identity user : users) {
                 clients.add(new CairnSubject(cluster.connectAs(user), ROOT));
@@ -59,17 +60,23 @@ class ModelTest {
             Operations operations = new Operations(random, directory, users);
             for (int step = 0; step < OPERATIONS; step++) {
                 Operations.Operation operation = operations.next();
-                compare(step, operation, operation.byFirstUser() ? 0 : random.nextInt(2) * random.nextInt(users.size()));
+                compare(
+                        step,
+                        operation,
+                        operation.byFirstUser() ? 0 : random.nextInt(2) * random.nextInt(users.size()));
             }
             compareTrees(".");
-            assertThat(seen).filteredOn(outcome -> outcome.endsWith(" succeeded")).hasSize(16);
+            assertThat(seen)
+                    .filteredOn(outcome -> outcome.endsWith(" succeeded"))
+                    .hasSize(16);
             assertThat(seen)
                     .contains("ENOENT", "EEXIST", "ENOTDIR", "EISDIR", "ENOTEMPTY", "EACCES", "EPERM")
                     .contains("EINVAL", "ENAMETOOLONG", "ELOOP");
 
             administrator.deleteTree(ROOT);
             await().atMost(Duration.ofSeconds(60))
-                    .untilAsserted(() -> assertThat(administrator.status().getUsedBytes()).isZero());
+                    .untilAsserted(() ->
+                            assertThat(administrator.status().getUsedBytes()).isZero());
         } finally {
             Libc.call("umask", umask);
         }
@@ -140,6 +147,9 @@ class ModelTest {
         if (!first.getAdministrator()) {
             return List.of(first);
         }
-        return List.of(first, user.setUid(1001).setGid(1001).build(), user.setUid(1002).setGid(1002).build());
+        return List.of(
+                first,
+                user.setUid(1001).setGid(1001).build(),
+                user.setUid(1002).setGid(1002).build());
     }
 }

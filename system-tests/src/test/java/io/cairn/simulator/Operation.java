@@ -1,0 +1,81 @@
+package io.cairn.simulator;
+
+import java.util.Arrays;
+
+/** What a client asks of one object. Objects are counted in cells of 1 KiB, and a write fills cells with its mark. */
+sealed interface Operation {
+    int CELL = 1024;
+    int CELLS = 12;
+
+    /** An object as it should be: a mark for each cell, 0 for a hole. */
+    record State(boolean exists, long era, String cells) {
+        static final State ABSENT = new State(false, 0, "");
+    }
+
+    /** The state after this operation, or null if it cannot have had its outcome in the state before. */
+    State apply(State before);
+
+    record Write(long era, int from, int count, char mark) implements Operation {
+        @Override
+        public State apply(State before) {
+            if (before.era() > era) {
+                return null;
+            }
+            int length = Math.max(before.cells().length(), count == 0 ? 0 : from + count);
+            char[] cells = Arrays.copyOf(before.cells().toCharArray(), length);
+            for (int i = 0; i < count; i++) {
+                cells[from + i] = mark;
+            }
+            return new State(true, era, new String(cells));
+        }
+
+        @Override
+        public String toString() {
+            return "Write[era=%d, from=%d, count=%d, mark=%d]".formatted(era, from, count, (int) mark);
+        }
+    }
+
+    record StaleWrite(long era) implements Operation {
+        @Override
+        public State apply(State before) {
+            return before.era() > era ? before : null;
+        }
+    }
+
+    record Cut(long era, int length) implements Operation {
+        @Override
+        public State apply(State before) {
+            if (before.exists() && before.era() >= era) {
+                return before;
+            }
+            return new State(
+                    true,
+                    era,
+                    before.cells().substring(0, Math.min(length, before.cells().length())));
+        }
+    }
+
+    record Delete() implements Operation {
+        @Override
+        public State apply(State before) {
+            return State.ABSENT;
+        }
+    }
+
+    /** A read of the cells from {@code from} up to {@code to}, which are at block borders, and what it showed. */
+    record Read(int from, int to, boolean exists, int length, String seen) implements Operation {
+        @Override
+        public State apply(State before) {
+            int actual = before.cells().length();
+            boolean rightLength = length < to || from == to ? length == actual : actual >= to;
+            String expected = before.cells().substring(Math.min(from, actual), Math.min(to, actual));
+            return exists == before.exists() && rightLength && seen.equals(expected) ? before : null;
+        }
+
+        @Override
+        public String toString() {
+            return "Read[from=%d, to=%d, exists=%b, length=%d, seen=%s]"
+                    .formatted(from, to, exists, length, seen.chars().boxed().toList());
+        }
+    }
+}
