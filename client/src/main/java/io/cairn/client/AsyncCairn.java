@@ -108,7 +108,7 @@ public final class AsyncCairn {
     public CompletableFuture<byte[]> readFile(CairnPath path) {
         Open.Builder open = Open.newBuilder().setLocation(path.location()).setRead(true);
         Supplier<CompletableFuture<ByteBuf>> read =
-                () -> cluster.metadata().ask(request().setOpen(open)).thenCompose(opened -> {
+                () -> cluster.metadata().read(request().setOpen(open)).thenCompose(opened -> {
                     long size = opened.getAttributes().getSize();
                     return size > MAX_FILE_BYTES
                             ? tooLarge()
@@ -144,7 +144,7 @@ public final class AsyncCairn {
     private CompletableFuture<FileStatus> stat(CairnPath path, boolean follow) {
         MetadataRequest.Builder request =
                 request().setStat(Stat.newBuilder().setLocation(path.location()).setFollow(follow));
-        return run(new Action("access", path), () -> cluster.metadata().ask(request), AsyncCairn::statusOf);
+        return run(new Action("access", path), () -> cluster.metadata().read(request), AsyncCairn::statusOf);
     }
 
     private <R, T> CompletableFuture<T> run(

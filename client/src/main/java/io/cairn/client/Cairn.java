@@ -214,7 +214,7 @@ public final class Cairn implements AutoCloseable {
                 Open.newBuilder().setLocation(path.location()).setRead(read).setWrite(write);
         MetadataRequest.Builder request = MetadataRequest.newBuilder().setOpen(open);
         return new OpenFile(
-                cluster, new Action("open", path).await(cluster.metadata().ask(request)));
+                cluster, new Action("open", path).await(cluster.metadata().read(request)));
     }
 
     private OpenFile openOrCreate(CairnPath path) throws IOException {

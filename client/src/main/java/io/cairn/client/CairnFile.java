@@ -64,7 +64,7 @@ public final class CairnFile implements Closeable {
         try {
             require(access != Access.READ, position);
             while (source.hasRemaining() && !tryWrite(source, position)) {
-                Futures.await(file.refresh());
+                Futures.await(file.confirm());
             }
         } catch (CairnException e) {
             throw new Action("write", path).failed(e);
@@ -119,9 +119,7 @@ public final class CairnFile implements Closeable {
         try (WriteWindow window = new WriteWindow(cluster, destination, position)) {
             window.write(source.duplicate());
             window.drain();
-            if (destination.needsCommit(position, window.position())) {
-                destination.commit(position, window.position());
-            } else {
+            if (!destination.settle(position, window.position())) {
                 mtimeIsOld.set(true);
             }
         } catch (CairnException e) {

@@ -74,7 +74,7 @@ public final class Listing {
         ListDirectory.Builder list =
                 ListDirectory.newBuilder().setLocation(location).setAfter(after).setLimit(PAGE_ENTRIES);
         return cluster.metadata()
-                .ask(MetadataRequest.newBuilder().setList(list))
+                .read(MetadataRequest.newBuilder().setList(list))
                 .thenApply(MetadataReply::getPage);
     }
 }

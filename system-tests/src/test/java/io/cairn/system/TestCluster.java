@@ -2,6 +2,7 @@ package io.cairn.system;
 
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.client.Cairn;
+import io.cairn.client.ClientOptions;
 import io.cairn.node.NodeConfig;
 import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.wire.Identity;
@@ -24,6 +25,11 @@ public final class TestCluster implements AutoCloseable {
         LocalCluster nodes = new LocalCluster(home);
         nodes.up(LocalCluster.Options.DEFAULT.port(LocalCluster.freePort()).nodes(size));
         return new TestCluster(nodes);
+    }
+
+    /** The administrator's. */
+    public ClientOptions options() {
+        return nodes.clientOptions();
     }
 
     /** As the administrator. */

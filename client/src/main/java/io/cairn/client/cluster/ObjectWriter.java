@@ -40,27 +40,20 @@ public final class ObjectWriter {
     }
 
     /** Takes over the data, and checksums it on the caller's thread. */
-    public CompletableFuture<?> write(ObjectId object, long era, int offset, ByteBuf data) {
-        WriteObject.Builder write = WriteObject.newBuilder()
-                .setObject(Chains.nameOf(object))
-                .setEra(era)
-                .setOffset(offset)
-                .setChecksums(Checksums.of(offset, data));
+    public CompletableFuture<?> write(ObjectId object, WriteObject.Builder write, ByteBuf data) {
+        write.setObject(Chains.nameOf(object)).setChecksums(Checksums.of(write.getOffset(), data));
         return loop.submit(() -> mutate(object, Mutation.newBuilder().setWrite(write), data))
                 .whenComplete((done, thrown) -> data.release());
     }
 
     /** Shortens an object, and makes it refuse writes of earlier eras. */
-    public CompletableFuture<?> cut(ObjectId object, long era, int length) {
-        CutObject.Builder cut = CutObject.newBuilder()
-                .setObject(Chains.nameOf(object))
-                .setEra(era)
-                .setLength(length);
+    public CompletableFuture<?> cut(ObjectId object, CutObject.Builder cut) {
+        cut.setObject(Chains.nameOf(object));
         return loop.submit(() -> mutate(object, Mutation.newBuilder().setCut(cut), Unpooled.EMPTY_BUFFER));
     }
 
-    /** Deletes objects, with one mutation for all that share a group. */
-    public CompletableFuture<Void> delete(List<ObjectId> objects) {
+    /** Deletes objects, with one mutation for all that share a group. Gives those whose group did not take it. */
+    public CompletableFuture<List<ObjectId>> delete(List<ObjectId> objects) {
         return loop.submit(() -> {
             Map<Long, List<ObjectId>> byGroup = new HashMap<>();
             for (ObjectId object : objects) {
@@ -71,8 +64,12 @@ public final class ObjectWriter {
                 }
                 byGroup.computeIfAbsent(group.getId(), id -> new ArrayList<>()).add(object);
             }
-            return Futures.all(
-                    byGroup.values().stream().map(this::deleteTogether).toList());
+            List<ObjectId> left = new ArrayList<>();
+            return Futures.all(byGroup.values().stream()
+                            .map(together -> deleteTogether(together)
+                                    .handle((done, thrown) -> thrown != null && left.addAll(together)))
+                            .toList())
+                    .thenApply(ended -> left);
         });
     }
 

@@ -42,8 +42,13 @@ public final class ShardClient {
         loop.every(RENEWAL_PERIOD, this::renew);
     }
 
-    /** Sends a read, or a change that is safe to repeat. */
+    /** Sends the leader a read, or a change that is safe to repeat. */
     public CompletableFuture<MetadataReply> ask(MetadataRequest.Builder request) {
+        return loop.submit(() -> retrier.run(reading, attempt -> router.send(request, attempt)));
+    }
+
+    /** Sends a read that a follower may answer, if the client allows stale reads and no leader is found. */
+    public CompletableFuture<MetadataReply> read(MetadataRequest.Builder request) {
         return loop.submit(() -> retrier.run(
                 reading,
                 attempt -> router.send(request.setStaleOk(staleOk && attempt.number() > TRIES_FOR_A_LEADER), attempt)));

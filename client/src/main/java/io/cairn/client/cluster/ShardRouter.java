@@ -18,15 +18,11 @@ import java.util.concurrent.CompletableFuture;
 final class ShardRouter {
     /** A leader that is merely slow is found again through a hint, and then waits on the same request. */
     private static final Duration ATTEMPT_TIMEOUT = Duration.ofSeconds(1);
-    /** Followers name a frozen leader until they have elected another. */
-    private static final long DISTRUST_NANOS = Duration.ofMillis(1500).toNanos();
 
     private final int shard;
     private final Dialer dialer;
     private final MapCache maps;
     private String leader = "";
-    private String silent = "";
-    private long silentAt;
 
     ShardRouter(int shard, Dialer dialer, MapCache maps) {
         this.shard = shard;
@@ -64,23 +60,7 @@ final class ShardRouter {
         if (!Retrier.isPassing(failure) || !asked.equals(leader) || members.isEmpty()) {
             return;
         }
-        if (failure.code() == ErrorCode.UNAVAILABLE) {
-            silent = asked;
-            silentAt = System.nanoTime();
-        }
         String hint = failure.failure().getLeader();
-        if (!hint.isEmpty() && isTrusted(hint)) {
-            leader = hint;
-            return;
-        }
-        int place = members.indexOf(asked);
-        leader = members.get((place + 1) % members.size());
-        if (!isTrusted(leader)) {
-            leader = members.get((place + 2) % members.size());
-        }
-    }
-
-    private boolean isTrusted(String member) {
-        return !member.equals(silent) || System.nanoTime() - silentAt > DISTRUST_NANOS;
+        leader = hint.isEmpty() ? members.get((members.indexOf(asked) + 1) % members.size()) : hint;
     }
 }

@@ -7,18 +7,23 @@ import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.BeginTruncate;
 import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.CutObject;
 import io.cairn.protocol.wire.FinishTruncate;
 import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Range;
+import io.cairn.protocol.wire.WriteObject;
+import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /** Work on all the objects of some content, a bounded number at a time. */
 public final class ContentObjects {
-    private static final int BATCH = 256;
+    private static final int BATCH = 1024;
 
     private ContentObjects() {}
 
@@ -26,9 +31,26 @@ public final class ContentObjects {
         return new ObjectId(content.getLayout().getPool(), content.getId(), index, 0);
     }
 
-    /** Deletes every object that the contents may have. */
-    public static CompletableFuture<Void> purge(Cluster cluster, List<Content> contents) {
-        return inBatches(new Cursor(contents), cluster.writer()::delete);
+    /** Writes bytes that lie within one object, and takes them over. */
+    static CompletableFuture<?> write(Cluster cluster, Content content, long position, ByteBuf data) {
+        Extent extent = Extent.at(content.getLayout(), position, data.readableBytes());
+        WriteObject.Builder write = WriteObject.newBuilder()
+                .setEra(content.getEra())
+                .setOffset(extent.offset())
+                .setMustExist(Ranges.contains(content.getWrittenList(), extent.index()));
+        return cluster.writer().write(of(content, extent.index()), write, data);
+    }
+
+    /** Deletes every object that the contents may have, and gives the ids of the contents that are now wholly gone. */
+    public static CompletableFuture<Set<Long>> purge(Cluster cluster, List<Content> contents) {
+        Set<Long> gone = ConcurrentHashMap.newKeySet();
+        contents.forEach(content -> gone.add(content.getId()));
+        return inBatches(
+                        new Cursor(contents),
+                        batch -> cluster.writer()
+                                .delete(batch)
+                                .thenAccept(left -> left.forEach(object -> gone.remove(object.content()))))
+                .thenApply(done -> gone);
     }
 
     /** Commits a file's new size, then cuts its objects. */
@@ -53,7 +75,12 @@ public final class ContentObjects {
                 .addAllGranted(Ranges.minus(content.getGrantedList(), untouched))
                 .build();
         Function<ObjectId, CompletableFuture<?>> cut = object -> cluster.writer()
-                .cut(object, content.getEra(), Extent.lengthBefore(content.getLayout(), object.index(), cutAt));
+                .cut(
+                        object,
+                        CutObject.newBuilder()
+                                .setEra(content.getEra())
+                                .setLength(Extent.lengthBefore(content.getLayout(), object.index(), cutAt))
+                                .setMustExist(Ranges.contains(content.getWrittenList(), object.index())));
         MetadataRequest.Builder finish = MetadataRequest.newBuilder()
                 .setFinishTruncate(FinishTruncate.newBuilder().setInode(inode).setEra(content.getEra()));
         return inBatches(

@@ -23,7 +23,7 @@ public final class InPlace implements Destination {
         OpenFile.View view = file.view();
         while (view.content().hasCutAt()) {
             Futures.await(ContentObjects.finishTruncate(file.cluster, file.inode, view.content()));
-            view = Futures.await(file.refresh());
+            view = Futures.await(file.confirm());
         }
         content = view.content();
     }
@@ -32,26 +32,28 @@ public final class InPlace implements Destination {
     public Content prepare(long position) throws IOException {
         Range object = Extent.objects(content.getLayout(), position, position + 1);
         if (!Ranges.contains(content.getGrantedList(), object.getStart())) {
-            Content granted = change(MetadataRequest.newBuilder()
-                            .setGrantObjects(GrantObjects.newBuilder()
-                                    .setInode(file.inode)
-                                    .setObjects(object)))
-                    .getContent();
-            if (granted.getEra() != content.getEra()) {
-                throw new CairnException(ErrorCode.STALE_ERA, "the file was truncated while it was being written");
-            }
-            content = granted;
+            GrantObjects.Builder grant =
+                    GrantObjects.newBuilder().setInode(file.inode).setObjects(object);
+            adopt(change(MetadataRequest.newBuilder().setGrantObjects(grant)).getContent());
         }
         return content;
     }
 
-    /** Whether readers will find these bytes only after a commit. Otherwise a commit just sets the file's mtime. */
-    public boolean needsCommit(long start, long end) {
-        OpenFile.View view = file.view();
+    /**
+     * Ends a run of writes with as little as readers need. An overwrite needs no commit, only the shard's word that no
+     * delete or truncate came before it.
+     *
+     * @return whether the file's mtime has been set
+     */
+    public boolean settle(long start, long end) throws IOException {
         Range objects = Extent.objects(content.getLayout(), start, end);
-        return view.content().getEra() != content.getEra()
-                || end > view.size()
-                || !Ranges.covers(view.content().getWrittenList(), objects.getStart(), objects.getEnd());
+        if (end > file.view().size()
+                || !Ranges.covers(content.getWrittenList(), objects.getStart(), objects.getEnd())) {
+            commit(start, end);
+            return true;
+        }
+        adopt(Futures.await(file.confirm()).content());
+        return false;
     }
 
     @Override
@@ -61,12 +63,20 @@ public final class InPlace implements Destination {
         if (start < end) {
             commit.setSize(end).addWritten(Extent.objects(content.getLayout(), start, end));
         }
-        file.learn(change(MetadataRequest.newBuilder().setCommitWrites(commit)));
+        adopt(file.learn(change(MetadataRequest.newBuilder().setCommitWrites(commit)))
+                .content());
     }
 
     @Override
     public void abandon() {
         // The bytes lie past the file's size, and go when the file does.
+    }
+
+    private void adopt(Content newer) throws CairnException {
+        if (newer.getEra() != content.getEra()) {
+            throw new CairnException(ErrorCode.STALE_ERA, "the file was truncated while it was being written");
+        }
+        content = newer;
     }
 
     private MetadataReply change(MetadataRequest.Builder request) throws IOException {

@@ -39,11 +39,19 @@ public final class OpenFile {
         return Location.newBuilder().setBase(inode).build();
     }
 
-    /** Asks for no access, since permission was checked at the open and a later chmod does not take it away. */
+    /** Asks the shard, which for a stale-ok client may mean a follower. */
     public CompletableFuture<View> refresh() {
-        return cluster.metadata()
-                .ask(MetadataRequest.newBuilder().setOpen(Open.newBuilder().setLocation(location())))
-                .thenApply(this::learn);
+        return cluster.metadata().read(reopening()).thenApply(this::learn);
+    }
+
+    /** Asks the shard's leader. */
+    public CompletableFuture<View> confirm() {
+        return cluster.metadata().ask(reopening()).thenApply(this::learn);
+    }
+
+    /** It asks for no access: permission was checked at the open, and a later chmod does not take it away. */
+    private MetadataRequest.Builder reopening() {
+        return MetadataRequest.newBuilder().setOpen(Open.newBuilder().setLocation(location()));
     }
 
     View learn(MetadataReply reply) {

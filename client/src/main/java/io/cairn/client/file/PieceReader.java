@@ -51,7 +51,7 @@ public final class PieceReader {
     }
 
     private CompletableFuture<ByteBuf> explainShortage(ObjectId object, ObjectReader.Found found, OpenFile.View view) {
-        return file.refresh()
+        return file.confirm()
                 .thenCompose(now -> {
                     if (now.content().getEra() != view.content().getEra()) {
                         return read(now);

@@ -4,7 +4,6 @@ import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Limits;
-import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.ErrorCode;
@@ -99,10 +98,8 @@ public final class WriteWindow implements AutoCloseable {
         long start = position - piece.readableBytes();
         awaitAllBut(PIECES_IN_FLIGHT - 1);
         Content content = destination.prepare(start);
-        Extent extent = Extent.at(content.getLayout(), start, piece.readableBytes());
         filling = null;
-        inFlight.add(cluster.writer()
-                .write(ContentObjects.of(content, extent.index()), content.getEra(), extent.offset(), piece));
+        inFlight.add(ContentObjects.write(cluster, content, start, piece));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // It has been awaited.

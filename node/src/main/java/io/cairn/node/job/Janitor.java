@@ -6,6 +6,7 @@ import io.cairn.client.cluster.ShardClient;
 import io.cairn.client.file.ContentObjects;
 import io.cairn.protocol.wire.Chores;
 import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.FinishPurge;
 import io.cairn.protocol.wire.GetChores;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -55,7 +56,9 @@ public final class Janitor {
                     }
                 },
                 failure -> {
-                    LOG.log(Level.WARNING, () -> "Freeing space in shard " + shard + " has to wait: " + failure.getMessage());
+                    LOG.log(
+                            Level.WARNING,
+                            () -> "Freeing space in shard " + shard + " has to wait: " + failure.getMessage());
                     busyShards.remove(shard);
                 });
     }
@@ -72,9 +75,11 @@ public final class Janitor {
     }
 
     private CompletableFuture<?> purge(ShardClient leader, List<Content> contents) {
-        FinishPurge.Builder finish = FinishPurge.newBuilder()
-                .addAllContents(contents.stream().map(Content::getId).toList());
+        // Content that waits for an unavailable group stays queued, and holds up no other.
         return ContentObjects.purge(cluster.get(), contents)
-                .thenCompose(deleted -> leader.ask(MetadataRequest.newBuilder().setFinishPurge(finish)));
+                .thenCompose(gone -> gone.isEmpty()
+                        ? Futures.failed(ErrorCode.UNAVAILABLE, "the disks take no deletions")
+                        : leader.ask(MetadataRequest.newBuilder()
+                                .setFinishPurge(FinishPurge.newBuilder().addAllContents(gone))));
     }
 }
