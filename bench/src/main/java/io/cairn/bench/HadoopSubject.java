@@ -23,7 +23,7 @@ record HadoopSubject(FileSystem files) implements Subject {
     @Override
     public Output create(String name) throws IOException {
         Path path = new Path(name);
-        // hsync reaches only the current block. SYNC_BLOCK syncs each earlier one as it is finished.
+        // SYNC_BLOCK syncs each block as it is finished, the last one at close. That is cheaper than hsync and close.
         FSDataOutputStream out = files.create(
                 path,
                 FsPermission.getFileDefault(),

@@ -187,7 +187,8 @@ class ClientTest {
     private static void assertFails(ErrorCode code, ThrowingCallable call) {
         assertThatThrownBy(call)
                 .isInstanceOfSatisfying(
-                        CairnException.class, e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(code));
+                        CairnException.class,
+                        e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(code));
     }
 
     private static void awaitUsedBytes(long bytes) {

@@ -134,9 +134,7 @@ final class DataWork {
 
             @Override
             public void close() throws IOException {
-                try (out) {
-                    out.sync();
-                }
+                out.close();
             }
         });
     }
@@ -151,7 +149,6 @@ final class DataWork {
                 String path = directory + turn;
                 try (Output out = subject.create(path)) {
                     out.write(new Contents(path).stamp(page, 0));
-                    out.sync();
                 }
                 return 1;
             };

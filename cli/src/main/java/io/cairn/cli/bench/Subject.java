@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** A client of the file system being measured. Paths are absolute; any number of threads may call at once. */
 public interface Subject extends Closeable {
-    /** A new file, for one thread. */
+    /** A new file, for one thread. Closing it syncs it. */
     interface Output extends Closeable {
         /** The caller may change the array once this returns. */
         void write(byte[] bytes) throws IOException;

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Decision(List<Effect> effects, ErrorCode refusal) {
     static final Decision NO_SPACE = new Decision(List.of(), ErrorCode.ENOSPC);
+    private static final Decision GONE = new Decision(List.of(), ErrorCode.ESTALE);
     private static final Decision STALE_ERA = new Decision(List.of(), ErrorCode.STALE_ERA);
 
     static Decision of(Mutation mutation, int payloadBytes, GroupId group, ObjectStore store) {
@@ -43,6 +44,10 @@ record Decision(List<Effect> effects, ErrorCode refusal) {
             case ERROR_CODE_UNSPECIFIED -> request.reply(MutationDone.getDefaultInstance(), List.of());
             case ENOSPC -> request.fail(refusal, "a disk is full, so nothing was written. Delete files or add a disk.");
             case STALE_ERA -> request.fail(refusal, "the file was truncated meanwhile, so nothing was written");
+            case ESTALE ->
+                request.fail(
+                        refusal,
+                        "the file has been deleted, or this part of it is lost. If it exists, run 'cairn fsck'.");
             default -> request.fail(refusal, "the request is too old to tell whether it ran. It did not run now.");
         }
     }
@@ -57,12 +62,16 @@ record Decision(List<Effect> effects, ErrorCode refusal) {
                 return STALE_ERA;
             }
             effect.setOldLength((int) stat.length());
+        } else if (write.getMustExist()) {
+            return GONE;
         }
         return accept(List.of(effect.build()));
     }
 
     private static Decision cut(CutObject cut, ObjectId object, @Nullable ObjectStat stat) {
-        if (stat != null && Long.compareUnsigned(stat.stamp().era(), cut.getEra()) >= 0) {
+        if (stat == null
+                ? cut.getMustExist()
+                : Long.compareUnsigned(stat.stamp().era(), cut.getEra()) >= 0) {
             return accept(List.of());
         }
         int length = stat == null ? 0 : (int) Math.min(stat.length(), cut.getLength());
