@@ -67,7 +67,7 @@ sealed interface Operation {
         @Override
         public State apply(State before) {
             int actual = before.cells().length();
-            boolean rightLength = length < to || from == to ? length == actual : actual >= to;
+            boolean rightLength = (length < to || from == to) ? length == actual : actual >= to;
             String expected = before.cells().substring(Math.min(from, actual), Math.min(to, actual));
             return exists == before.exists() && rightLength && seen.equals(expected) ? before : null;
         }

@@ -58,7 +58,7 @@ class ScenarioTest {
     void losingAnyMemberTogetherWithTheManagersLeaderPausesWritesForUnderFiveSeconds(Mishap mishap) {
         for (int place = 0; place < 3; place++) {
             create(3);
-            world.time.run(SECOND + place * 110 * MILLI);
+            world.time.run(SECOND + 110 * MILLI * place);
             SimulatedNode victim = member(place);
             world.manager.goAway(2 * SECOND);
             inflict(mishap, victim);

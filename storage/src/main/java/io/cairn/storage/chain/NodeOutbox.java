@@ -9,7 +9,7 @@ import java.util.function.LongConsumer;
 public interface NodeOutbox {
     void send(Node node, Heartbeat heartbeat);
 
-    /** @param onEpoch is given the manager's newest epoch, on any thread, if the manager answers */
+    /** If the manager answers, {@code onEpoch} is given its newest epoch, on any thread. */
     void report(ChainReport report, LongConsumer onEpoch);
 
     void wantMap(long epoch);

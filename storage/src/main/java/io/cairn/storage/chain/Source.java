@@ -15,7 +15,7 @@ final class Source {
     private static final int MAX_PATIENCE_TICKS = 4 * Timing.DISK_TICKS_PER_SECOND;
 
     interface Receiver {
-        /** @param bytes those of each piece, verified, and valid until this returns */
+        /** The bytes are those of each piece, verified, and valid until this returns. */
         void receive(QueryResult result, List<ByteBuf> bytes);
     }
 
