@@ -1,5 +1,6 @@
 package io.cairn.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cairn.cli.command.GlobalOptions;
@@ -126,7 +127,7 @@ public final class Main {
                 console.error("cannot write to standard output: " + output.getMessage());
             }
             case IOException e -> console.error(Errors.describe(e));
-            case UncheckedIOException e -> console.error(Errors.describe(e.getCause()));
+            case UncheckedIOException e -> console.error(Errors.describe(requireNonNull(e.getCause())));
             default -> console.error("internal error: " + failure + ". This is a bug in Cairn; please report it.");
         }
         return ExitCode.SOFTWARE;

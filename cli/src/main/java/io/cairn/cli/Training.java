@@ -46,7 +46,8 @@ final class Training {
                 .toList();
         Files.move(
                 Collections.max(
-                        recordings, Comparator.comparing(file -> file.toFile().length())),
+                        recordings,
+                        Comparator.comparingLong(file -> file.toFile().length())),
                 scratch.resolve("node"));
     }
 

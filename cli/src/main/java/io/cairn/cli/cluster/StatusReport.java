@@ -23,7 +23,7 @@ import java.util.function.ToLongFunction;
 final class StatusReport {
     /** Puts node2 before node10. */
     private static final Comparator<String> NAME_ORDER =
-            Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder());
+            Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
 
     private final ClusterStatus status;
     private final List<NodeStatus> nodes;

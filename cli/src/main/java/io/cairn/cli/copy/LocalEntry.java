@@ -40,7 +40,7 @@ record LocalEntry(Path path, int mode, int uid, long size, Instant modified) {
                     Files.find(top.toRealPath(), Integer.MAX_VALUE, (_, stat) -> stat.isRegularFile())) {
                 total += files.mapToLong(file -> file.toFile().length()).sum();
             } catch (UncheckedIOException e) {
-                throw e.getCause();
+                throw requireNonNull(e.getCause());
             }
         }
         return total;

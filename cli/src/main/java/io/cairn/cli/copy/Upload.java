@@ -1,6 +1,7 @@
 package io.cairn.cli.copy;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import io.cairn.cli.command.Paths;
 import io.cairn.cli.command.Session;
@@ -65,12 +66,13 @@ final class Upload {
                             LocalEntry.of(child, NOFOLLOW_LINKS), target.resolve(LocalPaths.nameOf(child)), false));
                 }
             } catch (DirectoryIteratorException e) {
-                session.report(Errors.cannot("read", source.path(), e.getCause()));
+                session.report(Errors.cannot("read", source.path(), requireNonNull(e.getCause())));
             }
             tasks.leave();
         }
     }
 
+    @SuppressWarnings("StreamResourceLeak") // The caller closes it.
     private static DirectoryStream<Path> list(Path directory) throws IOException {
         try {
             return Files.newDirectoryStream(directory);

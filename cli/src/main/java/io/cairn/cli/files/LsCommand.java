@@ -1,6 +1,7 @@
 package io.cairn.cli.files;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
 
 import io.cairn.cli.command.Paths;
 import io.cairn.cli.command.Session;
@@ -143,7 +144,8 @@ public final class LsCommand extends Subcommand {
     private List<DirectoryEntry> sorted(List<DirectoryEntry> entries) {
         Comparator<DirectoryEntry> order = comparing(entry -> entry.path().toBytes(), Arrays::compareUnsigned);
         if (byTime || bySize) {
-            Comparator<FileStatus> ascending = bySize ? comparing(FileStatus::size) : comparing(FileStatus::modified);
+            Comparator<FileStatus> ascending =
+                    bySize ? comparingLong(FileStatus::size) : comparing(FileStatus::modified);
             order = comparing(DirectoryEntry::status, ascending.reversed()).thenComparing(order);
         }
         return entries.stream().sorted(reverse ? order.reversed() : order).toList();

@@ -2,6 +2,7 @@ package io.cairn.cli.local;
 
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
@@ -16,7 +17,7 @@ final class Ports {
     private Ports() {}
 
     static InetSocketAddress address(int port) {
-        return new InetSocketAddress("127.0.0.1", port);
+        return new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port);
     }
 
     static void requireFree(InetSocketAddress address) throws IOException {
