@@ -145,6 +145,25 @@ class ScenarioTest {
     }
 
     @Test
+    void aDiskFromBeforeTheActiveVersionStepsDownEvenIfItsCounterGoesUnnoticed() {
+        create(3);
+        SimulatedNode head = member(0);
+        SimulatedDisk disk = head.disks.getFirst();
+        disk.takeSnapshot();
+        member(2).crash();
+        timeToWrite();
+        world.nodes.forEach(SimulatedNode::crash);
+        disk.rollBack();
+        world.manager.keeper.forgetCounter(disk.id());
+
+        head.start();
+        world.time.run(10 * SECOND);
+
+        assertThat(group().getActiveDisksList()).hasSize(1).doesNotContain(disk.id());
+        assertThat(GroupHealth.isReadable(group())).isFalse();
+    }
+
+    @Test
     void aFullTailRefusesWritesButNotDeletes() {
         create(3);
         timeToWrite();
