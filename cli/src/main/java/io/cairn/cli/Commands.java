@@ -3,6 +3,7 @@ package io.cairn.cli;
 import io.cairn.cli.bench.BenchCommand;
 import io.cairn.cli.cluster.DfCommand;
 import io.cairn.cli.cluster.DownCommand;
+import io.cairn.cli.cluster.FsckCommand;
 import io.cairn.cli.cluster.LocateCommand;
 import io.cairn.cli.cluster.StatusCommand;
 import io.cairn.cli.cluster.UpCommand;
@@ -47,6 +48,7 @@ final class Commands {
             new Entry(INSPECT, "status", StatusCommand.class),
             new Entry(INSPECT, "df", DfCommand.class),
             new Entry(INSPECT, "locate", LocateCommand.class),
+            new Entry(INSPECT, "fsck", FsckCommand.class),
             new Entry(INSPECT, "bench", BenchCommand.class),
             new Entry(SHELL, "completion", CompletionCommand.class));
 

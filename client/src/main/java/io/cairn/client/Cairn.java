@@ -3,6 +3,10 @@ package io.cairn.client;
 import static io.cairn.client.cluster.Futures.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cairn.client.check.Check;
+import io.cairn.client.check.CheckOptions;
+import io.cairn.client.check.CheckSummary;
+import io.cairn.client.check.Finding;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.file.ContentObjects;
 import io.cairn.client.file.NewFile;
@@ -18,6 +22,7 @@ import io.cairn.protocol.wire.NodeRequest;
 import io.cairn.protocol.wire.Open;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * A connection to a Cairn cluster. One is enough for a program: any number of threads may share it.
@@ -201,6 +206,19 @@ public final class Cairn implements AutoCloseable {
                 .setGetStatus(GetStatus.getDefaultInstance())
                 .build();
         return await(cluster.askAnyNode(request, ClusterStatus.parser()));
+    }
+
+    /**
+     * Checks the namespace and every replica, as {@code cairn fsck} does. Only an administrator may.
+     *
+     * @param listener is given each finding as it is made, on this thread
+     */
+    public CheckSummary check(CheckOptions options, Consumer<Finding> listener) throws IOException {
+        try {
+            return new Check(cluster, options, status().getLostGroupsList(), listener).run();
+        } catch (CairnException e) {
+            throw new Action("check", CairnPath.ROOT).failed(e);
+        }
     }
 
     /** Fails the calls in flight. Files that were being created and were never synced do not appear. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.cairn.consensus.Leadership;
 import io.cairn.consensus.Outcome;
 import io.cairn.manager.chain.Chains;
-import io.cairn.manager.chain.GroupHealth;
 import io.cairn.manager.map.Draft;
 import io.cairn.manager.map.Ledger;
 import io.cairn.manager.map.MapFeed;
@@ -117,7 +116,7 @@ final class Term {
         ClusterMap map = draft.map();
         Set<Long> asked = Set.copyOf(groups);
         List<Group> lost = map.groups().values().stream()
-                .filter(group -> asked.contains(group.getId()) && GroupHealth.isLost(group, map))
+                .filter(group -> asked.contains(group.getId()) && map.isLost(group))
                 .toList();
         lost.forEach(group -> draft.put(Chains.acceptLoss(group, map)));
         plan();

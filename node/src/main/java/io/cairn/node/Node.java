@@ -2,6 +2,7 @@ package io.cairn.node;
 
 import io.cairn.node.job.Janitor;
 import io.cairn.node.job.OwnClient;
+import io.cairn.node.job.Upkeep;
 import io.cairn.node.link.ClusterLink;
 import io.cairn.node.link.OwnReport;
 import io.cairn.node.link.Peers;
@@ -10,7 +11,6 @@ import io.cairn.node.raft.Premises;
 import io.cairn.node.raft.RaftGroups;
 import io.cairn.protocol.PrivateFiles;
 import io.cairn.protocol.auth.ClusterKey;
-import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.transport.Server;
 import io.cairn.protocol.wire.DiskReport;
 import io.cairn.protocol.wire.SeatReport;
@@ -27,7 +27,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
 /** A running node: one port, behind which are its disks and whichever Raft groups the cluster gives it. */
@@ -69,7 +68,10 @@ public final class Node implements Closeable {
         Profile profile = Profile.of(config, server.address(), key);
         Peers peers = own(new Peers(config.directory(), profile.founders()));
         DiskWitnesses witnesses = own(new DiskWitnesses(config.name(), config.disks()));
-        OwnReport report = new OwnReport(profile.self(), peers, () -> disks.get(), () -> seats.get());
+        OwnClient client = new OwnClient(profile.credential());
+        Upkeep upkeep = new Upkeep(client, () -> seats.get());
+        OwnReport report =
+                new OwnReport(profile.self(), peers, () -> disks.get(), () -> seats.get(), upkeep::damagedFiles);
         ClusterLink link = own(new ClusterLink(
                 profile.self(), config.joinThrough(), profile.credential(), peers, report, witnesses::record));
         CompletableFuture<Void> informed = link.open(server);
@@ -84,7 +86,7 @@ public final class Node implements Closeable {
                 profile.credential(),
                 peers,
                 witnesses,
-                new RaftRoles(config, profile, server, wallClock, startJobs(profile.credential())),
+                new RaftRoles(config, profile, server, wallClock, new Janitor(own(client))::wake),
                 link::reportNow,
                 this::fail)));
         seats = groups::reports;
@@ -93,7 +95,11 @@ public final class Node implements Closeable {
         StorageRole storage = own(new StorageRole(
                 config.name(), profile.self().getIncarnation(), config.disks(), server, profile.credential(), link));
         disks = () -> withUnopened(storage.disks(), config.disks());
-        link.join(storage::update);
+        link.join(map -> {
+            storage.update(map);
+            upkeep.update(map);
+        });
+        own(upkeep).start(storage);
         LOG.log(Level.INFO, () -> config.name() + " listens on " + NetUtil.toSocketAddressString(server.address()));
     }
 
@@ -106,11 +112,6 @@ public final class Node implements Closeable {
                         .orElseGet(() ->
                                 DiskReport.newBuilder().setPath(path.toString()).build()))
                 .toList();
-    }
-
-    /** Starts the background work that acts as a client. Returns what is told when a shard led from here has chores. */
-    private IntConsumer startJobs(Credential credential) {
-        return new Janitor(own(new OwnClient(credential)))::wake;
     }
 
     /** Waits until the node finds that it cannot use its Raft files, and returns why. It should then be closed. */

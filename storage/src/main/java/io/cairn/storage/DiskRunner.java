@@ -3,6 +3,7 @@ package io.cairn.storage;
 import com.google.protobuf.MessageLite;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.Credential;
+import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.map.GroupId;
 import io.cairn.protocol.transport.Call;
@@ -21,6 +22,7 @@ import io.cairn.storage.chain.Request;
 import io.cairn.storage.chain.Self;
 import io.cairn.storage.chain.Timing;
 import io.cairn.storage.chain.Vitals;
+import io.cairn.storage.store.ListedObject;
 import io.cairn.storage.store.ObjectStore;
 import io.cairn.storage.store.disk.DiskObjectStore;
 import io.netty.buffer.ByteBuf;
@@ -28,9 +30,11 @@ import io.netty.util.ReferenceCounted;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -76,6 +80,18 @@ final class DiskRunner implements AutoCloseable {
         loop.execute(() -> events = listener);
         server.serve(Service.SERVICE_STORAGE, vitals().report().getId(), loop.events, this::handle);
         loop.repeat(Timing.DISK_TICK, service::tick);
+    }
+
+    void startScrub(Duration delay, Duration rest) {
+        loop.execute(() -> service.startScrub(delay, rest));
+    }
+
+    CompletableFuture<List<ObjectId>> list(GroupId group, @Nullable ObjectId after, int limit) {
+        return CompletableFuture.supplyAsync(
+                () -> store.list(group.pool(), group.firstHash(), group.lastHash(), after, limit).stream()
+                        .map(ListedObject::id)
+                        .toList(),
+                loop);
     }
 
     Vitals vitals() {

@@ -1,15 +1,20 @@
 package io.cairn.storage;
 
 import io.cairn.protocol.auth.Credential;
+import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.map.GroupId;
 import io.cairn.protocol.transport.Server;
 import io.cairn.protocol.wire.DiskReport;
 import io.cairn.storage.chain.Self;
 import io.cairn.storage.chain.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,6 +63,20 @@ public final class StorageRole implements AutoCloseable {
     /** The state of each disk, and how its repair is going, as of a moment ago. This never waits for a disk. */
     public List<DiskReport> disks() {
         return disks.stream().map(disk -> disk.vitals().report()).toList();
+    }
+
+    /** Has each disk verify and mend what it holds: first after a delay, and then with a rest between passes. */
+    public void startScrub(Duration delay, Duration rest) {
+        disks.forEach(disk -> disk.startScrub(delay, rest));
+    }
+
+    /** A page of what one of this node's disks has of a group. It never completes if the disk hangs or is closed. */
+    public CompletableFuture<List<ObjectId>> list(long disk, GroupId group, @Nullable ObjectId after, int limit) {
+        return disks.stream()
+                .filter(runner -> runner.vitals().report().getId() == disk)
+                .findAny()
+                .orElseThrow()
+                .list(group, after, limit);
     }
 
     /** Stops serving and closes the disks. */

@@ -205,7 +205,7 @@ class ScenarioTest {
         world.nodes.forEach(SimulatedNode::start);
         world.time.run(20 * SECOND);
 
-        assertThat(GroupHealth.isLost(group(), world.map())).isTrue();
+        assertThat(world.map().isLost(group())).isTrue();
         assertThat(GroupHealth.isReadable(group())).isFalse();
         assertThat(stale.disks.getFirst().stat(object)).isNotNull();
 

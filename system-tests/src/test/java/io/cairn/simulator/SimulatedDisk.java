@@ -121,6 +121,11 @@ final class SimulatedDisk implements ObjectStore {
         }
     }
 
+    @Override
+    public void readStored(ObjectId object, long offset, int length, Consumer<ReadResult<ByteBuf>> callback) {
+        memory.readStored(object, offset, length, result -> answer(() -> callback.accept(result)));
+    }
+
     private void answer(Runnable callback) {
         if (time.chance(world.slowDisks)) {
             node.after(time.upTo(30 * Timeline.MILLI), callback);

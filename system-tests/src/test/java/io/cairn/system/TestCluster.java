@@ -22,7 +22,10 @@ public final class TestCluster implements AutoCloseable {
     }
 
     public static TestCluster start(Path home, int size) throws IOException {
-        LocalCluster nodes = new LocalCluster(home);
+        return start(new LocalCluster(home), size);
+    }
+
+    public static TestCluster start(LocalCluster nodes, int size) throws IOException {
         nodes.up(LocalCluster.Options.DEFAULT.port(LocalCluster.freePort()).nodes(size));
         return new TestCluster(nodes);
     }

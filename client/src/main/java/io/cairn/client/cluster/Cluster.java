@@ -29,6 +29,7 @@ public final class Cluster implements AutoCloseable {
     private final Retrier retrier;
     private final ObjectReader reader;
     private final ObjectWriter writer;
+    private final Replicas replicas;
 
     public Cluster(Credential credential, Duration timeout, boolean staleOk) {
         this.staleOk = staleOk;
@@ -40,6 +41,7 @@ public final class Cluster implements AutoCloseable {
         DiskCalls calls = new DiskCalls(loop, dialer, maps);
         reader = new ObjectReader(loop, retrier, maps, calls);
         writer = new ObjectWriter(loop, retrier, maps, calls);
+        replicas = new Replicas(loop, retrier, maps, calls);
     }
 
     /** The shard that has the root directory. */
@@ -58,6 +60,10 @@ public final class Cluster implements AutoCloseable {
 
     public ObjectWriter writer() {
         return writer;
+    }
+
+    public Replicas replicas() {
+        return replicas;
     }
 
     /** The whole map, as some node has it now. */

@@ -10,6 +10,7 @@ import io.cairn.protocol.wire.ObjectData;
 import io.cairn.protocol.wire.ReadObject;
 import io.cairn.protocol.wire.StorageRequest;
 import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +23,9 @@ public final class ObjectReader {
     private static final int ROUNDS_TO_PROVE_DAMAGE = 4;
     /** Reads of one object stay with one replica, whose cache is warm, until another has this many fewer waiting. */
     private static final int LOYALTY = 16;
+
+    /** By then the map has been asked for again, so a group that has come back is not called lost. */
+    private static final int ROUNDS_TO_PROVE_LOSS = 8;
 
     /** What an object has of a range, which is less than was asked for past its end. The receiver releases it. */
     public record Found(boolean exists, ByteBuf data) {}
@@ -47,6 +51,13 @@ public final class ObjectReader {
         return loop.submit(() -> retrier.run(GOAL, attempt -> {
             Group group = maps.current().groupOf(object);
             List<Long> replicas = Chains.serving(group);
+            if (group != null
+                    && attempt.number() >= ROUNDS_TO_PROVE_LOSS
+                    && maps.current().isLost(group)) {
+                return Futures.failed(
+                        ErrorCode.EIO,
+                        "the disks that held this data are all gone. Run 'cairn fsck' to list what is affected.");
+            }
             if (group == null || replicas.isEmpty()) {
                 return Chains.noReplica();
             }
@@ -64,6 +75,7 @@ public final class ObjectReader {
         private final Group group;
         private final List<Long> unasked;
         private final Retrier.Attempt attempt;
+        private final List<CompletableFuture<?>> mendings = new ArrayList<>();
         private int awaited;
         /** Why a replica that may yet have good bytes did not answer. */
         private @Nullable CairnException hope;
@@ -83,7 +95,7 @@ public final class ObjectReader {
             DiskCalls.Target target = new DiskCalls.Target(group, takeLeastBurdened(), attempt, this::askNext);
             Futures.when(
                     calls.call(target, StorageRequest.newBuilder().setRead(read), List.of(), ObjectData.parser()),
-                    this::answered,
+                    reply -> answered(target, reply),
                     this::failed);
         }
 
@@ -97,7 +109,7 @@ public final class ObjectReader {
             return unasked.remove(best);
         }
 
-        private void answered(Reply<ObjectData> reply) {
+        private void answered(DiskCalls.Target target, Reply<ObjectData> reply) {
             ObjectData header = reply.message();
             ByteBuf data = reply.payload();
             int skipped = read.getOffset() - header.getOffset();
@@ -105,6 +117,7 @@ public final class ObjectReader {
             boolean whole = length == 0 || (skipped >= 0 && skipped + length <= data.readableBytes());
             if (!whole || !Checksums.match(header.getChecksums(), header.getOffset(), data)) {
                 data.release();
+                mendings.add(Replicas.check(calls, target, read));
                 failed(new CairnException(ErrorCode.BAD_CHECKSUM, "the data does not match its checksum"));
             } else if (!result.complete(new Found(header.getExists(), data.slice(length == 0 ? 0 : skipped, length)))) {
                 data.release();
@@ -121,7 +134,9 @@ public final class ObjectReader {
             }
             askNext();
             if (awaited == 0) {
-                result.completeExceptionally(hope != null ? hope : verdict(failure));
+                // Replicas that are damaged in different blocks can serve the next round, once they have mended.
+                CairnException outcome = hope != null ? hope : verdict(failure);
+                Futures.after(Futures.all(mendings), () -> result.completeExceptionally(outcome));
             }
         }
 

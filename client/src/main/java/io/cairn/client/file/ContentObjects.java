@@ -31,13 +31,18 @@ public final class ContentObjects {
         return new ObjectId(content.getLayout().getPool(), content.getId(), index, 0);
     }
 
-    /** Writes bytes that lie within one object, and takes them over. */
-    static CompletableFuture<?> write(Cluster cluster, Content content, long position, ByteBuf data) {
+    /**
+     * Writes bytes that lie within one object, and takes them over.
+     *
+     * @param begun whether the caller knows that the object exists, though the content may not say so yet
+     */
+    public static CompletableFuture<?> write(
+            Cluster cluster, Content content, long position, ByteBuf data, boolean begun) {
         Extent extent = Extent.at(content.getLayout(), position, data.readableBytes());
         WriteObject.Builder write = WriteObject.newBuilder()
                 .setEra(content.getEra())
                 .setOffset(extent.offset())
-                .setMustExist(Ranges.contains(content.getWrittenList(), extent.index()));
+                .setMustExist(begun || Ranges.contains(content.getWrittenList(), extent.index()));
         return cluster.writer().write(of(content, extent.index()), write, data);
     }
 

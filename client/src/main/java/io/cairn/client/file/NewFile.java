@@ -91,8 +91,8 @@ public final class NewFile implements Destination {
     private CompletableFuture<MetadataReply> store(ByteBuf data) {
         int size = data.readableBytes();
         return reserve()
-                .thenCompose(content ->
-                        ContentObjects.write(cluster, content, 0, data.retain()).thenCompose(written -> publish(size)))
+                .thenCompose(content -> ContentObjects.write(cluster, content, 0, data.retain(), false)
+                        .thenCompose(written -> publish(size)))
                 .whenComplete((reply, thrown) -> {
                     if (thrown != null) {
                         abandon();

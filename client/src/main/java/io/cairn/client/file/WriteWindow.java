@@ -4,6 +4,7 @@ import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Limits;
+import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.ErrorCode;
@@ -29,6 +30,8 @@ public final class WriteWindow implements AutoCloseable {
     private final Queue<CompletableFuture<?>> inFlight = new ArrayDeque<>();
     private @Nullable ByteBuf filling;
     private long position;
+    private long object = -1;
+    private int piecesOfObject;
 
     public WriteWindow(Cluster cluster, Destination destination, long position) {
         this.cluster = cluster;
@@ -98,8 +101,13 @@ public final class WriteWindow implements AutoCloseable {
         long start = position - piece.readableBytes();
         awaitAllBut(PIECES_IN_FLIGHT - 1);
         Content content = destination.prepare(start);
+        long index = Extent.at(content.getLayout(), start, 0).index();
+        piecesOfObject = index == object ? piecesOfObject : 0;
+        object = index;
+        // If acknowledged pieces are lost with their group, the next must not make the object anew around a gap.
+        boolean begun = piecesOfObject++ > inFlight.size();
         filling = null;
-        inFlight.add(ContentObjects.write(cluster, content, start, piece));
+        inFlight.add(ContentObjects.write(cluster, content, start, piece, begun));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // It has been awaited.

@@ -82,11 +82,11 @@ public final class Chains {
     }
 
     /**
-     * Starts a {@linkplain GroupHealth#isLost lost} group again, empty, and leaves any other alone. Older copies are
+     * Starts a {@linkplain ClusterMap#isLost lost} group again, empty, and leaves any other alone. Older copies are
      * discarded, since lost data must read as an error and never as an older version. Only an operator may ask this.
      */
     public static Group acceptLoss(Group group, ClusterMap map) {
-        if (!GroupHealth.isLost(group, map)) {
+        if (!map.isLost(group)) {
             return group;
         }
         return Group.newBuilder()

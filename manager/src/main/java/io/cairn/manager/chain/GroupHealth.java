@@ -1,7 +1,5 @@
 package io.cairn.manager.chain;
 
-import io.cairn.protocol.map.ClusterMap;
-import io.cairn.protocol.wire.Disk;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Member;
 
@@ -23,15 +21,5 @@ public final class GroupHealth {
                 .map(Member::getDisk)
                 .filter(group.getActiveDisksList()::contains)
                 .count();
-    }
-
-    /** Whether every disk that held all the group's data is down and has been given up. One may yet come back. */
-    public static boolean isLost(Group group, ClusterMap map) {
-        return group.getActiveVersion() > 0
-                && copies(group) == 0
-                && group.getActiveDisksList().stream().allMatch(id -> {
-                    Disk disk = map.disks().get(id);
-                    return disk == null || disk.getOut();
-                });
     }
 }

@@ -23,13 +23,13 @@ import java.util.function.Predicate;
 record Census(int groups, List<Long> lost, int unreadable, int readOnly, int oneCopy, int degraded, int copying) {
     static Census of(ClusterMap map) {
         List<Long> lost = map.groups().values().stream()
-                .filter(group -> GroupHealth.isLost(group, map))
+                .filter(group -> map.isLost(group))
                 .map(Group::getId)
                 .toList();
         return new Census(
                 map.groups().size(),
                 lost,
-                count(map, group -> !GroupHealth.isReadable(group) && !GroupHealth.isLost(group, map)),
+                count(map, group -> !GroupHealth.isReadable(group) && !map.isLost(group)),
                 count(map, Group::getReadOnly),
                 count(map, group -> GroupHealth.copies(group) == 1),
                 count(map, group -> GroupHealth.copies(group) < replicas(group, map)),

@@ -6,8 +6,10 @@ import io.cairn.manager.member.Reports;
 import io.cairn.manager.member.Seats;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.wire.DiskReport;
 import io.cairn.protocol.wire.DiskStatus;
 import io.cairn.protocol.wire.Node;
+import io.cairn.protocol.wire.NodeReport;
 import io.cairn.protocol.wire.Seat;
 import io.cairn.protocol.wire.SeatReport;
 import java.time.Duration;
@@ -114,6 +116,20 @@ public final class Problems {
 
     void ofUnconfirmed(Node node) {
         say("The manager has yet to hear how %s is. Ask again in a few seconds.", node.getName());
+    }
+
+    void ofDamage(NodeReport report) {
+        if (report.getDamagedFiles() > 0) {
+            say(
+                    "At least %s lost data, and reading the lost parts fails. Run 'cairn fsck' for the names.",
+                    report.getDamagedFiles() == 1 ? "one file has" : report.getDamagedFiles() + " files have");
+        }
+        report.getDisksList().stream()
+                .filter(DiskReport::getDamaged)
+                .forEach(disk -> say(
+                        "The disk %s of %s has damaged data that no other copy could mend. Start any nodes that are"
+                                + " down; 'cairn fsck --data' names the files.",
+                        disk.getPath(), report.getNode().getName()));
     }
 
     void ofDisk(Node node, DiskStatus disk) {

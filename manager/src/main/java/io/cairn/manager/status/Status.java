@@ -103,6 +103,9 @@ public final class Status {
     private void addNode(Node node) {
         NodeStatus described = describe(node, reports.of(node.getName())).build();
         status.addNodes(described);
+        if (node.getUp()) {
+            problems.ofDamage(reports.of(node.getName()));
+        }
         for (DiskStatus disk : described.getDisksList()) {
             if (node.getUp()) {
                 problems.ofDisk(node, disk);
@@ -136,7 +139,10 @@ public final class Status {
 
     private boolean isWhole(NodeStatus described) {
         Node node = described.getNode();
+        NodeReport report = reports.of(node.getName());
         return node.getUp()
+                && report.getDamagedFiles() == 0
+                && report.getDisksList().stream().noneMatch(DiskReport::getDamaged)
                 && described.getDisksList().stream().allMatch(DiskStatus::getUp)
                 && node.getSeatsList().stream()
                         .allMatch(seat -> seat.getState() == Seat.State.VOTING

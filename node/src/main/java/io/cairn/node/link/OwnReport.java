@@ -5,6 +5,7 @@ import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.NodeReport;
 import io.cairn.protocol.wire.SeatReport;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
 /** Gathers what this node has to say of itself. */
@@ -14,12 +15,19 @@ public final class OwnReport {
     private final Peers peers;
     private final Supplier<List<DiskReport>> disks;
     private final Supplier<List<SeatReport>> seats;
+    private final IntSupplier damagedFiles;
 
-    public OwnReport(Node self, Peers peers, Supplier<List<DiskReport>> disks, Supplier<List<SeatReport>> seats) {
+    public OwnReport(
+            Node self,
+            Peers peers,
+            Supplier<List<DiskReport>> disks,
+            Supplier<List<SeatReport>> seats,
+            IntSupplier damagedFiles) {
         this.self = self;
         this.peers = peers;
         this.disks = disks;
         this.seats = seats;
+        this.damagedFiles = damagedFiles;
     }
 
     /** Call it on the node's loop. */
@@ -33,6 +41,7 @@ public final class OwnReport {
                 .setLoad(cpu.get())
                 .addAllDisks(disks.get())
                 .addAllSeats(seats.get())
+                .setDamagedFiles(damagedFiles.getAsInt())
                 .build();
     }
 }

@@ -4,6 +4,7 @@ import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.wire.Disk;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.MapUpdate;
+import io.cairn.protocol.wire.Member;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.Pool;
 import io.cairn.protocol.wire.Shard;
@@ -72,6 +73,16 @@ public record ClusterMap(
     public @Nullable Node nodeOf(long disk) {
         Disk known = disks.get(disk);
         return known == null ? null : nodes.get(known.getNode());
+    }
+
+    /** Whether every disk that held all a group's data is down and has been given up. One may yet come back. */
+    public boolean isLost(Group group) {
+        List<Long> holders = group.getActiveDisksList();
+        return group.getActiveVersion() > 0
+                && group.getMembersList().stream()
+                        .noneMatch(member ->
+                                member.getState() == Member.State.SERVING && holders.contains(member.getDisk()))
+                && holders.stream().map(disks::get).allMatch(disk -> disk == null || disk.getOut());
     }
 
     private static <K, V> Map<K, V> changed(Map<K, V> old, List<V> entries, Function<V, K> key, List<K> removed) {

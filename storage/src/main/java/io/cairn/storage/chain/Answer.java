@@ -14,6 +14,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** A serving member's answer to one {@link Query}. All of it shows the copy as it stood when the query came. */
 final class Answer {
@@ -62,7 +63,9 @@ final class Answer {
             }
             case FETCH -> {
                 query.getFetch().getClientsList().forEach(client -> result.addClients(copy.client(client)));
-                query.getFetch().getRangesList().forEach(this::fetch);
+                query.getFetch()
+                        .getRangesList()
+                        .forEach(range -> fetch(range, query.getFetch().getSalvage()));
             }
             case SUBJECT_NOT_SET -> {}
         }
@@ -78,13 +81,13 @@ final class Answer {
         }
     }
 
-    private void fetch(ObjectRange range) {
+    private void fetch(ObjectRange range, boolean salvage) {
         int index = payload.size();
         payload.add(Unpooled.EMPTY_BUFFER);
         result.addPieces(Piece.newBuilder().setObject(range.getObject()));
         partsMissing++;
         ObjectId object = Names.id(copy.id, range.getObject());
-        term.host.store.readVerified(object, range.getOffset(), range.getLength(), read -> {
+        Consumer<ReadResult<ByteBuf>> onRead = read -> {
             if (read instanceof ReadResult.Found<ByteBuf> found) {
                 payload.set(index, found.data());
                 result.setPieces(
@@ -97,7 +100,12 @@ final class Answer {
                 result.setOutcome(QueryResult.Outcome.DAMAGED);
             }
             partDone();
-        });
+        };
+        if (salvage) {
+            term.host.store.readStored(object, range.getOffset(), range.getLength(), onRead);
+        } else {
+            term.host.store.readVerified(object, range.getOffset(), range.getLength(), onRead);
+        }
     }
 
     private void partDone() {

@@ -12,10 +12,12 @@ import io.cairn.storage.store.KeyValue;
 import io.cairn.storage.store.ObjectStore;
 import io.cairn.storage.store.RecordChange;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The replicas on one disk. It belongs to the thread that owns the disk's store, and hands each request and message to
@@ -28,6 +30,7 @@ public final class DiskService {
     private final String path;
     private final Vitals vitals;
     private final Map<Long, Replica> replicas = new LinkedHashMap<>();
+    private @Nullable Scrub scrub;
     private boolean stopped;
 
     /**
@@ -47,6 +50,11 @@ public final class DiskService {
 
     public Vitals vitals() {
         return vitals;
+    }
+
+    /** Scrubs the disk after a delay, from where it last was, and rests between passes. */
+    public void startScrub(Duration delay, Duration rest) {
+        scrub = new Scrub(host, replicas, delay, rest);
     }
 
     /** Takes a map that {@link NodeService#update} has accepted. */
@@ -73,6 +81,9 @@ public final class DiskService {
         if (isAhead(message)) {
             host.outbox.wantMap(message.getEpoch());
         }
+        if (scrub != null) {
+            scrub.giveWay();
+        }
         host.held.serveOrHold(message, request);
     }
 
@@ -85,6 +96,9 @@ public final class DiskService {
         }
         replicas.values().removeIf(Replica::isGone);
         replicas.values().forEach(Replica::tick);
+        if (scrub != null) {
+            scrub.tick();
+        }
         if (host.every(Timing.DISK_TICKS_PER_SECOND / 2) && host.odometer.advance()) {
             vitals.renew(report());
         }
@@ -147,6 +161,7 @@ public final class DiskService {
                 .setSyncingGroups((int)
                         replicas.values().stream().filter(Replica::isSyncing).count())
                 .setCopiedBytes(host.copiedBytes)
+                .setDamaged(!host.unmended.isEmpty())
                 .build();
     }
 

@@ -38,6 +38,7 @@ final class Host {
     final Executor loop;
     final DiskOutbox outbox;
     final Held held;
+    final Unmended unmended = new Unmended();
 
     ClusterMap map = ClusterMap.EMPTY;
     /** Of the mutations that this disk's heads have started and not yet acknowledged. */

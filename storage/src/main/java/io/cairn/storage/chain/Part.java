@@ -4,6 +4,7 @@ import io.cairn.protocol.wire.ChainMessage;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.StorageRequest;
 import io.netty.buffer.ByteBuf;
+import org.jspecify.annotations.Nullable;
 
 /** What a disk does for a group during one {@link Term}. */
 interface Part {
@@ -22,6 +23,11 @@ interface Part {
     default void activate() {}
 
     default void tick() {}
+
+    /** Null unless the disk serves the group now. */
+    default @Nullable Mender mender() {
+        return null;
+    }
 
     /** The term is over: answers whoever still waits, and releases what is held. */
     default void stop() {}

@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 final class Records {
     static final ByteString FORMAT = ByteString.copyFromUtf8("F");
     static final ByteString COUNTER = ByteString.copyFromUtf8("N");
+    static final ByteString SCRUB = ByteString.copyFromUtf8("V");
     static final KeyRange STATES = KeyRange.withPrefix(ByteString.copyFromUtf8("S"));
 
     private Records() {}

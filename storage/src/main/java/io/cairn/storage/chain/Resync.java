@@ -15,9 +15,13 @@ final class Resync implements Part {
     /** A source that is written to faster than this can follow is not chased for longer. */
     static final int MAX_PAGES = 16;
 
+    /** Each source gets this many chances to mend itself, before its damage is copied with the rest. */
+    private static final int CHANCES_TO_MEND = 3;
+
     private final Term term;
     private final List<Long> sources;
     private int choice;
+    private int damagedAnswers;
     private Source source;
     /** What to do at the next repeat, while no query is under way. */
     private @Nullable Runnable next;
@@ -79,6 +83,7 @@ final class Resync implements Part {
     private void moveOn() {
         choice++;
         source = chosenSource();
-        next = this::resume;
+        source.salvages = ++damagedAnswers >= CHANCES_TO_MEND * sources.size();
+        next = source.salvages ? this::compare : this::resume;
     }
 }

@@ -3,6 +3,7 @@ package io.cairn.storage.chain;
 import io.cairn.protocol.wire.ChainEvent;
 import io.cairn.protocol.wire.ChainMessage;
 import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.Fetch;
 import io.cairn.protocol.wire.Query;
 import io.cairn.protocol.wire.StorageRequest;
 import io.netty.buffer.ByteBuf;
@@ -17,6 +18,7 @@ final class Serving implements Part {
     private @Nullable Activation activation;
     private @Nullable Head head;
     private @Nullable Follower follower;
+    private @Nullable Mender mender;
     private boolean active;
 
     private Serving(Term term) {
@@ -33,6 +35,7 @@ final class Serving implements Part {
             serving.resign();
         } else if (term.group.getReadOnly()) {
             serving.reads.openAlone();
+            serving.mender = new Mender(term);
         } else {
             serving.activation = new Activation(term, new OldLeases(term, leaseEnds), serving::follow, serving::resign);
             serving.activation.begin();
@@ -49,6 +52,7 @@ final class Serving implements Part {
         reads.commit(activation.adoptedSequence());
         activation = null;
         reads.open();
+        mender = new Mender(term);
         if (isHead) {
             head = new Head(term, reads);
         }
@@ -59,7 +63,12 @@ final class Serving implements Part {
         if (message.hasRead()) {
             return reads.answer(message.getRead(), request) ? Held.Attempt.DONE : Held.Attempt.EARLY;
         }
-        if (term.group.getReadOnly()) {
+        if (message.hasCheck()) {
+            if (mender == null) {
+                return Held.Attempt.EARLY;
+            }
+            mender.serve(message.getCheck(), request);
+        } else if (term.group.getReadOnly()) {
             request.fail(ErrorCode.UNAVAILABLE, "writing needs two copies, but group " + term.copy.id + " has one");
         } else if (!isHead) {
             request.fail(ErrorCode.UNAVAILABLE, "this disk is not the head of group " + term.copy.id);
@@ -90,6 +99,8 @@ final class Serving implements Part {
             case STANDING, SURRENDER, RESULT -> {
                 if (activation != null) {
                     activation.receive(message, payload);
+                } else if (mender != null && message.hasResult()) {
+                    mender.receive(message.getResult(), payload);
                 }
             }
             case QUERY -> answer(message.getFrom(), message.getQuery());
@@ -106,6 +117,9 @@ final class Serving implements Part {
             return;
         }
         reads.tick();
+        if (mender != null) {
+            mender.tick();
+        }
         if (head != null) {
             head.tick();
         } else if (activation != null) {
@@ -114,8 +128,17 @@ final class Serving implements Part {
     }
 
     @Override
+    public @Nullable Mender mender() {
+        return mender;
+    }
+
+    @Override
     public void stop() {
         reads.close();
+        if (mender != null) {
+            mender.stop();
+        }
+        mender = null;
         if (head != null) {
             head.stop();
         }
@@ -135,8 +158,14 @@ final class Serving implements Part {
             return;
         }
         // What a trusted member lacks was never acknowledged, so the chain can go on from that member's log instead.
-        Runnable onDamage = !active && term.trusts(asker) ? term.ifCurrent(this::resign) : () -> {};
+        Runnable onDamage = !active && term.trusts(asker) ? term.ifCurrent(this::resign) : () -> mend(query.getFetch());
         Answer.send(term, asker, query, onDamage);
+    }
+
+    private void mend(Fetch failed) {
+        if (mender != null) {
+            failed.getRangesList().forEach(mender::suspect);
+        }
     }
 
     /** Stops at once, since nobody waits out the leases of a member that has called itself unfit. */

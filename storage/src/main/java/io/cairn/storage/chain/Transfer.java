@@ -46,7 +46,7 @@ final class Transfer {
             return;
         }
         List<Rest> batch = new ArrayList<>();
-        Fetch.Builder fetch = Fetch.newBuilder();
+        Fetch.Builder fetch = Fetch.newBuilder().setSalvage(source.salvages);
         for (int room = term.host.sizes.chunkBytes(); room > 0 && !queue.isEmpty(); ) {
             Rest rest = queue.remove();
             int length = Math.min(room, Math.ceilDiv(rest.length(), BLOCK) * BLOCK);
@@ -86,11 +86,20 @@ final class Transfer {
         }
     }
 
+    /** Zeros that fail their checksum are damage, which must stay known. */
+    private static boolean isHole(Piece piece, ByteBuf bytes, int at) {
+        int length = Math.min(BLOCK, piece.getLength() - at);
+        int checksum = at / BLOCK * Integer.BYTES;
+        return ByteBufUtil.equals(bytes, at, ZEROS, 0, length)
+                && Checksums.match(
+                        piece.getChecksums().substring(checksum, checksum + Integer.BYTES), 0, bytes.slice(at, length));
+    }
+
     private static void writeAroundHoles(ObjectId object, Piece piece, ByteBuf bytes, List<ObjectChange> changes) {
         int length = piece.getLength();
         for (int start = 0; start < length; start += BLOCK) {
             int end = start;
-            while (end < length && !ByteBufUtil.equals(bytes, end, ZEROS, 0, Math.min(BLOCK, length - end))) {
+            while (end < length && !isHole(piece, bytes, end)) {
                 end = Math.min(end + BLOCK, length);
             }
             if (end > start) {

@@ -24,8 +24,8 @@ final class Validation {
     static void check(StorageRequest message, ByteBuf payload) throws CairnException {
         GroupId group = GroupId.decode(message.getGroup());
         require(message.getMutation().hasWrite() || !payload.isReadable(), "only a write may carry bytes");
-        if (message.hasRead()) {
-            ReadObject read = message.getRead();
+        if (message.hasRead() || message.hasCheck()) {
+            ReadObject read = message.hasRead() ? message.getRead() : message.getCheck();
             checkObject(group, read.getObject());
             checkRange(read.getOffset(), read.getLength());
         } else {

@@ -13,7 +13,8 @@ public sealed interface ObjectChange {
      * Writes the readable bytes of {@code data} without consuming them, creating the object if need be. A write of no
      * bytes leaves the length alone and only sets the stamp.
      *
-     * @param checksums as {@link Checksums#of} gives them, and already verified by the caller
+     * @param checksums as {@link Checksums#of} gives them, and already verified by the caller. Only a copy of
+     *     damaged blocks, whole, has ones that fail.
      */
     record Write(ObjectId object, long offset, ByteBuf data, ByteString checksums, Stamp stamp)
             implements ObjectChange {

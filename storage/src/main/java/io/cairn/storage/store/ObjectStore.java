@@ -68,6 +68,12 @@ public interface ObjectStore extends AutoCloseable {
     /** Like {@link #read}, but gives one buffer that matches its checksums, or {@link ReadResult.Damaged}. */
     void readVerified(ObjectId object, long offset, int length, Consumer<ReadResult<ByteBuf>> callback);
 
+    /**
+     * Like {@link #read}, but gives one buffer, which no later change shows in. It is for scrubbing and mending: the
+     * bytes are not verified, and those that were not in the page cache do not stay there.
+     */
+    void readStored(ObjectId object, long offset, int length, Consumer<ReadResult<ByteBuf>> callback);
+
     @Nullable
     ByteString get(ByteString key);
 

@@ -137,6 +137,12 @@ public final class MemoryObjectStore implements ObjectStore {
     }
 
     @Override
+    public void readStored(ObjectId object, long offset, int length, Consumer<ReadResult<ByteBuf>> callback) {
+        ReadResult.Found<ByteBuf> found = find(object, offset, length);
+        readAnswers.execute(() -> callback.accept(found == null ? new ReadResult.Absent<>() : found));
+    }
+
+    @Override
     public ByteString get(ByteString key) {
         return visible.records.get(key);
     }

@@ -86,6 +86,12 @@ class CommandTest {
     }
 
     @Test
+    void fsckFindsNothingWrongWithASoundCluster() throws Exception {
+        assertThat(shell.ok("cairn fsck --data; cairn fsck --json"))
+                .contains("with checksums.\nNo file is damaged.\n{\"findings\":[],\"summary\":{", "\"damagedFiles\":0");
+    }
+
+    @Test
     void theHomeIsItsOwnersAlone() throws Exception {
         assertThat(shell.ok("find home -ignore_readdir_race -perm /077")).isEmpty();
     }

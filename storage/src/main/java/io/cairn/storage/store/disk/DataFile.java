@@ -75,6 +75,22 @@ final class DataFile extends AbstractReferenceCounted {
         FileIo.read(channel, position, target);
     }
 
+    /** Fills a direct buffer, and then drops the range from the page cache unless it was there before. */
+    void readLeavingCache(long position, ByteBuffer target) throws IOException {
+        // Reading ahead belongs to a descriptor, and pages that it brought in would pass for someone's cached ones.
+        int own = Linux.open(Path.of("/proc/self/fd/" + fd));
+        try {
+            Linux.stopReadingAhead(own);
+            int length = target.remaining();
+            if (!Linux.readWithoutWaiting(own, position, MemorySegment.ofBuffer(target))) {
+                read(position, target);
+                Linux.dropCached(own, position, length);
+            }
+        } finally {
+            Linux.close(own);
+        }
+    }
+
     /** Fills a direct buffer if that takes no waiting. */
     boolean readIfCached(long position, ByteBuffer target) {
         return Linux.readWithoutWaiting(fd, position, MemorySegment.ofBuffer(target));

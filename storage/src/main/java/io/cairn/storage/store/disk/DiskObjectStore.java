@@ -144,6 +144,11 @@ public final class DiskObjectStore implements ObjectStore {
     }
 
     @Override
+    public void readStored(ObjectId object, long offset, int length, Consumer<ReadResult<ByteBuf>> callback) {
+        reader.read(object, offset, length, ReadPlan::fetchStored, callback);
+    }
+
+    @Override
     public @Nullable ByteString get(ByteString key) {
         byte[] value = supervisor.<byte @Nullable []>query(() -> contents.get(Keys.record(key)));
         return value == null ? null : UnsafeByteOperations.unsafeWrap(value);

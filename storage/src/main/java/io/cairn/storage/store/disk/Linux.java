@@ -21,6 +21,8 @@ final class Linux {
     private static final int FALLOC_FL_KEEP_SIZE = 1;
     private static final int FALLOC_FL_PUNCH_HOLE = 2;
     private static final int SYNC_FILE_RANGE_WRITE = 2;
+    private static final int POSIX_FADV_RANDOM = 1;
+    private static final int POSIX_FADV_DONTNEED = 4;
     private static final int EINTR = 4;
     private static final int ENOSPC = 28;
     private static final int EOPNOTSUPP = 95;
@@ -38,6 +40,9 @@ final class Linux {
             link("fallocate", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG, JAVA_LONG), ERRNO);
     private static final MethodHandle SYNC_FILE_RANGE =
             link("sync_file_range", FunctionDescriptor.ofVoid(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT));
+
+    private static final MethodHandle FADVISE =
+            link("posix_fadvise", FunctionDescriptor.ofVoid(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT));
 
     private interface Call {
         long invoke(Arena arena) throws Throwable;
@@ -97,6 +102,21 @@ final class Linux {
         if (errno != 0 && errno != EOPNOTSUPP && errno != ENOSPC) {
             throw new IOException("cannot free space in a data file: errno " + errno);
         }
+    }
+
+    static void stopReadingAhead(int fd) {
+        advise(fd, 0, 0, POSIX_FADV_RANDOM);
+    }
+
+    static void dropCached(int fd, long position, long length) {
+        advise(fd, position, length, POSIX_FADV_DONTNEED);
+    }
+
+    private static void advise(int fd, long position, long length, int advice) {
+        call(_ -> {
+            FADVISE.invokeExact(fd, position, length, advice);
+            return 0;
+        });
     }
 
     private static long orErrno(int result, MemorySegment state) {

@@ -79,6 +79,28 @@ final class ReadPlan {
         return data == null ? null : ReadResult.verify(found(data));
     }
 
+    /** Always waits, since even asking whether bytes are cached makes the kernel read ahead. */
+    @Nullable
+    ReadResult<ByteBuf> fetchStored(boolean mayWait) throws IOException {
+        if (!mayWait) {
+            return null;
+        }
+        ByteBuf buffer = ByteBufAllocator.DEFAULT.directBuffer(range.length(), range.length());
+        try {
+            for (Run run : runs) {
+                if (run instanceof InFile(DataFile source, long position, int length)) {
+                    source.readLeavingCache(position, buffer.nioBuffer(buffer.writerIndex(), length));
+                    buffer.writerIndex(buffer.writerIndex() + length);
+                } else {
+                    append(run, buffer, true);
+                }
+            }
+            return found(buffer.retain());
+        } finally {
+            buffer.release();
+        }
+    }
+
     /** Long runs in the file become regions, and whatever lies between them one buffer. */
     @Nullable
     ReadResult<List<ReferenceCounted>> fetchParts(boolean mayWait) throws IOException {

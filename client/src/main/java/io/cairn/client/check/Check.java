@@ -1,0 +1,128 @@
+package io.cairn.client.check;
+
+import static io.cairn.protocol.layout.Checksums.BLOCK_SIZE;
+
+import com.google.protobuf.ByteString;
+import io.cairn.client.check.Finding.Kind;
+import io.cairn.client.cluster.Cluster;
+import io.cairn.client.cluster.Replicas;
+import io.cairn.protocol.wire.InodePage;
+import io.cairn.protocol.wire.ScannedInode;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One check of a whole file system, a page of inodes at a time. Clients may change it meanwhile. */
+public final class Check {
+    private final Inodes inodes;
+    private final NamespaceCheck namespace;
+    private final ObjectSurvey survey;
+    private final @Nullable Loss loss;
+    private final int lostGroups;
+    private final Consumer<Finding> listener;
+    private final Set<Long> damagedInPage = new HashSet<>();
+    private long objects;
+    private long degradedObjects;
+
+    /** @param lostGroups as the cluster's status has them now */
+    public Check(Cluster cluster, CheckOptions options, List<Long> lostGroups, Consumer<Finding> listener) {
+        this.inodes = new Inodes(cluster.metadata());
+        this.namespace = new NamespaceCheck(inodes);
+        this.survey = new ObjectSurvey(cluster, options.verifyData(), object -> true);
+        this.loss = options.acceptLoss() ? new Loss(cluster, inodes, lostGroups) : null;
+        this.lostGroups = lostGroups.size();
+        this.listener = listener;
+    }
+
+    public CheckSummary run() throws IOException {
+        long seen = 0;
+        long damaged = 0;
+        long last = 0;
+        InodePage page;
+        do {
+            page = inodes.pageAfter(last);
+            for (ScannedInode inode : page.getInodesList()) {
+                last = Inodes.numberOf(inode);
+                checkNames(inode);
+            }
+            survey.run(page.getInodesList(), this::judge);
+            seen += page.getInodesCount();
+            damaged += damagedInPage.size();
+            damagedInPage.clear();
+        } while (page.getMore());
+        int abandoned = loss == null ? 0 : loss.abandonGroups();
+        return new CheckSummary(seen, objects, degradedObjects, damaged, lostGroups - abandoned, abandoned);
+    }
+
+    private void checkNames(ScannedInode inode) throws IOException {
+        Optional<String> fault = namespace.faultOf(inode);
+        if (fault.isPresent()) {
+            report(Kind.INCONSISTENT, Inodes.numberOf(inode), 0, 0, fault.get());
+        }
+    }
+
+    private void judge(SurveyedObject object) throws IOException {
+        objects++;
+        degradedObjects += object.isDegraded() ? 1 : 0;
+        if (loss != null) {
+            loss.notice(object.survey());
+        }
+        if (object.isSound() || !object.isStillNeeded(inodes)) {
+            return;
+        }
+        if (object.isLost()) {
+            boolean accepted = loss != null && loss.acceptWhole(object);
+            reportWhole(accepted ? Kind.ZEROED : Kind.LOST, object, "no copy is left");
+        } else if (object.survey().copies().isEmpty()) {
+            reportWhole(Kind.UNAVAILABLE, object, "every copy is on a node or disk that is down");
+        } else {
+            BitSet damaged = object.damagedEverywhere();
+            judgeCopies(object, damaged);
+            judgeBlocks(object, damaged);
+        }
+    }
+
+    private void judgeCopies(SurveyedObject object, BitSet damagedEverywhere) throws IOException {
+        for (Replicas.Copy copy : object.survey().copies()) {
+            if (copy.mendedBlocks() > 0) {
+                reportWhole(Kind.MENDED, object, "the copy on " + copy.node() + " was damaged");
+            }
+            if (!copy.exists() || !copy.damaged().equals(damagedEverywhere)) {
+                String state = copy.exists() ? "damaged" : "missing";
+                reportWhole(Kind.BAD_COPY, object, "the copy on " + copy.node() + " is " + state);
+            }
+        }
+    }
+
+    private void judgeBlocks(SurveyedObject object, BitSet damaged) throws IOException {
+        String detail = object.awaitsAnotherCopy()
+                ? "every copy that is up is damaged, but one that is down may be sound"
+                : "no copy is sound";
+        for (int first = damaged.nextSetBit(0); first >= 0; first = damaged.nextSetBit(damaged.nextClearBit(first))) {
+            int start = first * BLOCK_SIZE;
+            int end = damaged.nextClearBit(first) * BLOCK_SIZE;
+            boolean accepted = loss != null && loss.acceptBlocks(object, start, end);
+            int length = Math.min(end, object.length()) - start;
+            report(accepted ? Kind.ZEROED : Kind.DAMAGED, object.inode(), object.offset() + start, length, detail);
+        }
+    }
+
+    private void reportWhole(Kind kind, SurveyedObject object, String detail) throws IOException {
+        report(kind, object.inode(), object.offset(), object.length(), detail);
+    }
+
+    private void report(Kind kind, long inode, long offset, long length, String detail) throws IOException {
+        Optional<ByteString> path = inodes.pathOf(inode);
+        if (path.isPresent()) {
+            if (kind.isDamage()) {
+                damagedInPage.add(inode);
+            }
+            listener.accept(new Finding(kind, inode, path.get(), offset, length, detail));
+        }
+    }
+}

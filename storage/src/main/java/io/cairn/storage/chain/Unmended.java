@@ -1,0 +1,30 @@
+package io.cairn.storage.chain;
+
+import java.util.LinkedHashSet;
+
+/** Some of a disk's chunks that were damaged, and that no peer could mend. They are taken up again in turn. */
+final class Unmended {
+    private static final int MAX_CHUNKS = 256;
+
+    private final LinkedHashSet<Chunk> chunks = new LinkedHashSet<>();
+
+    /** False if it was known, or there is no room to know it. */
+    boolean add(Chunk chunk) {
+        return chunks.size() < MAX_CHUNKS && chunks.add(chunk);
+    }
+
+    void remove(Chunk chunk) {
+        chunks.remove(chunk);
+    }
+
+    boolean isEmpty() {
+        return chunks.isEmpty();
+    }
+
+    /** The one whose turn it is. There must be one. */
+    Chunk rotate() {
+        Chunk chunk = chunks.getFirst();
+        chunks.addLast(chunk);
+        return chunk;
+    }
+}
