@@ -25,6 +25,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.util.ReferenceCounted;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -168,6 +169,11 @@ final class SimulatedNode {
                 services.values().forEach(service -> after(Timeline.MILLI / 10, () -> service.update(newer)));
             }
         });
+    }
+
+    /** Until the next crash. */
+    void scrub(Duration rest) {
+        services.values().forEach(service -> service.startScrub(Duration.ZERO, rest));
     }
 
     boolean holdsBuffers() {

@@ -1,5 +1,6 @@
 package io.cairn.storage.chain;
 
+import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.wire.ChainMessage;
 import io.cairn.protocol.wire.ListClients;
@@ -96,6 +97,9 @@ final class Answer {
                                 .setOffset((int) found.offset())
                                 .setLength(found.length())
                                 .setChecksums(found.checksums()));
+                if (salvage) {
+                    result.getPiecesBuilder(index).setSentChecksums(Checksums.of(found.offset(), found.data()));
+                }
             } else if (!(read instanceof ReadResult.Absent)) {
                 result.setOutcome(QueryResult.Outcome.DAMAGED);
             }

@@ -1,5 +1,6 @@
 package io.cairn.storage.chain;
 
+import com.google.protobuf.ByteString;
 import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.wire.ChainMessage;
 import io.cairn.protocol.wire.Piece;
@@ -15,11 +16,14 @@ final class Source {
     private static final int MAX_PATIENCE_TICKS = 4 * Timing.DISK_TICKS_PER_SECOND;
 
     interface Receiver {
-        /** The bytes are those of each piece, verified, and valid until this returns. */
+        /** The bytes are those of each piece, verified unless salvaged, and valid until this returns. */
         void receive(QueryResult result, List<ByteBuf> bytes);
     }
 
     private record Pending(Query query, Receiver receiver) {}
+
+    /** Whether whole objects are copied even if damaged, because no member has them sound. They stay damaged. */
+    boolean salvages;
 
     private final Term term;
     private final long disk;
@@ -85,7 +89,8 @@ final class Source {
         ByteBuf rest = payload.duplicate();
         for (Piece piece : result.getPiecesList()) {
             ByteBuf slice = rest.readSlice(piece.getLength());
-            if (!Checksums.match(piece.getChecksums(), piece.getOffset(), slice)) {
+            ByteString sent = piece.hasSentChecksums() ? piece.getSentChecksums() : piece.getChecksums();
+            if (!Checksums.match(sent, piece.getOffset(), slice)) {
                 return null;
             }
             slices.add(slice);

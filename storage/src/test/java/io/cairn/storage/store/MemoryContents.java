@@ -44,8 +44,8 @@ final class MemoryContents {
         long length = old == null ? 0 : old.stat().length();
         NavigableMap<Long, Block> blocks = old == null ? new TreeMap<>() : new TreeMap<>(old.blocks());
         switch (change) {
-            case ObjectChange.Write(var id, long offset, var data, var _, var stamp) -> {
-                write(blocks, length, offset, data.duplicate());
+            case ObjectChange.Write(var id, long offset, var data, var checksums, var stamp) -> {
+                write(blocks, length, offset, data.duplicate(), checksums.asReadOnlyByteBuffer());
                 long end = data.isReadable() ? offset + data.readableBytes() : 0;
                 objects.put(id, new StoredObject(new ObjectStat(Math.max(length, end), stamp), blocks));
             }
@@ -99,15 +99,20 @@ final class MemoryContents {
         return new ReadResult.Found<>(object.stat(), range.offset(), range.length(), checksums, data);
     }
 
-    private static void write(NavigableMap<Long, Block> blocks, long oldLength, long offset, ByteBuf data) {
+    private static void write(
+            NavigableMap<Long, Block> blocks, long oldLength, long offset, ByteBuf data, ByteBuffer checksums) {
         for (long at = offset; data.isReadable(); ) {
             int within = (int) (at % BLOCK_SIZE);
             int count = Math.min(BLOCK_SIZE - within, data.readableBytes());
             Block old = blocks.getOrDefault(at / BLOCK_SIZE, HOLE);
             byte[] bytes = old.bytes().toByteArray();
+            boolean sound = Checksums.of(at, data.slice(data.readerIndex(), count))
+                            .asReadOnlyByteBuffer()
+                            .getInt()
+                    == checksums.getInt();
             data.readBytes(bytes, within, count);
             boolean replaced = within == 0 && (count == BLOCK_SIZE || at + count >= oldLength);
-            blocks.put(at / BLOCK_SIZE, new Block(ByteString.copyFrom(bytes), old.rotten() && !replaced));
+            blocks.put(at / BLOCK_SIZE, new Block(ByteString.copyFrom(bytes), !sound || (old.rotten() && !replaced)));
             at += count;
         }
     }
