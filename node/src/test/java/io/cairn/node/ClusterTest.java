@@ -118,6 +118,24 @@ class ClusterTest {
     }
 
     @Test
+    void aMemberThatHasLostAnyFolderAroundItsVoteIsRefused() throws IOException {
+        try (TestCluster cluster = new TestCluster(root, 1)) {
+            Path directory = cluster.config(1).directory();
+            runOnce(cluster);
+            Path vote = find(directory.resolve("manager"), "raft-meta");
+            for (Path lost = vote.getParent(); !lost.equals(directory); lost = lost.getParent()) {
+                Files.move(lost, root.resolve("aside"));
+                cluster.start(1);
+                cluster.awaitStatus(status ->
+                        status.getProblemsList().stream().anyMatch(problem -> problem.contains("manager is missing")));
+                cluster.stop(1);
+                Files.move(root.resolve("aside"), lost);
+            }
+            runOnce(cluster);
+        }
+    }
+
+    @Test
     void aNodeWithNoManagerServesItsMapAndSaysWhatItKnows() throws IOException {
         try (TestCluster cluster = new TestCluster(root, 3)) {
             cluster.start(1, 2, 3);
@@ -162,6 +180,12 @@ class ClusterTest {
         cluster.start(1);
         cluster.awaitStatus(ClusterStatus::getWritable);
         cluster.stop(1);
+    }
+
+    private static Path find(Path directory, String name) throws IOException {
+        try (Stream<Path> tree = Files.walk(directory)) {
+            return tree.filter(file -> file.endsWith(name)).findAny().orElseThrow();
+        }
     }
 
     private static void copy(Path from, Path to) throws IOException {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cairn.consensus.ratis.RatisHost;
 import io.cairn.protocol.CairnException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -63,8 +64,8 @@ class NodeMainTest {
     @Test
     void raftFilesOfAnUnknownFormatAreOneLine() throws Exception {
         try (TestCluster cluster = new TestCluster(root, 1)) {
-            Path shard = Files.createDirectories(cluster.config(1).directory().resolve("shard1"));
-            Files.write(shard.resolve("stamp"), new byte[] {0, 0, 0, 9, 0, 0, 0, 0});
+            Path log = RatisHost.logDirectory(cluster.config(1).directory().resolve("shard1"), 1);
+            Files.write(Files.createDirectories(log).resolve("stamp"), new byte[] {0, 0, 0, 9, 0, 0, 0, 0});
 
             assertThat(complaintOf(run(cluster.config(1)))).contains("has format 9");
         }

@@ -46,8 +46,7 @@ final class RatisGroup implements Group, Closeable {
 
     RatisGroup(int id, String self, GroupDirectory directory, RocksOptions options, Transport transport)
             throws IOException {
-        // Ratis's log names a group by the end of its id.
-        RaftGroupId groupId = RaftGroupId.valueOf(new UUID(1, id));
+        RaftGroupId groupId = idOf(id);
         RaftProperties properties = Settings.of(directory.raft(), standsFirst(id, self, directory.founders()));
         replica = new Replica(directory, options, followers, earlierLease);
         server = RaftServer.newBuilder()
@@ -69,6 +68,11 @@ final class RatisGroup implements Group, Closeable {
             Throwable cause = JavaUtils.unwrapCompletionException(e);
             throw new IOException("cannot open " + directory.root() + ": " + cause.getMessage(), cause);
         }
+    }
+
+    static RaftGroupId idOf(int group) {
+        // Ratis's log names a group by the end of its id.
+        return RaftGroupId.valueOf(new UUID(1, group));
     }
 
     /** Only one founder does, so that the first vote is not split; and another for each group, to spread the load. */

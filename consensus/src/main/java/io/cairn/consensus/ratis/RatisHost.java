@@ -17,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.apache.ratis.server.storage.RaftStorageDirectory;
 
 /** Hosts groups on Ratis and RocksDB. Different groups may be opened at the same time. */
 public final class RatisHost implements GroupHost {
@@ -40,6 +41,19 @@ public final class RatisHost implements GroupHost {
         this.self = checkedName(self);
         this.transport = transport;
         this.options = new RocksOptions();
+    }
+
+    /**
+     * Where a host in this directory keeps a group's vote and log. It exists once the group has been opened, and a file
+     * that the caller adds to it is left alone.
+     */
+    public static Path logDirectory(Path directory, int group) {
+        Path raft = new GroupDirectory(rootOf(directory, group), Set.of()).raft();
+        return raft.resolve(RatisGroup.idOf(group).getUuid().toString()).resolve(RaftStorageDirectory.CURRENT_DIR_NAME);
+    }
+
+    private static Path rootOf(Path directory, int group) {
+        return directory.resolve("group-" + group);
     }
 
     static String checkedName(String member) {
@@ -77,7 +91,7 @@ public final class RatisHost implements GroupHost {
 
     private Group openClaimed(int id, Set<String> founders) throws IOException {
         try {
-            GroupDirectory files = GroupDirectory.open(directory.resolve("group-" + id), self, founders);
+            GroupDirectory files = GroupDirectory.open(rootOf(directory, id), self, founders);
             RatisGroup group = new RatisGroup(id, self, files, options, transport);
             groups.put(id, group);
             return group;

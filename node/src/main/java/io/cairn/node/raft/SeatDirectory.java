@@ -1,6 +1,7 @@
 package io.cairn.node.raft;
 
 import com.google.protobuf.UInt64Value;
+import io.cairn.consensus.ratis.RatisHost;
 import io.cairn.manager.member.Seats;
 import io.cairn.node.link.StateFile;
 import java.io.IOException;
@@ -21,7 +22,8 @@ final class SeatDirectory {
     SeatDirectory(Path nodeDirectory, int group) {
         String name = nameOf(group);
         this.path = nodeDirectory.resolve(name);
-        this.stamp = new StateFile<>(path.resolve("stamp"), UInt64Value.parser());
+        // Beside the vote and the log, so that no folder can be lost or put back with them and without it.
+        this.stamp = new StateFile<>(RatisHost.logDirectory(path, group).resolve("stamp"), UInt64Value.parser());
         this.witness = new StateFile<>(nodeDirectory.resolve(name + ".witness"), UInt64Value.parser());
     }
 
@@ -51,9 +53,11 @@ final class SeatDirectory {
     }
 
     void delete() throws IOException {
-        if (Files.exists(path)) {
+        if (Files.exists(stamp.path())) {
             // The stamp goes first, so that what a crash leaves behind is never taken for whole.
             stamp.write(UInt64Value.of(0));
+        }
+        if (Files.exists(path)) {
             try (Stream<Path> tree = Files.walk(path)) {
                 for (Path file : tree.sorted(Comparator.reverseOrder()).toList()) {
                     Files.delete(file);
