@@ -35,6 +35,9 @@ final class FakeNode {
     boolean running = true;
     boolean diskWorks = true;
 
+    /** The entry whose seats the node goes on holding, as if no later map had reached it. */
+    Node stuckAt;
+
     FakeNode(String name, String rack) {
         this.name = name;
         this.rack = rack;
@@ -68,7 +71,7 @@ final class FakeNode {
                 .addDisks(diskReport())
                 .addAllAwaitedGroups(awaited);
         forfeits.removeIf(group -> Seats.isIn(Seat.State.JOINING, known, group));
-        for (Seat seat : known.getSeatsList()) {
+        for (Seat seat : (stuckAt == null ? known : stuckAt).getSeatsList()) {
             SeatReport.Builder held = report.addSeatsBuilder().setGroup(seat.getGroup());
             if (forfeits.contains(seat.getGroup())) {
                 held.setForfeit("its files are missing");

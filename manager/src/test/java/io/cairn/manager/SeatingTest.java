@@ -66,6 +66,25 @@ class SeatingTest {
     }
 
     @Test
+    void aSeatIsNotOfferedToANodeThatStillRunsItsFormerMember() {
+        FakeCluster cluster = FakeCluster.running(4);
+        FakeNode former = cluster.node("node3");
+        former.stuckAt = cluster.entry("node3");
+        former.running = false;
+        cluster.run(FakeCluster.GRACE.plusSeconds(10));
+        cluster.node("node4").running = false;
+        cluster.run(FakeCluster.GRACE.plusSeconds(10));
+
+        former.running = true;
+        cluster.run(ofSeconds(5));
+        assertThat(cluster.entry("node3").getSeatsList()).isEmpty();
+
+        former.stuckAt = null;
+        cluster.run(ofSeconds(5));
+        assertThat(cluster.map().managers()).containsExactly("node1", "node2", "node3");
+    }
+
+    @Test
     void aGroupWhoseMajorityIsOutOfDateIsLeftAsItIs() {
         FakeCluster cluster = FakeCluster.running(3);
         cluster.node("node1").forfeits.add(1);

@@ -100,6 +100,7 @@ public final class Seating {
                 .min(Comparator.<Node>comparingLong(node -> inRackOf(node, staying))
                         .thenComparingInt(Node::getSeatsCount)
                         .thenComparing(Node::getName))
+                .filter(this::hasLetGo)
                 .ifPresent(node -> put(
                         node,
                         Seat.newBuilder()
@@ -107,6 +108,11 @@ public final class Seating {
                                 .setState(State.JOINING)
                                 .setSinceEpoch(draft.epoch())
                                 .setOfferedTo(node.getIncarnation())));
+    }
+
+    /** A node empties its files on an offer. A former member that still ran could be added first, and then forget. */
+    private boolean hasLetGo(Node node) {
+        return reports.of(node.getName()).hasNode() && reports.seat(node, group).getStamp() == 0;
     }
 
     private static long inRackOf(Node node, List<Node> nodes) {
