@@ -17,7 +17,6 @@ final class FaultRun {
     private static final Duration LONG_HOLD = Duration.ofMillis(2600);
 
     private static final int SHORT_HOLD_MILLIS = 600;
-    private static final int ONE_LONG_IN = 4;
 
     private final Tally tally = new Tally();
     private final Rig rig;
@@ -40,11 +39,11 @@ final class FaultRun {
         return plan.subList(0, count);
     }
 
-    /** On any node, for a short time or a long one. Gives the longest call meanwhile. */
-    Duration inflict(Fault fault) throws IOException, InterruptedException {
+    /** On any node, and lasting in so many cases of a hundred. Gives the longest call meanwhile. */
+    Duration inflict(Fault fault, int percentLasting) throws IOException, InterruptedException {
         RandomGenerator random = rig.random();
         Machine victim = rig.machines().get(random.nextInt(rig.machines().size()));
-        boolean lasting = fault != Fault.POWER_ALL && fault != Fault.FLIP_BITS && random.nextInt(ONE_LONG_IN) == 0;
+        boolean lasting = fault != Fault.POWER_ALL && fault != Fault.FLIP_BITS && random.nextInt(100) < percentLasting;
         return inflict(fault, victim, lasting);
     }
 

@@ -31,6 +31,9 @@ public final class FaultSuite implements Callable<Integer> {
             description = "Some of ${COMPLETION-CANDIDATES} (default: all)")
     private List<Fault> kinds = List.of(Fault.values());
 
+    @Option(names = "--lasting", paramLabel = "PERCENT", description = "How many outlast failure detection (default: ${DEFAULT-VALUE})")
+    private int percentLasting = 25;
+
     @Option(names = "--seed", paramLabel = "N", description = "Picks the faults and the calls (default: random)")
     private long seed = new SplittableRandom().nextLong(Long.MAX_VALUE);
 
@@ -75,7 +78,7 @@ public final class FaultSuite implements Callable<Integer> {
         try {
             for (int i = 0; i < plan.size() && (duration == null || System.nanoTime() - began < duration.toNanos()); ) {
                 Fault fault = plan.get(i++);
-                System.err.printf("%d/%d %s: pause %s%n", i, faults, fault, Tally.seconds(run.inflict(fault)));
+                System.err.printf("%d/%d %s: pause %s%n", i, faults, fault, Tally.seconds(run.inflict(fault, percentLasting)));
             }
             run.finish();
         } finally {

@@ -21,7 +21,7 @@ class MixedFaultsTest {
             Collections.shuffle(faults, rig.random());
             FaultRun run = new FaultRun(rig);
             for (Fault fault : faults) {
-                run.inflict(fault);
+                run.inflict(fault, 25);
             }
             run.finish();
             System.out.println(run.report());

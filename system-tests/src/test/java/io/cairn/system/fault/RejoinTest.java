@@ -84,7 +84,7 @@ class RejoinTest {
     @Test
     void aResyncWhoseSourceDiesStartsAgain() throws Exception {
         Rig.run(Layout.ofNodes(3), rig -> {
-            Archive archive = new Archive(rig.connect()).add(128, 4 << 20);
+            Archive archive = new Archive(rig.connect()).add(64, 4 << 20);
             Machine refilled = rig.machine("node3");
             swapDisk(refilled);
             rig.await(

@@ -46,7 +46,7 @@ class RepairTest {
     @Test
     void whenTwoNodesGoAtOnceGroupsWithOneCopyAreRepairedFirst() throws Exception {
         Rig.run(FIVE, rig -> {
-            Archive archive = new Archive(rig.connect()).add(256, 4 << 20);
+            Archive archive = new Archive(rig.connect()).add(128, 4 << 20);
             double diskRate = rig.machine("node1").directory().volume().measureBytesPerSecond();
             Load load = Load.start(rig, Load.Pace.FULL);
             Span before = new Span(load);

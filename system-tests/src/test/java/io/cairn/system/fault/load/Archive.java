@@ -20,16 +20,22 @@ public final class Archive {
 
     private final Map<CairnPath, Version> files = new LinkedHashMap<>();
     private final Cairn cairn;
+    private final String prefix;
     private long lastValue;
 
     public Archive(Cairn cairn) {
+        this(cairn, "/archive");
+    }
+
+    Archive(Cairn cairn, String prefix) {
         this.cairn = cairn;
+        this.prefix = prefix;
     }
 
     public Archive add(int count, int length) throws IOException {
         for (int i = 0; i < count; i++) {
             Version version = new Version(++lastValue, length);
-            CairnPath path = CairnPath.of("/archive" + version.value());
+            CairnPath path = CairnPath.of(prefix + version.value());
             try (CairnOutputStream out = cairn.create(path)) {
                 out.write(bytes(path, version));
             }

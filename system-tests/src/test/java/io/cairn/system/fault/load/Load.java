@@ -50,7 +50,7 @@ public final class Load implements AutoCloseable {
         this.rig = rig;
         this.pace = pace;
         this.connections = List.of(rig.connect(), rig.connect(), rig.connect());
-        this.archive = new Archive(connections.getFirst());
+        this.archive = new Archive(connections.getFirst(), "/cold");
     }
 
     /** Returns once every thread is at work. */
