@@ -3,6 +3,7 @@ package io.cairn.protocol.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import com.google.protobuf.ByteString;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Hello;
@@ -46,7 +47,7 @@ class FrameDecoderFuzzTest {
                         frame(1, Frame.MAX_HEADER_BYTES + 1, 0),
                         frame(1, 0, Frame.MAX_PAYLOAD_BYTES),
                         frame(1, -1, -1))
-                .map(stream -> Arrays.copyOf(stream.array(), stream.position()))
+                .map(stream -> ByteString.copyFrom(stream.flip()).toByteArray())
                 .flatMap(stream -> Stream.of(
                         Arguments.of(stream, false, false, (short) 1),
                         Arguments.of(stream, true, false, (short) 5),
@@ -88,6 +89,7 @@ class FrameDecoderFuzzTest {
         return receiver.seen;
     }
 
+    @SuppressWarnings("EnumOrdinal") // On the wire, a kind is its place in the list.
     private static List<String> readPlainly(byte[] stream, boolean authenticated) {
         List<String> seen = new ArrayList<>();
         for (ByteBuffer in = ByteBuffer.wrap(stream); in.remaining() >= Frame.PREFIX_BYTES; ) {
@@ -116,7 +118,7 @@ class FrameDecoderFuzzTest {
     private static String describe(Frame frame) {
         String header;
         try {
-            header = frame.header(Hello.parser()).toByteString().toStringUtf8();
+            header = frame.header(Hello.parser()).toString();
         } catch (CairnException e) {
             header = e.code().name();
         }

@@ -31,7 +31,10 @@ public final class FaultSuite implements Callable<Integer> {
             description = "Some of ${COMPLETION-CANDIDATES} (default: all)")
     private List<Fault> kinds = List.of(Fault.values());
 
-    @Option(names = "--lasting", paramLabel = "PERCENT", description = "How many outlast failure detection (default: ${DEFAULT-VALUE})")
+    @Option(
+            names = "--lasting",
+            paramLabel = "PERCENT",
+            description = "How many outlast failure detection (default: ${DEFAULT-VALUE})")
     private int percentLasting = 25;
 
     @Option(names = "--seed", paramLabel = "N", description = "Picks the faults and the calls (default: random)")
@@ -50,7 +53,7 @@ public final class FaultSuite implements Callable<Integer> {
             names = {"-h", "--help"},
             usageHelp = true,
             description = "Show this help")
-    private boolean help;
+    boolean help;
 
     public static void main(String... arguments) {
         System.exit(new CommandLine(new FaultSuite())
@@ -78,7 +81,8 @@ public final class FaultSuite implements Callable<Integer> {
         try {
             for (int i = 0; i < plan.size() && (duration == null || System.nanoTime() - began < duration.toNanos()); ) {
                 Fault fault = plan.get(i++);
-                System.err.printf("%d/%d %s: pause %s%n", i, faults, fault, Tally.seconds(run.inflict(fault, percentLasting)));
+                System.err.printf(
+                        "%d/%d %s: pause %s%n", i, faults, fault, Tally.seconds(run.inflict(fault, percentLasting)));
             }
             run.finish();
         } finally {

@@ -130,7 +130,7 @@ public final class Load implements AutoCloseable {
     public void awaitChangeInFlight() {
         while (!history.hasChangesInFlight()) {
             requireNoProblem();
-            Thread.yield();
+            Thread.onSpinWait();
         }
     }
 

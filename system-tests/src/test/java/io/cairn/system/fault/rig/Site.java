@@ -5,6 +5,7 @@ import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.wire.Identity;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,8 @@ final class Site implements AutoCloseable {
     /** Every port is free in a new network. */
     private static final int FIRST_PORT = 7401;
 
+    private static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
+
     final Path root;
 
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
@@ -30,8 +33,8 @@ final class Site implements AutoCloseable {
         this.root = root;
         this.layout = layout;
         this.founders = IntStream.range(0, layout.disks().size())
-                .mapToObj(i ->
-                        new NodeConfig.Founder("node" + (i + 1), new InetSocketAddress("127.0.0.1", FIRST_PORT + i)))
+                .mapToObj(
+                        i -> new NodeConfig.Founder("node" + (i + 1), new InetSocketAddress(LOOPBACK, FIRST_PORT + i)))
                 .toList();
         key.save(root.resolve("key"));
         credential().save(credentialFile());
