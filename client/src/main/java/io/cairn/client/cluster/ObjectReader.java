@@ -11,7 +11,6 @@ import io.cairn.protocol.wire.ReadObject;
 import io.cairn.protocol.wire.StorageRequest;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,7 @@ public final class ObjectReader {
     private static final Retrier.Goal GOAL = new Retrier.Goal("a replica of the data", false);
     /** An overwrite can also change bytes on their way out, so one round of mismatches does not prove damage. */
     private static final int ROUNDS_TO_PROVE_DAMAGE = 4;
-    /** Reads of one object stay with one replica, whose cache is warm, until another has this many fewer waiting. */
+    /** Reads go to the head, which alone keeps new data cached, until another replica has this many fewer waiting. */
     private static final int LOYALTY = 16;
 
     /** By then the map has been asked for again, so a group that has come back is not called lost. */
@@ -61,7 +60,6 @@ public final class ObjectReader {
             if (group == null || replicas.isEmpty()) {
                 return Chains.noReplica();
             }
-            Collections.rotate(replicas, (int) object.hash());
             Round round = new Round(read, group, replicas, attempt);
             round.askNext();
             return round.result;

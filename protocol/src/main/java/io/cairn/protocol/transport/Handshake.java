@@ -10,6 +10,7 @@ import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Hello;
 import io.cairn.protocol.wire.Proof;
 import io.netty.channel.Channel;
+import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
@@ -22,6 +23,7 @@ import java.util.List;
 record Handshake(Secret secret, Hello hello, Challenge challenge, InetSocketAddress node) {
     static final long FORMAT = 1;
     static final int TIMEOUT_SECONDS = 10;
+    private static final int UNACKNOWLEDGED_MILLIS = 3000;
 
     enum Side {
         CALLER,
@@ -32,6 +34,8 @@ record Handshake(Secret secret, Hello hello, Challenge challenge, InetSocketAddr
     static FrameDecoder prepare(Channel channel) {
         FrameDecoder decoder = new FrameDecoder();
         channel.config().setAllocator(EventLoops.BUFFERS);
+        // Otherwise TCP backs off through a partition, and stays silent for as long again after it has healed.
+        channel.config().setOption(EpollChannelOption.TCP_USER_TIMEOUT, UNACKNOWLEDGED_MILLIS);
         // Frames written in one turn of the loop leave in one system call.
         channel.pipeline().addLast(new FlushConsolidationHandler(256, true), decoder);
         return decoder;

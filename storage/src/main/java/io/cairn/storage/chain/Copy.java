@@ -108,22 +108,22 @@ final class Copy {
     }
 
     /** Applies the next mutation of the chain. The caller keeps the payload. */
-    void apply(Forward forward, ByteBuf payload, Runnable onDurable) {
+    void apply(Forward forward, ByteBuf payload, boolean isHead, Runnable onDurable) {
         LogEntry entry = forward.getEntry();
         List<ObjectChange> changes = new ArrayList<>(entry.getEffectsCount());
         for (Effect effect : entry.getEffectsList()) {
             Stamp stamp = Names.stamp(effect.getEra(), entry.getPosition());
-            changes.add(change(effect, effect.getOffset(), payload, forward.getChecksums(), stamp));
+            changes.add(change(effect, effect.getOffset(), payload, forward.getChecksums(), stamp, isHead));
         }
         horizon = entry.getPosition();
         commit(changes, List.of(entry), forward.getClientsList(), onDurable);
     }
 
     /** The change that an effect makes, given the bytes for a write and where they go. */
-    ObjectChange change(Effect effect, long offset, ByteBuf bytes, ByteString checksums, Stamp stamp) {
+    ObjectChange change(Effect effect, long offset, ByteBuf bytes, ByteString checksums, Stamp stamp, boolean isHead) {
         ObjectId object = Names.id(id, effect.getObject());
         return switch (effect.getKind()) {
-            case WRITE -> new ObjectChange.Write(object, offset, bytes, checksums, stamp);
+            case WRITE -> new ObjectChange.Write(object, offset, bytes, checksums, stamp, isHead);
             case TRUNCATE -> new ObjectChange.Truncate(object, effect.getOffset(), stamp);
             case DELETE -> new ObjectChange.Delete(object);
             case UNRECOGNIZED -> throw new IllegalStateException("a peer runs a newer Cairn: " + effect);

@@ -74,7 +74,7 @@ final class Flights {
         }
         reads.applied(forward.getEntry());
         long sequence = flight.sequence();
-        copy.apply(forward, payload, () -> {
+        copy.apply(forward, payload, true, () -> {
             syncedHere = sequence;
             advance();
         });

@@ -54,7 +54,7 @@ final class Follower {
         if (Checksums.match(forward.getChecksums(), offset, payload)) {
             reads.commit(forward.getCommitted());
             reads.applied(entry);
-            copy.apply(forward, payload, () -> synced(sequence));
+            copy.apply(forward, payload, false, () -> synced(sequence));
         }
     }
 

@@ -81,7 +81,8 @@ final class Replay {
                 Step step = steps.get(i);
                 Piece piece = result.getPieces(i);
                 Stamp stamp = Names.stamp(piece).equals(step.stamp()) ? step.stamp() : Names.UNSETTLED;
-                changes.add(copy.change(step.effect(), piece.getOffset(), bytes.get(i), piece.getChecksums(), stamp));
+                changes.add(copy.change(
+                        step.effect(), piece.getOffset(), bytes.get(i), piece.getChecksums(), stamp, false));
             }
             copy.horizon = result.getPosition();
             copy.committed = Math.min(result.getCommitted(), copy.sequence() + entries.size());

@@ -15,9 +15,15 @@ public sealed interface ObjectChange {
      *
      * @param checksums as {@link Checksums#of} gives them, and already verified by the caller. Only a copy of
      *     damaged blocks, whole, has ones that fail.
+     * @param readHere whether reads will come to this disk first. If not, bulk data leaves the page cache once synced.
      */
-    record Write(ObjectId object, long offset, ByteBuf data, ByteString checksums, Stamp stamp)
+    record Write(ObjectId object, long offset, ByteBuf data, ByteString checksums, Stamp stamp, boolean readHere)
             implements ObjectChange {
+        /** A write to a backup copy. */
+        public Write(ObjectId object, long offset, ByteBuf data, ByteString checksums, Stamp stamp) {
+            this(object, offset, data, checksums, stamp, false);
+        }
+
         public Write {
             Bounds.checkTransfer(offset, data.readableBytes());
             Bounds.checkLength(offset + data.readableBytes());

@@ -44,7 +44,7 @@ final class MemoryContents {
         long length = old == null ? 0 : old.stat().length();
         NavigableMap<Long, Block> blocks = old == null ? new TreeMap<>() : new TreeMap<>(old.blocks());
         switch (change) {
-            case ObjectChange.Write(var id, long offset, var data, var checksums, var stamp) -> {
+            case ObjectChange.Write(var id, long offset, var data, var checksums, var stamp, var _) -> {
                 write(blocks, length, offset, data.duplicate(), checksums.asReadOnlyByteBuffer());
                 long end = data.isReadable() ? offset + data.readableBytes() : 0;
                 objects.put(id, new StoredObject(new ObjectStat(Math.max(length, end), stamp), blocks));

@@ -187,7 +187,7 @@ public final class MemoryObjectStore implements ObjectStore {
     }
 
     private static ObjectChange detach(ObjectChange change) {
-        return change instanceof ObjectChange.Write(var object, long offset, var data, var checksums, var stamp)
+        return change instanceof ObjectChange.Write(var object, long offset, var data, var checksums, var stamp, var _)
                 ? new ObjectChange.Write(object, offset, Unpooled.copiedBuffer(data), checksums, stamp)
                 : change;
     }

@@ -60,6 +60,10 @@ final class DataFile extends AbstractReferenceCounted {
         Linux.startWriteback(fd);
     }
 
+    void dropCached(long position, int length) {
+        Linux.dropCached(fd, position, length);
+    }
+
     void sync() throws IOException {
         channel.force(false);
     }

@@ -77,7 +77,8 @@ final class ObjectEditor {
         if (bulk) {
             transaction.writeInPlace(
                     extent.address(Blocks.containing(bulkStart)),
-                    data.slice((int) (bulkStart - offset), (int) (bulkEnd - bulkStart)));
+                    data.slice((int) (bulkStart - offset), (int) (bulkEnd - bulkStart)),
+                    write.readHere());
         }
 
         ByteBuffer checksums = write.checksums().asReadOnlyByteBuffer();
