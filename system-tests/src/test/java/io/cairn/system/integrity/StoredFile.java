@@ -81,7 +81,7 @@ record StoredFile(CairnPath path, ByteString content) {
                         return Optional.of(file);
                     }
                 } catch (NoSuchFileException purged) {
-                    continue;
+                    // It was the data of a deleted file.
                 }
             }
         }
