@@ -27,7 +27,7 @@ record Frame(long generation, long serial, ByteBuffer effects) {
     }
 
     /** Fills {@code out}, which has the padded size, with transactions of one generation. */
-    static void encode(long mark, long serial, List<Transaction> transactions, ByteBuffer out) {
+    static void encode(long mark, long serial, long position, List<Transaction> transactions, ByteBuffer out) {
         out.position(HEADER_SIZE);
         for (Transaction transaction : transactions) {
             transaction.effects.forEach(effect -> effect.encode(out));
@@ -37,7 +37,7 @@ record Frame(long generation, long serial, ByteBuffer effects) {
                 .putInt(LENGTH_AT, end - HEADER_SIZE)
                 .putLong(GENERATION_AT, transactions.getFirst().generation)
                 .putLong(SERIAL_AT, serial)
-                .putInt(CHECKSUM_AT, checksum(out, end))
+                .putInt(CHECKSUM_AT, checksum(out, end, position))
                 .put(Blocks.ZEROS, 0, out.remaining())
                 .flip();
     }
@@ -55,7 +55,7 @@ record Frame(long generation, long serial, ByteBuffer effects) {
         }
         ByteBuffer frame = ByteBuffer.allocate(HEADER_SIZE + length);
         FileIo.read(file, position, frame);
-        return frame.getInt(CHECKSUM_AT) == checksum(frame, frame.limit())
+        return frame.getInt(CHECKSUM_AT) == checksum(frame, frame.limit(), position)
                 ? new Frame(frame.getLong(GENERATION_AT), frame.getLong(SERIAL_AT), frame.slice(HEADER_SIZE, length))
                 : null;
     }
@@ -64,9 +64,10 @@ record Frame(long generation, long serial, ByteBuffer effects) {
         return padded(HEADER_SIZE + effects.limit());
     }
 
-    private static int checksum(ByteBuffer frame, int end) {
+    /** Depends on where the frame belongs, so that one that a disk wrote elsewhere cannot pass for another. */
+    private static int checksum(ByteBuffer frame, int end, long position) {
         CRC32C crc = new CRC32C();
         crc.update(frame.slice(LENGTH_AT, end - LENGTH_AT));
-        return (int) crc.getValue();
+        return (int) (crc.getValue() ^ (position / ALIGNMENT));
     }
 }

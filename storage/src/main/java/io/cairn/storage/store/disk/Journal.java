@@ -51,7 +51,7 @@ final class Journal implements Closeable {
             ByteBuffer frame = size <= smallFrames.capacity()
                     ? smallFrames.clear().limit(size)
                     : arena.allocate(size).asByteBuffer();
-            Frame.encode(mark, serial++, transactions, frame);
+            Frame.encode(mark, serial++, position, transactions, frame);
             position = FileIo.write(file, position, frame);
         }
         if (position > fileSize) {

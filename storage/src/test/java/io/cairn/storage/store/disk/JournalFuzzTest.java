@@ -49,6 +49,7 @@ class JournalFuzzTest {
                 new byte[] {1, 5, 0, 0, 1, 6, 0, 0, 1, 7, 0, 0},
                 new byte[] {2, 2, 0, 1},
                 new byte[] {2, 1, 0, 5},
+                new byte[] {2, 1, 0, 2, 3, 2, 0, 0, 3, 5, 0, 0},
                 new byte[] {3, 6, 35, 0},
                 new byte[] {3, 1, 0, 0});
     }
@@ -163,6 +164,7 @@ class JournalFuzzTest {
                 .put(effects);
         CRC32C checksum = new CRC32C();
         checksum.update(frame.array(), 12, frame.capacity() - 12);
-        return frame.putInt(8, (int) checksum.getValue()).array();
+        return frame.putInt(8, (int) (checksum.getValue() ^ (1 + serial % FRAMES_PER_FILE)))
+                .array();
     }
 }
