@@ -7,7 +7,6 @@ import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.NewFile;
 import io.cairn.client.file.OpenFile;
 import io.cairn.client.file.PieceReader;
-import io.cairn.client.file.WriteWindow;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.MakeDirectory;
@@ -35,7 +34,7 @@ import java.util.function.Supplier;
  */
 public final class AsyncCairn {
     /** The most that {@link #readFile} and {@link #writeFile} take. Streams have no such limit. */
-    public static final int MAX_FILE_BYTES = WriteWindow.PIECE_BYTES;
+    public static final int MAX_FILE_BYTES = 1 << 20;
 
     private static final int MAX_CALLS = 256;
 

@@ -12,7 +12,7 @@ import java.nio.channels.WritableByteChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a new file in order, with up to 16 MiB in flight. Bytes become durable and visible at {@link #sync} and
+ * Writes a new file in order, with up to 32 MiB in flight. Bytes become durable and visible at {@link #sync} and
  * {@link #close}, and the file gets its name at the first of those; {@link #flush} does nothing. After a failure every
  * call fails, and the file stays as its last sync left it. For one thread at a time.
  */

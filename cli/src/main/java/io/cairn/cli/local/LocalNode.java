@@ -78,6 +78,8 @@ public final class LocalNode {
         ProcessBuilder builder = new ProcessBuilder(command());
         // If RocksDB has to unpack its library, each killed node would otherwise leave a copy in /tmp.
         builder.environment().put("ROCKSDB_SHAREDLIB_DIR", directory.toString());
+        // Payloads in huge pages reach a disk in a few large requests instead of many small ones.
+        builder.environment().putIfAbsent("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
         Process process = builder.directory(directory.toFile())
                 .redirectInput(new File("/dev/null"))
                 .redirectErrorStream(true)

@@ -3,6 +3,7 @@ package io.cairn.client.file;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.layout.Extent;
+import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.AbandonContent;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.CreateFile;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * size together, so it appears whole or not at all. Later writes are in place.
  */
 public final class NewFile implements Destination {
+    private static final int MOST_GRANTED_AT_ONCE = 16;
+
     private final Cluster cluster;
     private final CreateFile create;
     private final Layout layout;
@@ -58,13 +61,14 @@ public final class NewFile implements Destination {
             return published.prepare(position);
         }
         Content content = reserved != null ? reserved : Futures.await(reserve());
-        Range object = Extent.objects(layout, position, position + 1);
-        if (object.getEnd() > grantedObjects) {
+        if (Extent.at(layout, position, 1).index() >= grantedObjects) {
+            // Ahead of need, since the window drains while this waits.
+            Range objects = Ranges.of(grantedObjects, grantedObjects + Math.min(grantedObjects, MOST_GRANTED_AT_ONCE));
             GrantObjects.Builder grant = GrantObjects.newBuilder()
                     .setReservedContent(content.getId())
-                    .setObjects(object);
+                    .setObjects(objects);
             Futures.await(cluster.metadata().change(MetadataRequest.newBuilder().setGrantObjects(grant)));
-            grantedObjects = object.getEnd();
+            grantedObjects = objects.getEnd();
         }
         return content;
     }

@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 /** Reads a file forward from a position, with several pieces in flight. For one thread at a time. */
 public final class ReadWindow implements AutoCloseable {
     public static final int MAX_BYTES = 8 << 20;
-    private static final int PIECE_BYTES = 1 << 20;
+    private static final int PIECE_BYTES = 2 << 20;
 
     private record Piece(long end, CompletableFuture<ByteBuf> data) {}
 

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** Writes a file forward from a position, with several pieces in flight. For one thread at a time. */
 public final class WriteWindow implements AutoCloseable {
     /** Object sizes are multiples of this, so a piece lies within one object. */
-    public static final int PIECE_BYTES = 1 << 20;
+    private static final int PIECE_BYTES = 4 << 20;
 
-    private static final int PIECES_IN_FLIGHT = 16;
+    private static final int PIECES_IN_FLIGHT = 8;
     /** Most files are small, and should not take a whole piece of memory each. */
     private static final int SMALL_PIECE_BYTES = 16 << 10;
 

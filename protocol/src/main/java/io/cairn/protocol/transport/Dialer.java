@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * It never retries: a call that gets no answer fails with {@code UNAVAILABLE}.
  */
 public final class Dialer implements AutoCloseable {
-    private static final int EXPIRY_PERIOD_MILLIS = 50;
+    private static final int EXPIRY_PERIOD_MILLIS = 100;
 
     private final EventLoop loop;
     private final Credential credential;

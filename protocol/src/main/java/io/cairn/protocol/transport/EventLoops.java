@@ -10,8 +10,23 @@ import java.util.concurrent.TimeUnit;
 
 /** The threads and buffers that the transport runs on. */
 public final class EventLoops {
+    /** Chunks of 16 MiB, so that each holds several of the largest common payloads and is seldom given back. */
+    private static final int CHUNK_ORDER = 11;
+
+    /** Lets a disk take a payload straight from its buffer. */
+    private static final int DMA_ALIGNMENT = 512;
+
     /** Where payloads come from. */
-    public static final ByteBufAllocator BUFFERS = PooledByteBufAllocator.DEFAULT;
+    public static final ByteBufAllocator BUFFERS = new PooledByteBufAllocator(
+            true,
+            0,
+            PooledByteBufAllocator.defaultNumDirectArena(),
+            PooledByteBufAllocator.defaultPageSize(),
+            CHUNK_ORDER,
+            PooledByteBufAllocator.defaultSmallCacheSize(),
+            PooledByteBufAllocator.defaultNormalCacheSize(),
+            false,
+            DMA_ALIGNMENT);
 
     private EventLoops() {}
 

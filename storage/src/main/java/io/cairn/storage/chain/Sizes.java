@@ -14,5 +14,5 @@ import java.time.Duration;
  */
 public record Sizes(
         int windowEntries, int windowBytes, int logEntries, int pageEntries, int chunkBytes, Duration clientMemory) {
-    public static final Sizes DEFAULT = new Sizes(256, 16 << 20, 4096, 256, 4 << 20, Duration.ofHours(1));
+    public static final Sizes DEFAULT = new Sizes(256, 24 << 20, 4096, 256, 4 << 20, Duration.ofHours(1));
 }

@@ -15,7 +15,7 @@ public sealed interface ObjectChange {
      *
      * @param checksums as {@link Checksums#of} gives them, and already verified by the caller. Only a copy of
      *     damaged blocks, whole, has ones that fail.
-     * @param readHere whether reads will come to this disk first. If not, bulk data leaves the page cache once synced.
+     * @param readHere whether reads will come to this disk first. If not, bulk data bypasses the page cache.
      */
     record Write(ObjectId object, long offset, ByteBuf data, ByteString checksums, Stamp stamp, boolean readHere)
             implements ObjectChange {

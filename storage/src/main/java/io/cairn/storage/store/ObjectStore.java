@@ -32,7 +32,7 @@ public interface ObjectStore extends AutoCloseable {
      * Applies all the changes, in order and atomically. Commits become durable in the order they were made, so a crash
      * keeps a prefix of them, and an empty commit waits for all before it.
      *
-     * <p>The caller keeps its buffers: the store is done with them on return. The caller also bounds the commits it
+     * <p>The caller keeps its references to buffers, but must not change their bytes: the store may retain them. The caller also bounds the commits it
      * has in flight; a store that falls behind pushes back by answering later.
      *
      * @param onDurable runs in commit order, and never before this method has returned

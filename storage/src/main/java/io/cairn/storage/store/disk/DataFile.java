@@ -1,5 +1,7 @@
 package io.cairn.storage.store.disk;
 
+import io.cairn.protocol.layout.Checksums;
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.DefaultFileRegion;
 import io.netty.channel.FileRegion;
 import io.netty.util.AbstractReferenceCounted;
@@ -11,6 +13,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,10 +23,15 @@ final class DataFile extends AbstractReferenceCounted {
     private static final Logger LOG = LoggerFactory.getLogger(DataFile.class);
     private static final int PROBE_DISTANCE = 256 << 10;
 
+    private record Deferred(long position, ByteBuf data) {}
+
     private final long id;
     private final FileChannel channel;
     // Netty sends only from a channel, and a channel hides its descriptor, so the file is open twice.
     private final int fd;
+    /** A write leaves this queue only once it is in the file. */
+    private final Queue<Deferred> deferred = new ConcurrentLinkedQueue<>();
+
     private boolean nameSynced;
 
     private DataFile(long id, FileChannel channel, int fd) {
@@ -52,6 +61,14 @@ final class DataFile extends AbstractReferenceCounted {
         }
     }
 
+    /**
+     * Writes past the page cache, which spares a copy but waits for the device. So the write is left to the first
+     * thread that syncs or reads this file. Takes over the data.
+     */
+    void writeLater(long position, ByteBuf data) {
+        deferred.add(new Deferred(position, data));
+    }
+
     void punchHole(long position, long length) throws IOException {
         Linux.punchHole(fd, position, length);
     }
@@ -60,11 +77,8 @@ final class DataFile extends AbstractReferenceCounted {
         Linux.startWriteback(fd);
     }
 
-    void dropCached(long position, int length) {
-        Linux.dropCached(fd, position, length);
-    }
-
     void sync() throws IOException {
+        writeDeferred();
         channel.force(false);
     }
 
@@ -76,13 +90,15 @@ final class DataFile extends AbstractReferenceCounted {
     }
 
     void read(long position, ByteBuffer target) throws IOException {
+        writeDeferred();
         FileIo.read(channel, position, target);
     }
 
     /** Fills a direct buffer, and then drops the range from the page cache unless it was there before. */
     void readLeavingCache(long position, ByteBuffer target) throws IOException {
+        writeDeferred();
         // Reading ahead belongs to a descriptor, and pages that it brought in would pass for someone's cached ones.
-        int own = Linux.open(Path.of("/proc/self/fd/" + fd));
+        int own = Linux.open(path());
         try {
             Linux.stopReadingAhead(own);
             int length = target.remaining();
@@ -97,11 +113,14 @@ final class DataFile extends AbstractReferenceCounted {
 
     /** Fills a direct buffer if that takes no waiting. */
     boolean readIfCached(long position, ByteBuffer target) {
-        return Linux.readWithoutWaiting(fd, position, MemorySegment.ofBuffer(target));
+        return deferred.isEmpty() && Linux.readWithoutWaiting(fd, position, MemorySegment.ofBuffer(target));
     }
 
     /** Samples the range: pages come and go in runs, and a wrong yes costs only a short wait in {@code sendfile}. */
     boolean seemsCached(long position, int length) {
+        if (!deferred.isEmpty()) {
+            return false;
+        }
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment probe = arena.allocate(1);
             for (int at = 0; at < length; at += PROBE_DISTANCE) {
@@ -115,6 +134,7 @@ final class DataFile extends AbstractReferenceCounted {
 
     /** Brings a range into the page cache without copying it. False means that the file ends too soon. */
     boolean load(long position, int length) throws IOException {
+        writeDeferred();
         try (FileChannel nowhere = FileChannel.open(Path.of("/dev/null"), StandardOpenOption.WRITE)) {
             for (long done = 0; done < length; ) {
                 long sent = channel.transferTo(position + done, length - done, nowhere);
@@ -138,6 +158,22 @@ final class DataFile extends AbstractReferenceCounted {
         };
     }
 
+    private synchronized void writeDeferred() throws IOException {
+        for (Deferred next = deferred.peek(); next != null; next = deferred.peek()) {
+            ByteBuffer source = next.data().nioBuffer();
+            boolean wholeBlocks = source.isDirect() && source.remaining() % Checksums.BLOCK_SIZE == 0;
+            if (!wholeBlocks || !Linux.writeUncached(path(), next.position(), MemorySegment.ofBuffer(source))) {
+                write(next.position(), source);
+            }
+            deferred.remove().data().release();
+        }
+    }
+
+    /** Opens the same file again, even once its name is gone. */
+    private Path path() {
+        return Path.of("/proc/self/fd/" + fd);
+    }
+
     @Override
     public ReferenceCounted touch(Object hint) {
         return this;
@@ -145,6 +181,7 @@ final class DataFile extends AbstractReferenceCounted {
 
     @Override
     protected void deallocate() {
+        deferred.forEach(unwritten -> unwritten.data().release());
         Linux.close(fd);
         try {
             channel.close();

@@ -3,8 +3,10 @@ package io.cairn.storage.store.disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -72,20 +74,15 @@ final class JournalWriter implements Closeable {
     }
 
     private void makeDurable(List<Transaction> batch) throws IOException {
-        List<Transaction.Bulk> bulk = new ArrayList<>();
-        batch.forEach(transaction -> bulk.addAll(transaction.writtenInPlace));
-        if (!bulk.isEmpty()) {
-            sync(bulk.stream().map(Transaction.Bulk::file).distinct().toList());
-            for (Transaction.Bulk synced : bulk) {
-                if (!synced.staysCached()) {
-                    synced.file().dropCached(synced.position(), synced.length());
-                }
-            }
+        Set<DataFile> files = new LinkedHashSet<>();
+        batch.forEach(transaction -> files.addAll(transaction.writtenInPlace));
+        if (!files.isEmpty()) {
+            sync(files);
         }
         journal.append(batch);
     }
 
-    private void sync(List<DataFile> files) throws IOException {
+    private void sync(Set<DataFile> files) throws IOException {
         // Started together, the files share the device's queue and the file system's next commit.
         files.forEach(DataFile::startWriteback);
         List<Long> newNames = new ArrayList<>();

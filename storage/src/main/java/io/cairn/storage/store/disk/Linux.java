@@ -13,9 +13,10 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 
-/** The file calls that Java lacks. Their constants are the same on x86-64 and aarch64. */
+/** The file calls that Java lacks. The constants are those of x86-64 and aarch64. */
 final class Linux {
     private static final int O_RDWR = 2;
+    private static final int O_DIRECT = "aarch64".equals(System.getProperty("os.arch")) ? 0x10000 : 0x4000;
     private static final int O_CLOEXEC = 0x80000;
     private static final int RWF_NOWAIT = 8;
     private static final int FALLOC_FL_KEEP_SIZE = 1;
@@ -36,6 +37,8 @@ final class Linux {
     private static final MethodHandle CLOSE = link("close", FunctionDescriptor.ofVoid(JAVA_INT));
     private static final MethodHandle PREADV2 =
             link("preadv2", FunctionDescriptor.of(JAVA_LONG, JAVA_INT, ADDRESS, JAVA_INT, JAVA_LONG, JAVA_INT));
+    private static final MethodHandle PWRITE =
+            link("pwrite", FunctionDescriptor.of(JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG, JAVA_LONG));
     private static final MethodHandle FALLOCATE =
             link("fallocate", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG, JAVA_LONG), ERRNO);
     private static final MethodHandle SYNC_FILE_RANGE =
@@ -51,11 +54,7 @@ final class Linux {
     private Linux() {}
 
     static int open(Path path) throws IOException {
-        int fd = (int) call(arena -> {
-            MemorySegment state = arena.allocate(CALL_STATE);
-            return orErrno(
-                    (int) OPEN.invokeExact(state, arena.allocateFrom(path.toString()), O_RDWR | O_CLOEXEC), state);
-        });
+        int fd = openOrErrno(path, 0);
         if (fd < 0) {
             throw new IOException("cannot open " + path + ": errno " + -fd);
         }
@@ -79,6 +78,20 @@ final class Linux {
             return (long) PREADV2.invokeExact(fd, vector, 1, position, RWF_NOWAIT);
         });
         return read == target.byteSize();
+    }
+
+    /**
+     * Writes native memory past the page cache. False means that an ordinary write must do it, and will report any
+     * error: the file system or the buffer's alignment does not allow this.
+     */
+    static boolean writeUncached(Path path, long position, MemorySegment source) {
+        int fd = openOrErrno(path, O_DIRECT);
+        if (fd < 0) {
+            return false;
+        }
+        long written = call(_ -> (long) PWRITE.invokeExact(fd, source, source.byteSize(), position));
+        close(fd);
+        return written == source.byteSize();
     }
 
     /** Starts writing all dirty pages of a file. An error shows at the sync that must follow. */
@@ -110,6 +123,14 @@ final class Linux {
 
     static void dropCached(int fd, long position, long length) {
         advise(fd, position, length, POSIX_FADV_DONTNEED);
+    }
+
+    private static int openOrErrno(Path path, int flags) {
+        return (int) call(arena -> {
+            MemorySegment state = arena.allocate(CALL_STATE);
+            MemorySegment name = arena.allocateFrom(path.toString());
+            return orErrno((int) OPEN.invokeExact(state, name, O_RDWR | O_CLOEXEC | flags), state);
+        });
     }
 
     private static void advise(int fd, long position, long length, int advice) {

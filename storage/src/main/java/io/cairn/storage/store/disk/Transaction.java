@@ -7,14 +7,11 @@ import java.util.List;
 
 /** The effects of one commit, visible as soon as they are added. It is built on the loop, then given to the journal. */
 final class Transaction {
-    /** Bytes that went straight to their file, which is retained until {@link #release}. */
-    record Bulk(DataFile file, long position, int length, boolean staysCached) {}
-
     final long generation;
     final List<Effect> effects = new ArrayList<>();
 
-    /** What must be synced before the effects are journaled. */
-    final List<Bulk> writtenInPlace = new ArrayList<>();
+    /** Files that must be synced before the effects are journaled. Each is retained until {@link #release}. */
+    final List<DataFile> writtenInPlace = new ArrayList<>();
 
     private final Contents contents;
     private int encodedSize;
@@ -31,11 +28,15 @@ final class Transaction {
     }
 
     /** Writes straight to a file, where nothing that was ever committed has been. */
-    void writeInPlace(BlockAddress address, ByteBuf data, boolean staysCached) throws IOException {
+    void writeInPlace(BlockAddress address, ByteBuf data, boolean cached) throws IOException {
         DataFile file = contents.file(address.file());
         file.retain();
-        writtenInPlace.add(new Bulk(file, address.position(), data.readableBytes(), staysCached));
-        file.write(address.position(), data.nioBuffers());
+        writtenInPlace.add(file);
+        if (cached) {
+            file.write(address.position(), data.nioBuffers());
+        } else {
+            file.writeLater(address.position(), data.retain());
+        }
     }
 
     int encodedSize() {
@@ -43,6 +44,6 @@ final class Transaction {
     }
 
     void release() {
-        writtenInPlace.forEach(bulk -> bulk.file().release());
+        writtenInPlace.forEach(DataFile::release);
     }
 }
