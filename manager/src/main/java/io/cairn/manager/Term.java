@@ -133,7 +133,7 @@ final class Term {
                 settings.node(),
                 ledger.committed(),
                 reports,
-                node -> liveness.isHeard(node, now()),
+                node -> liveness.reportsWhileDown(node, now()),
                 settings.gracePeriod());
     }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes a file forward from a position, with several pieces in flight. For one thread at a time. */
 public final class WriteWindow implements AutoCloseable {
     /** Object sizes are multiples of this, so a piece lies within one object. */
-    private static final int PIECE_BYTES = 4 << 20;
+    public static final int PIECE_BYTES = 4 << 20;
 
     private static final int PIECES_IN_FLIGHT = 8;
     /** Most files are small, and should not take a whole piece of memory each. */

@@ -45,7 +45,13 @@ public final class Liveness {
         suspicions.hear(report, now);
     }
 
-    /** Whether the node has reported lately, as one that is down for want of a link to its peers does. */
+    /** Whether a node that is down goes on reporting, as one does that only lacks a link to its peers. */
+    public boolean reportsWhileDown(String node, long now) {
+        Long since = downSince.get(node);
+        return since != null && isHeard(node, now) && heardAt.getOrDefault(node, since) - since > 0;
+    }
+
+    /** Whether the node has reported lately. */
     public boolean isHeard(String node, long now) {
         Long at = heardAt.get(node);
         return at != null && now - at < SILENCE.toNanos();

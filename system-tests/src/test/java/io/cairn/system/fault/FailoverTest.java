@@ -39,8 +39,9 @@ class FailoverTest {
             Machine leader = rig.shardLeader();
             rig.allBut(leader).getFirst().kill();
             writer.createDirectory(kept);
-            // The follower that is left must take this entry, which tells it that the last is committed.
-            writer.createDirectory(kept.resolve("later"));
+            Machine survivor = rig.allBut(leader).getLast();
+            rig.await(
+                    "the follower to apply it", () -> rig.observer().hasApplied(survivor, "/kept"), applied -> applied);
 
             leader.kill();
 

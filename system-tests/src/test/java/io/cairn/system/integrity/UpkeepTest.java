@@ -96,7 +96,8 @@ class UpkeepTest {
     void lostFilesAreNamedAndUnreadableUntilTheirLossIsAccepted() throws IOException {
 
         CairnOutputStream unfinished = cairn.create(CairnPath.of("/unfinished"));
-        unfinished.write(new byte[1 << 20]);
+        // More than the write window, so that some of it has been acknowledged.
+        unfinished.write(new byte[40 << 20]);
         StoredFile lost = StoredFile.write(cairn, "/lost");
         for (LocalNode node : nodes) {
             node.kill();

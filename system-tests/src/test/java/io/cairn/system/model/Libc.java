@@ -45,9 +45,8 @@ final class Libc {
             for (Object argument : arguments) {
                 all.add(argument instanceof String text ? arena.allocateFrom(text) : argument);
             }
-            result = (int) FUNCTIONS
-                    .computeIfAbsent(name, unused -> link(name, arguments))
-                    .invokeWithArguments(all);
+            result = (int)
+                    FUNCTIONS.computeIfAbsent(name, _ -> link(name, arguments)).invokeWithArguments(all);
             errno = state.get(JAVA_INT, 0);
         } catch (Throwable e) {
             throw new LinkageError(name, e);

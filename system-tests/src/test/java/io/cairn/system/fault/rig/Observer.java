@@ -1,6 +1,8 @@
 package io.cairn.system.fault.rig;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Parser;
+import io.cairn.protocol.Defaults;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.transport.Dialer;
@@ -9,9 +11,13 @@ import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.GetMap;
 import io.cairn.protocol.wire.GetStatus;
+import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MapUpdate;
+import io.cairn.protocol.wire.MetadataReply;
+import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.NodeRequest;
 import io.cairn.protocol.wire.Service;
+import io.cairn.protocol.wire.Stat;
 import io.netty.channel.EventLoop;
 import java.time.Duration;
 import java.util.List;
@@ -46,6 +52,20 @@ public final class Observer implements AutoCloseable {
                 MapUpdate.parser(),
                 MapUpdate.getDefaultInstance()));
         return map;
+    }
+
+    /** Whether a member of the root shard has applied the entry that made a path. */
+    public boolean hasApplied(Machine member, String path) {
+        Location.Builder location =
+                Location.newBuilder().setBase(Defaults.ROOT_INODE).setPath(ByteString.copyFromUtf8(path));
+        MetadataRequest stat = MetadataRequest.newBuilder()
+                .setStaleOk(true)
+                .setStat(Stat.newBuilder().setLocation(location))
+                .build();
+        Endpoint shard = Endpoint.of(member.config().address(), Service.SERVICE_METADATA, Defaults.ROOT_SHARD);
+        return dialer.call(shard, stat, MetadataReply.parser(), TIMEOUT)
+                .handle((_, failure) -> failure == null)
+                .join();
     }
 
     @Override
