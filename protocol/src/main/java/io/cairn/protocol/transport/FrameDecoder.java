@@ -22,6 +22,8 @@ final class FrameDecoder extends ChannelInboundHandlerAdapter {
     private final ByteBuffer prefix = ByteBuffer.allocate(Frame.PREFIX_BYTES);
     private ByteBuffer header = ByteBuffer.allocate(0);
     private @Nullable Frame partial;
+    /** A buffer may have more room than was asked for, so its capacity does not say where the payload ends. */
+    private int payloadEnd;
     /** The unfilled part of the partial frame's payload, while the socket is being read into it. */
     private @Nullable ByteBuf window;
 
@@ -75,7 +77,7 @@ final class FrameDecoder extends ChannelInboundHandlerAdapter {
                 partial = begin();
             }
             if (fill(header, in)) {
-                partial.payload.writeBytes(in, Math.min(in.readableBytes(), partial.payload.writableBytes()));
+                partial.payload.writeBytes(in, Math.min(in.readableBytes(), missing(partial)));
                 emitIfWhole(context, partial);
             }
         }
@@ -93,8 +95,8 @@ final class FrameDecoder extends ChannelInboundHandlerAdapter {
         checkLength("header", headerLength, authenticated ? Frame.MAX_HEADER_BYTES : HANDSHAKE_BYTES);
         checkLength("payload", payloadLength, authenticated ? Frame.MAX_PAYLOAD_BYTES : 0);
         header = ByteBuffer.allocate((int) headerLength);
-        int size = (int) payloadLength;
-        ByteBuf payload = size == 0 ? Unpooled.EMPTY_BUFFER : EventLoops.BUFFERS.directBuffer(size, size);
+        payloadEnd = (int) payloadLength;
+        ByteBuf payload = payloadEnd == 0 ? Unpooled.EMPTY_BUFFER : EventLoops.BUFFERS.directBuffer(payloadEnd);
         return new Frame(KINDS[kind], id, header.array(), payload);
     }
 
@@ -110,8 +112,12 @@ final class FrameDecoder extends ChannelInboundHandlerAdapter {
         return !target.position(target.position() + count).hasRemaining();
     }
 
+    private int missing(Frame frame) {
+        return payloadEnd - frame.payload.writerIndex();
+    }
+
     private void emitIfWhole(ChannelHandlerContext context, Frame frame) {
-        if (!frame.payload.isWritable()) {
+        if (missing(frame) == 0) {
             partial = null;
             context.fireChannelRead(frame);
         }
@@ -129,11 +135,11 @@ final class FrameDecoder extends ChannelInboundHandlerAdapter {
                 @Override
                 public ByteBuf allocate(ByteBufAllocator unused) {
                     window = null;
-                    if (partial == null || header.hasRemaining() || partial.payload.writableBytes() < READ_BYTES) {
+                    if (partial == null || header.hasRemaining() || missing(partial) < READ_BYTES) {
                         return EventLoops.BUFFERS.directBuffer(READ_BYTES);
                     }
                     ByteBuf payload = partial.payload;
-                    window = payload.retainedSlice(payload.writerIndex(), payload.writableBytes())
+                    window = payload.retainedSlice(payload.writerIndex(), missing(partial))
                             .clear();
                     return window;
                 }

@@ -71,7 +71,9 @@ class TransportTest {
         List<byte[]> sent = new ArrayList<>();
         List<CompletableFuture<Reply<Identity>>> replies = new ArrayList<>();
         for (int i = 0; i < 300; i++) {
-            byte[] bytes = new byte[random.nextInt(1 << random.nextInt(22))];
+            // The largest have no pooled buffer, and get one with room to spare.
+            int size = i % 100 == 0 ? Frame.MAX_PAYLOAD_BYTES - i - 1 : random.nextInt(1 << random.nextInt(22));
+            byte[] bytes = new byte[size];
             random.nextBytes(bytes);
             sent.add(bytes);
             replies.add(
