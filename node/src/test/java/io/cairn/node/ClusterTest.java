@@ -29,7 +29,11 @@ class ClusterTest {
     void threeFoundersBecomeHealthyOutliveTheirLeaderAndRestart() throws IOException {
         try (TestCluster cluster = new TestCluster(root, 3)) {
             cluster.start(1, 2, 3);
-            String leader = cluster.awaitHealthy().getManager();
+            ClusterStatus healthy = cluster.awaitHealthy();
+            assertThat(healthy.getCapacityBytes())
+                    .as("one file system")
+                    .isEqualTo(healthy.getNodes(0).getDisks(0).getCapacityBytes());
+            String leader = healthy.getManager();
             int number = Integer.parseInt(leader.substring("node".length()));
 
             cluster.stop(number);

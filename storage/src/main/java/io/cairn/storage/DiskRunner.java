@@ -10,6 +10,7 @@ import io.cairn.protocol.transport.Call;
 import io.cairn.protocol.transport.Endpoint;
 import io.cairn.protocol.transport.Server;
 import io.cairn.protocol.wire.ChainEvent;
+import io.cairn.protocol.wire.DiskReport;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Failure;
 import io.cairn.protocol.wire.Node;
@@ -29,6 +30,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.util.ReferenceCounted;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -48,6 +50,7 @@ final class DiskRunner implements AutoCloseable {
     private final Loop loop;
     private final ObjectStore store;
     private final DiskService service;
+    private final long device;
     private Consumer<ChainEvent> events = _ -> {};
 
     DiskRunner(Self self, Path directory, Server server, Credential credential, ManagerLink manager)
@@ -63,6 +66,7 @@ final class DiskRunner implements AutoCloseable {
         try {
             opened = DiskObjectStore.open(directory, loop.events, this::fail);
             this.store = opened;
+            this.device = (Long) Files.getAttribute(directory, "unix:dev");
             this.service = new DiskService(self, directory.toString(), store, loop, new Outbox());
         } catch (IOException | UncheckedIOException e) {
             if (opened != null) {
@@ -92,6 +96,10 @@ final class DiskRunner implements AutoCloseable {
                         .map(ListedObject::id)
                         .toList(),
                 loop);
+    }
+
+    DiskReport report() {
+        return vitals().report().toBuilder().setDevice(device).build();
     }
 
     Vitals vitals() {

@@ -62,7 +62,7 @@ public final class StorageRole implements AutoCloseable {
 
     /** The state of each disk, and how its repair is going, as of a moment ago. This never waits for a disk. */
     public List<DiskReport> disks() {
-        return disks.stream().map(disk -> disk.vitals().report()).toList();
+        return disks.stream().map(DiskRunner::report).toList();
     }
 
     /** Has each disk verify and mend what it holds: first after a delay, and then with a rest between passes. */

@@ -19,10 +19,15 @@ import io.cairn.protocol.wire.Seat;
 import io.cairn.protocol.wire.Shard;
 import io.cairn.protocol.wire.ShardStatus;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Puts a {@link ClusterStatus} together from the committed map and the nodes' last reports. */
 public final class Status {
+    private record FileSystem(String host, long device) {}
+
+    private final Set<FileSystem> counted = new HashSet<>();
     private final ClusterStatus.Builder status = ClusterStatus.newBuilder();
     private final ClusterMap map;
     private final Reports reports;
@@ -65,7 +70,8 @@ public final class Status {
                     .setUp(disk.getUp() && node.getUp())
                     .setUsedBytes(disk.getUsedBytes())
                     .setCapacityBytes(disk.getCapacityBytes())
-                    .setFreeBytes(disk.getFreeBytes()));
+                    .setFreeBytes(disk.getFreeBytes())
+                    .setDevice(disk.getDevice()));
         }
         return status;
     }
@@ -111,8 +117,10 @@ public final class Status {
                 problems.ofDisk(node, disk);
             }
             if (disk.getUp()) {
-                status.setUsedBytes(status.getUsedBytes() + disk.getUsedBytes())
-                        .setCapacityBytes(status.getCapacityBytes() + disk.getCapacityBytes())
+                status.setUsedBytes(status.getUsedBytes() + disk.getUsedBytes());
+            }
+            if (disk.getUp() && counted.add(new FileSystem(node.getHost(), disk.getDevice()))) {
+                status.setCapacityBytes(status.getCapacityBytes() + disk.getCapacityBytes())
                         .setFreeBytes(status.getFreeBytes() + disk.getFreeBytes());
             }
         }
