@@ -1,6 +1,6 @@
 package io.cairn.manager.placement;
 
-import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
 
 import io.cairn.manager.chain.Chains;
 import io.cairn.manager.chain.GroupHealth;
@@ -18,7 +18,7 @@ import java.util.function.LongFunction;
 
 /**
  * Moves every group toward its wanted disks. Each disk takes in only a few copies at a time, and those places go first
- * to groups that a client waits for, then to those with the fewest copies.
+ * to groups with the fewest copies, and among those to the ones that a client waits for.
  */
 public final class Repairs {
     static final int COPIES_PER_DISK = 4;
@@ -45,7 +45,7 @@ public final class Repairs {
         ClusterMap map = draft.map();
         Places places = new Places(map);
         map.groups().values().stream()
-                .sorted(comparing((Group group) -> !isAwaited(group)).thenComparingLong(Repairs::copiesInSight))
+                .sorted(comparingLong(Repairs::copiesInSight).thenComparing(group -> !isAwaited(group)))
                 .forEach(group -> draft.put(Chains.next(
                         group,
                         map,
