@@ -40,7 +40,9 @@ class ClusterTest {
             ClusterStatus status = cluster.awaitStatus(each ->
                     each.getWritable() && !each.getNodes(number - 1).getNode().getUp());
             assertThat(status.getHealth()).isEqualTo(Health.DEGRADED);
-            assertThat(status.getProblemsList()).anyMatch(problem -> problem.startsWith(leader + " is down"));
+            // A node that is stopping reports for longer than it answers its peers, so at first it only looks cut off.
+            cluster.awaitStatus(
+                    each -> each.getProblemsList().stream().anyMatch(line -> line.startsWith(leader + " is down")));
 
             cluster.stop(IntStream.of(1, 2, 3).filter(each -> each != number).toArray());
             cluster.start(1, 2, 3);
