@@ -66,7 +66,8 @@ final class Operations {
             case MAKE_DIRECTORY, CREATE_FILE, MAKE_SYMLINK, MAKE_LINK, RENAME, REMOVE, SET_ATTRIBUTES -> true;
             case RESERVE_CONTENT, ABANDON_CONTENT, GRANT_OBJECTS, COMMIT_WRITES, BEGIN_TRUNCATE, ACCEPT_LOSS -> true;
             case STAT, OPEN, LIST, PLAN_CREATE, GET_CHORES, SCAN_INODES, FIND_PATH, FIND_RETIRED -> false;
-            case OPEN_SESSION, RENEW_SESSION, CLOSE_SESSION, FINISH_TRUNCATE, FINISH_PURGE, OPERATION_NOT_SET -> false;
+            case OPEN_SESSION, RENEW_SESSION, CLOSE_SESSION, FINISH_TRUNCATE, FINISH_PURGE -> false;
+            default -> false;
         };
     }
 
@@ -120,7 +121,7 @@ final class Operations {
                 reply().setRetired(scope.inspection().retired(ids, request.getFindRetired()))
                         .build();
 
-            case OPERATION_NOT_SET ->
+            default ->
                 throw new Refusal(MALFORMED, "unknown operation. Check that both ends run the same Cairn.");
         };
     }
