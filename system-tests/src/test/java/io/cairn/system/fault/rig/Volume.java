@@ -49,8 +49,10 @@ public final class Volume implements AutoCloseable {
         }
     }
 
+    /** For good: a power cut that follows does not bring the ballast back. */
     public void unfill() throws IOException {
         Files.delete(ballast());
+        Kernel.run("sync", root);
     }
 
     /** How fast one file is written and synced. */
