@@ -17,20 +17,33 @@ public final class Checksums {
 
     /** Checksums the readable bytes of {@code data}, which lie at {@code offset} in their object. */
     public static ByteString of(long offset, ByteBuf data) {
-        return of(offset, data.nioBuffer());
+        return of(offset, data.readableBytes(), data.nioBuffers());
     }
 
     /** Checksums the remaining bytes of {@code data}, without consuming them. */
     public static ByteString of(long offset, ByteBuffer data) {
-        ByteBuffer sums = ByteBuffer.allocate(count(offset, data.remaining()) * Integer.BYTES);
-        ByteBuffer piece = data.duplicate();
+        return of(offset, data.remaining(), data);
+    }
+
+    private static ByteString of(long offset, int length, ByteBuffer... parts) {
+        ByteBuffer sums = ByteBuffer.allocate(count(offset, length) * Integer.BYTES);
         CRC32C crc = new CRC32C();
-        int pieceLength = BLOCK_SIZE - (int) (offset % BLOCK_SIZE);
-        while (sums.hasRemaining()) {
-            crc.reset();
-            crc.update(piece.limit(Math.min(data.limit(), piece.position() + pieceLength)));
+        int leftInPiece = BLOCK_SIZE - (int) (offset % BLOCK_SIZE);
+        for (ByteBuffer part : parts) {
+            ByteBuffer cursor = part.duplicate();
+            while (cursor.position() < part.limit()) {
+                int step = Math.min(leftInPiece, part.limit() - cursor.position());
+                crc.update(cursor.limit(cursor.position() + step));
+                leftInPiece -= step;
+                if (leftInPiece == 0) {
+                    sums.putInt((int) crc.getValue());
+                    crc.reset();
+                    leftInPiece = BLOCK_SIZE;
+                }
+            }
+        }
+        if (sums.hasRemaining()) {
             sums.putInt((int) crc.getValue());
-            pieceLength = BLOCK_SIZE;
         }
         return UnsafeByteOperations.unsafeWrap(sums.array());
     }
