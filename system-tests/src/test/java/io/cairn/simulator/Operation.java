@@ -1,11 +1,17 @@
 package io.cairn.simulator;
 
 import java.util.Arrays;
+import java.util.List;
 
 /** What a client asks of one object. Objects are counted in cells of 1 KiB, and a write fills cells with its mark. */
 sealed interface Operation {
     int CELL = 1024;
     int CELLS = 12;
+
+    /** For appends. With the overflow of a longest record, an object stays within {@link #CELLS}. */
+    int OBJECT_SIZE = 9;
+
+    int LONGEST_RECORD = OBJECT_SIZE / 4;
 
     /** An object as it should be: a mark for each cell, 0 for a hole. */
     record State(boolean exists, long era, String cells) {
@@ -32,6 +38,57 @@ sealed interface Operation {
         @Override
         public String toString() {
             return "Write[era=%d, from=%d, count=%d, mark=%d]".formatted(era, from, count, (int) mark);
+        }
+    }
+
+    /** A write to an object that has no bytes. It leaves any other alone. */
+    record Carry(Write write) implements Operation {
+        @Override
+        public State apply(State before) {
+            State written = write.apply(before);
+            return written == null || before.cells().isEmpty() ? written : before;
+        }
+    }
+
+    /** Each record is its mark, once for each of its cells. */
+    record Append(long era, int leastOffset, List<String> records) implements Operation {
+        @Override
+        public State apply(State before) {
+            if (before.era() > era) {
+                return null;
+            }
+            int start = start(before);
+            StringBuilder cells = new StringBuilder(before.cells());
+            cells.setLength(start);
+            records.forEach(record -> cells.append(cells.length() < OBJECT_SIZE ? record : ""));
+            return cells.length() == start ? before : new State(true, era, cells.toString());
+        }
+
+        int start(State before) {
+            return Math.max(leastOffset, before.cells().length());
+        }
+
+        @Override
+        public String toString() {
+            return "Append[era=%d, leastOffset=%d, records=%s]"
+                    .formatted(
+                            era,
+                            leastOffset,
+                            records.stream()
+                                    .map(record -> record.chars().boxed().toList())
+                                    .toList());
+        }
+    }
+
+    /** An append, and the cells that its answer says it took. */
+    record Appended(Append append, int start, int end) implements Operation {
+        @Override
+        public State apply(State before) {
+            State after = append.apply(before);
+            if (after == null || end != after.cells().length()) {
+                return null;
+            }
+            return start == (after.equals(before) ? end : append.start(before)) ? after : null;
         }
     }
 

@@ -4,6 +4,7 @@ import com.google.protobuf.MessageLite;
 import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.wire.AppendRecords;
 import io.cairn.protocol.wire.CutObject;
 import io.cairn.protocol.wire.DeleteObjects;
 import io.cairn.protocol.wire.ErrorCode;
@@ -11,6 +12,7 @@ import io.cairn.protocol.wire.Failure;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Member;
 import io.cairn.protocol.wire.Mutation;
+import io.cairn.protocol.wire.MutationDone;
 import io.cairn.protocol.wire.ObjectData;
 import io.cairn.protocol.wire.ObjectName;
 import io.cairn.protocol.wire.ReadObject;
@@ -19,6 +21,7 @@ import io.cairn.protocol.wire.StorageRequest;
 import io.cairn.protocol.wire.WriteObject;
 import io.cairn.storage.store.ReadRange;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeSet;
@@ -66,20 +69,33 @@ final class SimulatedClient {
         ObjectId object = time.anyOf(world.objects);
         int from = time.random.nextInt(Operation.CELLS);
         int count = time.random.nextInt(Operation.CELLS - from + 1);
-        int kind = time.random.nextInt(20);
-        if (kind < 9 || unanswered.size() >= MAX_IN_FLIGHT) {
+        if (time.chance(0.45) || unanswered.size() >= MAX_IN_FLIGHT) {
             List<Long> chain = chain(object);
             if (chain.isEmpty()) {
                 refreshMap();
             } else {
                 read(object, time.chance(0.5) ? 0 : from, count, time.anyOf(chain), this::refreshMap);
             }
-        } else if (kind < 17) {
-            long era = Math.max(0, world.era - (time.chance(0.1) ? 2 : 0));
-            mutate(object, new Operation.Write(era, from, count, world.nextMark()), _ -> {});
         } else {
-            mutate(object, kind < 19 ? new Operation.Cut(++world.era, from) : new Operation.Delete(), _ -> {});
+            mutate(object, drawMutation(from, count), _ -> {});
         }
+    }
+
+    private Operation drawMutation(int from, int count) {
+        long era = Math.max(0, world.era - (time.chance(0.1) ? 2 : 0));
+        int kind = time.random.nextInt(20);
+        if (kind < 8) {
+            Operation.Write write = new Operation.Write(era, from, count, world.nextMark());
+            return kind == 0 ? new Operation.Carry(write) : write;
+        }
+        if (kind < 14) {
+            List<String> records = new ArrayList<>();
+            for (long left = time.upTo(4); left >= 0; left--) {
+                records.add(String.valueOf(world.nextMark()).repeat(1 + time.random.nextInt(Operation.LONGEST_RECORD)));
+            }
+            return new Operation.Append(era, time.chance(0.2) ? from : 0, records);
+        }
+        return kind < 18 ? new Operation.Cut(++world.era, from) : new Operation.Delete();
     }
 
     /** @param onAnswer is told the refusal, or null for success */
@@ -184,28 +200,48 @@ final class SimulatedClient {
         private int attempts;
         private boolean answered;
         private ErrorCode refusal;
+        private MessageLite firstAnswer;
 
         Change(ObjectId object, Operation operation, Consumer<ErrorCode> onAnswer) {
             this.object = object;
             this.operation = operation;
             this.onAnswer = onAnswer;
             unanswered.add(sequence);
-            if (operation instanceof Operation.Write(long era, int from, int count, char mark)) {
-                bytes = bytesOf(String.valueOf(mark).repeat(count));
-                int offset = from * Operation.CELL;
-                mutation.setWrite(WriteObject.newBuilder()
-                        .setObject(name(object))
-                        .setEra(era)
-                        .setOffset(offset)
-                        .setChecksums(Checksums.of(offset, ByteBuffer.wrap(bytes))));
-            } else if (operation instanceof Operation.Cut(long era, int length)) {
-                mutation.setCut(CutObject.newBuilder()
-                        .setObject(name(object))
-                        .setEra(era)
-                        .setLength(length * Operation.CELL));
-            } else {
-                mutation.setDelete(DeleteObjects.newBuilder().addObjects(name(object)));
+            switch (operation) {
+                case Operation.Write write -> mutation.setWrite(encode(write));
+                case Operation.Carry(Operation.Write write) ->
+                    mutation.setWrite(encode(write).setIfEmpty(true));
+                case Operation.Append append -> mutation.setAppend(encode(append));
+                case Operation.Cut(long era, int length) ->
+                    mutation.setCut(CutObject.newBuilder()
+                            .setObject(name(object))
+                            .setEra(era)
+                            .setLength(length * Operation.CELL));
+                default -> mutation.setDelete(DeleteObjects.newBuilder().addObjects(name(object)));
             }
+        }
+
+        private WriteObject.Builder encode(Operation.Write write) {
+            bytes = bytesOf(String.valueOf(write.mark()).repeat(write.count()));
+            int offset = write.from() * Operation.CELL;
+            return WriteObject.newBuilder()
+                    .setObject(name(object))
+                    .setEra(write.era())
+                    .setOffset(offset)
+                    .setChecksums(Checksums.of(offset, ByteBuffer.wrap(bytes)));
+        }
+
+        private AppendRecords.Builder encode(Operation.Append append) {
+            bytes = bytesOf(String.join("", append.records()));
+            return AppendRecords.newBuilder()
+                    .setObject(name(object))
+                    .setEra(append.era())
+                    .setObjectSize(Operation.OBJECT_SIZE * Operation.CELL)
+                    .setLeastOffset(append.leastOffset() * Operation.CELL)
+                    .addAllLengths(append.records().stream()
+                            .map(record -> record.length() * Operation.CELL)
+                            .toList())
+                    .setChecksums(Checksums.of(0, ByteBuffer.wrap(bytes)));
         }
 
         void attempt() {
@@ -220,7 +256,7 @@ final class SimulatedClient {
                     if (code == ErrorCode.STALE_MAP) {
                         retry(attempt, Timeline.MILLI);
                     } else if (code != ErrorCode.UNAVAILABLE) {
-                        settle(code);
+                        settle(answer, code);
                     }
                 });
             }
@@ -235,23 +271,23 @@ final class SimulatedClient {
             });
         }
 
-        private void settle(ErrorCode code) {
+        private void settle(MessageLite answer, ErrorCode code) {
             if (answered) {
                 boolean known = code != ErrorCode.FORGOTTEN && refusal != ErrorCode.FORGOTTEN;
-                if (known && code != refusal) {
-                    throw new AssertionError(operation + " was answered with both " + refusal + " and " + code);
+                if (known && !answer.equals(firstAnswer)) {
+                    throw new AssertionError(operation + " was answered with both " + firstAnswer + " and " + answer);
                 }
                 return;
             }
             answered = true;
             refusal = code;
+            firstAnswer = answer;
             unanswered.remove(requestId.getSequence());
             world.count(code == null ? "mutations" : code.name());
             History history = world.history(object);
             switch (code) {
-                case null -> history.add(operation, start, world.nextInstant());
-                case STALE_ERA ->
-                    history.add(new Operation.StaleWrite(mutation.getWrite().getEra()), start, world.nextInstant());
+                case null -> history.add(outcome((MutationDone) answer), start, world.nextInstant());
+                case STALE_ERA -> history.add(new Operation.StaleWrite(era()), start, world.nextInstant());
                 case FORGOTTEN -> {
                     history.addUncertain(operation, start, world.nextInstant());
                     refreshMap();
@@ -260,6 +296,24 @@ final class SimulatedClient {
                 default -> throw new AssertionError(operation + " was refused with " + code);
             }
             onAnswer.accept(code);
+        }
+
+        private long era() {
+            return mutation.hasAppend()
+                    ? mutation.getAppend().getEra()
+                    : mutation.getWrite().getEra();
+        }
+
+        private Operation outcome(MutationDone done) {
+            if (!(operation instanceof Operation.Append append)) {
+                return operation;
+            }
+            int taken = done.getEnd() - done.getStart();
+            world.count(
+                    taken == bytes.length
+                            ? "appends"
+                            : taken == 0 ? "appends to closed objects" : "appends taken in part");
+            return new Operation.Appended(append, done.getStart() / Operation.CELL, done.getEnd() / Operation.CELL);
         }
     }
 }

@@ -5,9 +5,11 @@ import static org.awaitility.Awaitility.await;
 
 import io.cairn.manager.chain.GroupHealth;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.Limits;
 import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.layout.Checksums;
+import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.transport.Dialer;
@@ -15,8 +17,10 @@ import io.cairn.protocol.transport.Endpoint;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.transport.Reply;
 import io.cairn.protocol.transport.Server;
+import io.cairn.protocol.wire.AppendRecords;
 import io.cairn.protocol.wire.ChainMessage;
 import io.cairn.protocol.wire.ChainReport;
+import io.cairn.protocol.wire.CutObject;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Identity;
@@ -32,6 +36,7 @@ import io.cairn.protocol.wire.StorageRequest;
 import io.cairn.protocol.wire.WriteObject;
 import io.cairn.storage.ManagerLink;
 import io.cairn.storage.StorageRole;
+import io.cairn.storage.store.ObjectStore;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.EventLoop;
@@ -113,6 +118,49 @@ class StorageOverSocketsTest {
     }
 
     @Test
+    void appendsLieEndToEndAndARetryGetsTheFirstOffsetsFromANewHead() throws IOException {
+        start("a", "b", "c");
+        byte[] bytes = randomBytes(1001);
+        Mutation.Builder retried = append(Layouts.GRAIN, bytes, 1, 1000);
+        assertThat(mutate(append(Layouts.GRAIN, bytes, 1001), bytes).join()).isEqualTo(done(0, 1001));
+        assertThat(mutate(retried, bytes).join()).isEqualTo(done(1001, 2002));
+        String head = map.nodeOf(group().getMembers(0).getDisk()).getName();
+
+        stop(head);
+        await().atMost(PATIENT).until(() -> GroupHealth.isWritable(group()) && GroupHealth.copies(group()) == 2);
+        assertThat(mutate(append(Layouts.GRAIN, bytes, 1001), bytes).join()).isEqualTo(done(2002, 3003));
+        assertThat(mutate(retried, bytes).join()).isEqualTo(done(1001, 2002));
+        start(head);
+
+        assertEveryMemberHas(
+                ByteBuffer.allocate(3003).put(bytes).put(bytes).put(bytes).array());
+    }
+
+    @Test
+    void theLongestRecordOverflowsTheLargestObjectAndAFenceKeepsIt() throws IOException {
+        start("a");
+        int size = Layouts.MAX_OBJECT_SIZE;
+        byte[] record = randomBytes(Limits.TRANSFER_BYTES);
+        Mutation.Builder crossing = append(size, record, record.length);
+        crossing.getAppendBuilder().setLeastOffset(size - 1);
+        int end = size - 1 + record.length;
+        assertThat((long) size + size / 4).isLessThanOrEqualTo(ObjectStore.MAX_OBJECT_LENGTH);
+        assertThat(mutate(crossing, record).join()).isEqualTo(done(size - 1, end));
+
+        int era = 0;
+        byte[] one = {1};
+        for (int largest : new int[] {Integer.MAX_VALUE, -1}) {
+            CutObject.Builder fence =
+                    CutObject.newBuilder().setObject(NAME).setEra(++era).setLength(largest);
+            mutate(mutation().setCut(fence), new byte[0]).join();
+            Mutation.Builder current = append(size, one, 1);
+            current.getAppendBuilder().setEra(era);
+            assertThat(mutate(current, one).join()).isEqualTo(done(end, end));
+            assertThat(refusal(mutate(append(size, one, 1), one))).isEqualTo(ErrorCode.STALE_ERA);
+        }
+    }
+
+    @Test
     void oneNodeWorksAloneAndReachesThreeCopiesWhenTwoMoreJoin() throws IOException {
         start("a");
         byte[] bytes = randomBytes(9_000_000);
@@ -136,6 +184,12 @@ class StorageOverSocketsTest {
         assertThat(refusal(mutate(write(0, bytes), new byte[100]))).isEqualTo(ErrorCode.BAD_CHECKSUM);
         assertThat(refusal(mutate(write(1 << 30, bytes), bytes))).isEqualTo(ErrorCode.EFBIG);
         assertThat(refusal(mutate(write(0, bytes).clearId(), bytes))).isEqualTo(ErrorCode.EINVAL);
+        assertThat(refusal(mutate(append(4096, bytes, 100), new byte[100]))).isEqualTo(ErrorCode.BAD_CHECKSUM);
+        assertThat(refusal(mutate(append(399, bytes, 100), bytes))).isEqualTo(ErrorCode.EFBIG);
+        assertThat(refusal(mutate(append(4096, bytes, 101, -1), bytes))).isEqualTo(ErrorCode.EFBIG);
+        assertThat(refusal(mutate(append(4096, bytes, 99), bytes))).isEqualTo(ErrorCode.EINVAL);
+        assertThat(refusal(mutate(append(4096, bytes, 0, 100), bytes))).isEqualTo(ErrorCode.EINVAL);
+        assertThat(refusal(mutate(append(1 << 30, bytes, 100), bytes))).isEqualTo(ErrorCode.EINVAL);
         assertThat(refusal(toHead(stale, bytes))).isEqualTo(ErrorCode.STALE_MAP);
         assertThat(refusal(toHead(elsewhere, bytes))).isEqualTo(ErrorCode.EINVAL);
         assertThat(refusal(toHead(internal, new byte[0]))).isEqualTo(ErrorCode.EPERM);
@@ -199,24 +253,42 @@ class StorageOverSocketsTest {
         return bytes;
     }
 
-    private Mutation.Builder write(int offset, byte[] bytes) {
+    private Mutation.Builder mutation() {
         return Mutation.newBuilder()
                 .setId(RequestId.newBuilder().setClient(1).setSequence(++sequence))
-                .setFirstEpoch(map.epoch())
+                .setFirstEpoch(map.epoch());
+    }
+
+    private Mutation.Builder append(int objectSize, byte[] bytes, Integer... lengths) {
+        return mutation()
+                .setAppend(AppendRecords.newBuilder()
+                        .setObject(NAME)
+                        .setObjectSize(objectSize)
+                        .addAllLengths(List.of(lengths))
+                        .setChecksums(Checksums.of(0, ByteBuffer.wrap(bytes))));
+    }
+
+    private static MutationDone done(int start, int end) {
+        return MutationDone.newBuilder().setStart(start).setEnd(end).build();
+    }
+
+    private Mutation.Builder write(int offset, byte[] bytes) {
+        return mutation()
                 .setWrite(WriteObject.newBuilder()
                         .setObject(NAME)
                         .setOffset(offset)
                         .setChecksums(Checksums.of(offset, ByteBuffer.wrap(bytes))));
     }
 
-    private CompletableFuture<?> mutate(Mutation.Builder mutation, byte[] bytes) {
+    private CompletableFuture<MutationDone> mutate(Mutation.Builder mutation, byte[] bytes) {
         return toHead(request().setMutation(mutation), bytes);
     }
 
-    private CompletableFuture<?> toHead(StorageRequest.Builder request, byte[] bytes) {
+    private CompletableFuture<MutationDone> toHead(StorageRequest.Builder request, byte[] bytes) {
         Endpoint head = endpoint(group().getMembers(0).getDisk());
         return client.call(
-                head, request.build(), List.of(Unpooled.wrappedBuffer(bytes)), MutationDone.parser(), PATIENT);
+                        head, request.build(), List.of(Unpooled.wrappedBuffer(bytes)), MutationDone.parser(), PATIENT)
+                .thenApply(Reply::message);
     }
 
     private StorageRequest.Builder request() {

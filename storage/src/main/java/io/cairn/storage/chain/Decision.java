@@ -2,9 +2,11 @@ package io.cairn.storage.chain;
 
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.GroupId;
+import io.cairn.protocol.wire.AppendRecords;
 import io.cairn.protocol.wire.CutObject;
 import io.cairn.protocol.wire.Effect;
 import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.KeptAnswer;
 import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.MutationDone;
 import io.cairn.protocol.wire.WriteObject;
@@ -16,14 +18,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a mutation does to the objects as they stand. Only the head decides; the others apply its effects.
  *
- * @param refusal unspecified if the mutation succeeds
+ * @param answer what the client is told, now and on every retry. It has no sequence yet.
  */
-record Decision(List<Effect> effects, ErrorCode refusal) {
-    static final Decision NO_SPACE = new Decision(List.of(), ErrorCode.ENOSPC);
-    private static final Decision GONE = new Decision(List.of(), ErrorCode.ESTALE);
-    private static final Decision STALE_ERA = new Decision(List.of(), ErrorCode.STALE_ERA);
+record Decision(List<Effect> effects, KeptAnswer answer) {
+    static final Decision NO_SPACE = refuse(ErrorCode.ENOSPC);
+    static final Decision FORGOTTEN = refuse(ErrorCode.FORGOTTEN);
+    private static final Decision GONE = refuse(ErrorCode.ESTALE);
+    private static final Decision STALE_ERA = refuse(ErrorCode.STALE_ERA);
 
     static Decision of(Mutation mutation, int payloadBytes, GroupId group, ObjectStore store) {
+        if (mutation.hasAppend()) {
+            ObjectId object = Names.id(group, mutation.getAppend().getObject());
+            return append(mutation.getAppend(), object, store.stat(object));
+        }
         if (mutation.hasWrite()) {
             ObjectId object = Names.id(group, mutation.getWrite().getObject());
             return write(mutation.getWrite(), payloadBytes, object, store.stat(object));
@@ -39,11 +46,24 @@ record Decision(List<Effect> effects, ErrorCode refusal) {
                 .toList());
     }
 
-    static void answer(Request request, ErrorCode refusal) {
+    /** How much of the payload, from its start, is stored. */
+    int storedBytes() {
+        return effects.isEmpty() ? 0 : effects.getFirst().getLength();
+    }
+
+    static void tell(Request request, KeptAnswer answer) {
+        ErrorCode refusal = answer.getRefusal();
         switch (refusal) {
-            case ERROR_CODE_UNSPECIFIED -> request.reply(MutationDone.getDefaultInstance(), List.of());
+            case ERROR_CODE_UNSPECIFIED ->
+                request.reply(
+                        MutationDone.newBuilder()
+                                .setStart(answer.getStart())
+                                .setEnd(answer.getEnd())
+                                .build(),
+                        List.of());
             case ENOSPC -> request.fail(refusal, "a disk is full, so nothing was written. Delete files or add a disk.");
-            case STALE_ERA -> request.fail(refusal, "the file was truncated meanwhile, so nothing was written");
+            case STALE_ERA ->
+                request.fail(refusal, "the file was truncated, or lost a writer, meanwhile. Nothing was written.");
             case ESTALE ->
                 request.fail(
                         refusal,
@@ -53,19 +73,49 @@ record Decision(List<Effect> effects, ErrorCode refusal) {
     }
 
     private static Decision write(WriteObject write, int length, ObjectId object, @Nullable ObjectStat stat) {
-        Effect.Builder effect = effect(Effect.Kind.WRITE, object)
-                .setEra(write.getEra())
-                .setOffset(write.getOffset())
-                .setLength(length);
-        if (stat != null) {
-            if (Long.compareUnsigned(stat.stamp().era(), write.getEra()) > 0) {
-                return STALE_ERA;
-            }
-            effect.setOldLength((int) stat.length());
-        } else if (write.getMustExist()) {
-            return GONE;
+        Decision refusal = refusalToWrite(write.getEra(), write.getMustExist(), stat);
+        if (refusal != null) {
+            return refusal;
         }
-        return accept(List.of(effect.build()));
+        if (write.getIfEmpty() && lengthOf(stat) > 0) {
+            return accept(List.of());
+        }
+        return accept(writing(object, write.getEra(), write.getOffset(), length, stat));
+    }
+
+    private static Decision append(AppendRecords append, ObjectId object, @Nullable ObjectStat stat) {
+        Decision refusal = refusalToWrite(append.getEra(), append.getMustExist(), stat);
+        if (refusal != null) {
+            return refusal;
+        }
+        int start = Math.max(lengthOf(stat), append.getLeastOffset());
+        int end = start;
+        for (int i = 0; i < append.getLengthsCount() && end < append.getObjectSize(); i++) {
+            end += append.getLengths(i);
+        }
+        return end == start
+                ? appended(List.of(), lengthOf(stat), lengthOf(stat))
+                : appended(writing(object, append.getEra(), start, end - start, stat), start, end);
+    }
+
+    private static @Nullable Decision refusalToWrite(long era, boolean mustExist, @Nullable ObjectStat stat) {
+        if (stat == null) {
+            return mustExist ? GONE : null;
+        }
+        return Long.compareUnsigned(stat.stamp().era(), era) > 0 ? STALE_ERA : null;
+    }
+
+    private static List<Effect> writing(ObjectId object, long era, int offset, int length, @Nullable ObjectStat stat) {
+        Effect.Builder effect =
+                effect(Effect.Kind.WRITE, object).setEra(era).setOffset(offset).setLength(length);
+        if (stat != null) {
+            effect.setOldLength(lengthOf(stat));
+        }
+        return List.of(effect.build());
+    }
+
+    private static int lengthOf(@Nullable ObjectStat stat) {
+        return stat == null ? 0 : (int) stat.length();
     }
 
     private static Decision cut(CutObject cut, ObjectId object, @Nullable ObjectStat stat) {
@@ -74,7 +124,7 @@ record Decision(List<Effect> effects, ErrorCode refusal) {
                 : Long.compareUnsigned(stat.stamp().era(), cut.getEra()) >= 0) {
             return accept(List.of());
         }
-        int length = stat == null ? 0 : (int) Math.min(stat.length(), cut.getLength());
+        int length = (int) Math.min(lengthOf(stat), Integer.toUnsignedLong(cut.getLength()));
         return accept(List.of(effect(Effect.Kind.TRUNCATE, object)
                 .setEra(cut.getEra())
                 .setOffset(length)
@@ -86,6 +136,15 @@ record Decision(List<Effect> effects, ErrorCode refusal) {
     }
 
     private static Decision accept(List<Effect> effects) {
-        return new Decision(effects, ErrorCode.ERROR_CODE_UNSPECIFIED);
+        return new Decision(effects, KeptAnswer.getDefaultInstance());
+    }
+
+    private static Decision appended(List<Effect> effects, int start, int end) {
+        return new Decision(
+                effects, KeptAnswer.newBuilder().setStart(start).setEnd(end).build());
+    }
+
+    private static Decision refuse(ErrorCode code) {
+        return new Decision(List.of(), KeptAnswer.newBuilder().setRefusal(code).build());
     }
 }

@@ -1,5 +1,6 @@
 package io.cairn.storage.chain;
 
+import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.wire.ChainMessage;
 import io.cairn.protocol.wire.ClientState;
 import io.cairn.protocol.wire.ErrorCode;
@@ -8,6 +9,7 @@ import io.cairn.protocol.wire.KeptAnswer;
 import io.cairn.protocol.wire.LogEntry;
 import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.RequestId;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -23,7 +25,7 @@ final class Head {
     /** Other heads fill the same disks, so each has only this part of their free space in flight. */
     private static final int FREE_SPACE_SHARE = 8;
 
-    private record Waiter(long sequence, Request request, ErrorCode refusal) {}
+    private record Waiter(long sequence, Request request, KeptAnswer answer) {}
 
     private final Term term;
     private final Host host;
@@ -57,16 +59,13 @@ final class Head {
         KeptAnswer kept = Sessions.answerTo(id, client);
         if (kept != null) {
             term.note(Incident.DUPLICATE_ANSWERED);
-            answerWhenCommitted(request, kept.getRefusal());
+            answerWhenCommitted(request, kept);
         } else if (Sessions.isForgotten(mutation, client)) {
-            answerWhenCommitted(request, ErrorCode.FORGOTTEN);
+            answerWhenCommitted(request, Decision.FORGOTTEN.answer());
         } else if (!Sessions.hasRoom(id, client)) {
             request.fail(ErrorCode.UNAVAILABLE, "the client has too many answers that it has not confirmed");
-        } else if (bytes > free) {
-            term.note(Incident.NO_SPACE);
-            start(mutation, request, client, Decision.NO_SPACE);
         } else {
-            start(mutation, request, client, Decision.of(mutation, bytes, copy.id, host.store));
+            start(mutation, request, client, decide(mutation, bytes, free));
         }
         return true;
     }
@@ -88,16 +87,35 @@ final class Head {
         waiters.clear();
     }
 
+    private Decision decide(Mutation mutation, int bytes, long free) {
+        Decision decision = Decision.of(mutation, bytes, copy.id, host.store);
+        if (decision.storedBytes() <= free) {
+            return decision;
+        }
+        term.note(Incident.NO_SPACE);
+        return Decision.NO_SPACE;
+    }
+
     private void start(Mutation mutation, Request request, ClientState client, Decision decision) {
         Forward.Builder forward = Forward.newBuilder()
                 .setEntry(nextEntry().addAllEffects(decision.effects()).addClients(client.getClient()))
-                .addClients(sessions.withAnswer(client, mutation.getId(), decision.refusal()));
-        if (mutation.hasWrite() && !decision.effects().isEmpty()) {
-            flights.launch(forward.setChecksums(mutation.getWrite().getChecksums()), request.payload());
-        } else {
-            flights.launch(forward, Unpooled.EMPTY_BUFFER);
+                .addClients(sessions.withAnswer(client, mutation.getId(), decision.answer()));
+        ByteBuf payload = request.payload();
+        ByteBuf stored = Unpooled.EMPTY_BUFFER;
+        if (decision.storedBytes() > 0) {
+            stored = payload.slice(payload.readerIndex(), decision.storedBytes());
+            forward.setChecksums(
+                    mutation.hasAppend()
+                            ? Checksums.of(decision.answer().getStart(), stored)
+                            : mutation.getWrite().getChecksums());
         }
-        answerWhenCommitted(request, decision.refusal());
+        // The client's checksums are verified after the new ones are made, so the bytes are never without a guard.
+        if (mutation.hasAppend() && !Checksums.match(mutation.getAppend().getChecksums(), 0, payload)) {
+            request.fail(Validation.GARBLED);
+            return;
+        }
+        flights.launch(forward, stored);
+        answerWhenCommitted(request, decision.answer());
     }
 
     private void forget(List<ClientState> silent) {
@@ -130,18 +148,18 @@ final class Head {
         return least;
     }
 
-    private void answerWhenCommitted(Request request, ErrorCode refusal) {
+    private void answerWhenCommitted(Request request, KeptAnswer answer) {
         if (copy.committed == copy.sequence()) {
-            Decision.answer(request, refusal);
+            Decision.tell(request, answer);
         } else {
-            waiters.add(new Waiter(copy.sequence(), request, refusal));
+            waiters.add(new Waiter(copy.sequence(), request, answer));
         }
     }
 
     private void answerCommitted() {
         while (!waiters.isEmpty() && waiters.element().sequence() <= copy.committed) {
             Waiter waiter = waiters.remove();
-            Decision.answer(waiter.request(), waiter.refusal());
+            Decision.tell(waiter.request(), waiter.answer());
         }
         host.held.retry();
     }

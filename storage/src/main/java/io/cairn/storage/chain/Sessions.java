@@ -1,7 +1,6 @@
 package io.cairn.storage.chain;
 
 import io.cairn.protocol.wire.ClientState;
-import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.KeptAnswer;
 import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.RequestId;
@@ -52,7 +51,7 @@ final class Sessions {
                 || id.getSequence() == client.getConfirmedBelow();
     }
 
-    ClientState withAnswer(ClientState client, RequestId id, ErrorCode refusal) {
+    ClientState withAnswer(ClientState client, RequestId id, KeptAnswer given) {
         long confirmedBelow = Math.max(client.getConfirmedBelow(), id.getConfirmedBelow());
         ClientState.Builder next = ClientState.newBuilder()
                 .setClient(client.getClient())
@@ -64,9 +63,7 @@ final class Sessions {
                 next.addAnswers(answer);
             }
         }
-        return next.addAnswers(
-                        KeptAnswer.newBuilder().setSequence(id.getSequence()).setRefusal(refusal))
-                .build();
+        return next.addAnswers(given.toBuilder().setSequence(id.getSequence())).build();
     }
 
     /** The long-silent clients on the next page of a sweep, if one is due. */

@@ -3,9 +3,12 @@ package io.cairn.storage.chain;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.layout.Checksums;
+import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.GroupId;
+import io.cairn.protocol.wire.AppendRecords;
 import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.Failure;
 import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.ObjectName;
 import io.cairn.protocol.wire.ReadObject;
@@ -17,13 +20,20 @@ import io.netty.buffer.ByteBuf;
 
 /** Refuses client requests that are wrong in themselves, whatever state the group is in. */
 final class Validation {
+    static final Failure GARBLED = Failure.newBuilder()
+            .setCode(ErrorCode.BAD_CHECKSUM)
+            .setMessage("the bytes do not match their checksums. Nothing was written.")
+            .build();
+
     private static final int MAX_DELETES = 4096;
 
     private Validation() {}
 
     static void check(StorageRequest message, ByteBuf payload) throws CairnException {
         GroupId group = GroupId.decode(message.getGroup());
-        require(message.getMutation().hasWrite() || !payload.isReadable(), "only a write may carry bytes");
+        require(
+                message.getMutation().hasWrite() || message.getMutation().hasAppend() || !payload.isReadable(),
+                "only a write or an append may carry bytes");
         if (message.hasRead() || message.hasCheck()) {
             ReadObject read = message.hasRead() ? message.getRead() : message.getCheck();
             checkObject(group, read.getObject());
@@ -44,10 +54,8 @@ final class Validation {
                 "a mutation needs a sequence from 1 that its client has not confirmed");
         switch (mutation.getChangeCase()) {
             case WRITE -> checkWrite(group, mutation.getWrite(), payload);
-            case CUT -> {
-                checkObject(group, mutation.getCut().getObject());
-                checkRange(mutation.getCut().getLength(), 0);
-            }
+            case APPEND -> checkAppend(group, mutation.getAppend(), payload.readableBytes());
+            case CUT -> checkObject(group, mutation.getCut().getObject());
             case DELETE -> {
                 require(
                         mutation.getDelete().getObjectsCount() <= MAX_DELETES,
@@ -64,9 +72,29 @@ final class Validation {
         checkObject(group, write.getObject());
         checkRange(write.getOffset(), payload.readableBytes());
         if (!Checksums.match(write.getChecksums(), write.getOffset(), payload)) {
-            throw new CairnException(
-                    ErrorCode.BAD_CHECKSUM, "the bytes do not match their checksums. Nothing was written.");
+            throw new CairnException(GARBLED);
         }
+    }
+
+    /** The checksums are left to the {@link Head}. */
+    private static void checkAppend(GroupId group, AppendRecords append, int payloadBytes) throws CairnException {
+        checkObject(group, append.getObject());
+        checkRange(0, payloadBytes);
+        checkRange(append.getLeastOffset(), 0);
+        require(
+                append.getObjectSize() > 0 && append.getObjectSize() <= Layouts.MAX_OBJECT_SIZE,
+                "an append needs an object size from 1 to " + Layouts.MAX_OBJECT_SIZE + " bytes");
+        int longest = Layouts.maxRecordBytes(append.getObjectSize());
+        long total = 0;
+        for (int i = 0; i < append.getLengthsCount(); i++) {
+            long length = Integer.toUnsignedLong(append.getLengths(i));
+            require(length > 0, "a record cannot be empty");
+            if (length > longest) {
+                throw new CairnException(ErrorCode.EFBIG, "a record may have at most " + longest + " bytes");
+            }
+            total += length;
+        }
+        require(total == payloadBytes, "the lengths of the records do not add up to that of the payload");
     }
 
     private static void checkObject(GroupId group, ObjectName name) throws CairnException {
