@@ -5,6 +5,8 @@ import static io.cairn.protocol.wire.ErrorCode.MALFORMED;
 
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.metadata.stored.SessionRecord;
 import io.cairn.protocol.wire.MetadataReply;
@@ -23,23 +25,23 @@ final class Answers {
 
     /** Decides a request, writing to the transaction that it was made for. */
     @FunctionalInterface
-    interface Decision {
-        MetadataReply make() throws Refusal;
+    interface Attempt {
+        MetadataReply.Builder make() throws Refusal;
     }
 
     private Answers() {}
 
     /** A refusal leaves the transaction with no writes. */
-    static Answer attempt(Transaction transaction, Decision decision) {
+    static Answer attempt(Transaction transaction, Attempt attempt) {
         try {
-            return Answer.newBuilder().setReply(decision.make()).build();
+            return Answer.newBuilder().setReply(attempt.make()).build();
         } catch (Refusal refusal) {
             transaction.discardWrites();
             return refusal.answer();
         }
     }
 
-    static Answer once(Transaction transaction, RequestId id, SessionRecord session, Decision decision) throws Refusal {
+    static Answer once(Transaction transaction, RequestId id, SessionRecord session, Attempt attempt) throws Refusal {
         long sequence = id.getSequence();
         if (sequence < 1 || sequence > MAX_SEQUENCE || id.getConfirmedBelow() < 0) {
             throw new Refusal(MALFORMED, "the request's sequence is out of range");
@@ -51,9 +53,13 @@ final class Answers {
         Key key = Key.of(id.getClient(), sequence);
         Answer first = sequence > session.getHighest() ? null : transaction.get(Tables.ANSWERS, key);
         if (first != null) {
-            return first;
+            return first.hasReply()
+                    ? first.toBuilder()
+                            .setReply(first.getReply().toBuilder().setReplayed(true))
+                            .build()
+                    : first;
         }
-        Answer answer = attempt(transaction, decision);
+        Answer answer = attempt(transaction, attempt);
         SessionRecord.Builder trimmed = forgetBelow(transaction, id.getClient(), session, mark);
         trimmed.setHighest(Math.max(session.getHighest(), sequence));
         transaction.put(Tables.SESSIONS, Key.of(id.getClient()), trimmed.build());

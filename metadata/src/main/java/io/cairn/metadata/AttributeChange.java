@@ -2,6 +2,8 @@ package io.cairn.metadata;
 
 import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.SetAttributes;
 
@@ -23,7 +25,7 @@ final class AttributeChange {
     Inode set(SetAttributes request) throws Refusal {
         Inode inode = paths.find(request.getLocation(), request.getFollow());
         boolean chown = request.hasUid() || request.hasGid();
-        boolean utimes = request.hasAtime() || request.hasMtime();
+        boolean utimes = request.hasAtime() || request.hasMtime() || request.getAtimeNow() || request.getMtimeNow();
         if (!chown && !utimes && !request.hasMode()) {
             return inode;
         }
@@ -39,22 +41,40 @@ final class AttributeChange {
             changed.setMode(caller.modeAfterChmod(request.getMode(), changed.getGid()));
         }
         if (utimes) {
-            caller.requireOwner(inode);
-            changed.setAtime(request.hasAtime() ? request.getAtime() : changed.getAtime());
-            changed.setMtime(request.hasMtime() ? request.getMtime() : changed.getMtime());
+            changeTimes(inode, request, changed);
         }
         return editor.save(inode.with(changed));
     }
 
+    static void setOwner(Caller caller, Inode inode, int uid, int gid, Attributes.Builder changed) throws Refusal {
+        if (uid != UNCHANGED) {
+            caller.requireChown(inode, uid);
+            changed.setUid(uid);
+        }
+        if (gid != UNCHANGED) {
+            caller.requireChgrp(inode, gid);
+            changed.setGid(gid);
+        }
+    }
+
+    private void changeTimes(Inode inode, SetAttributes request, Attributes.Builder changed) throws Refusal {
+        if (request.getAtimeNow() && request.getMtimeNow()) {
+            caller.requireTouch(inode);
+        } else {
+            caller.requireOwner(inode);
+        }
+        if (request.getAtimeNow() || request.hasAtime()) {
+            changed.setAtime(request.getAtimeNow() ? editor.now() : request.getAtime());
+        }
+        if (request.getMtimeNow() || request.hasMtime()) {
+            changed.setMtime(request.getMtimeNow() ? editor.now() : request.getMtime());
+        }
+    }
+
     private void changeOwner(Inode inode, SetAttributes request, Attributes.Builder changed) throws Refusal {
-        if (request.hasUid() && request.getUid() != UNCHANGED) {
-            caller.requireChown(inode, request.getUid());
-            changed.setUid(request.getUid());
-        }
-        if (request.hasGid() && request.getGid() != UNCHANGED) {
-            caller.requireChgrp(inode, request.getGid());
-            changed.setGid(request.getGid());
-        }
+        int uid = request.hasUid() ? request.getUid() : UNCHANGED;
+        int gid = request.hasGid() ? request.getGid() : UNCHANGED;
+        setOwner(caller, inode, uid, gid, changed);
         int mode = caller.modeAfterChown(inode);
         if (mode != inode.mode()) {
             caller.requireOwner(inode);

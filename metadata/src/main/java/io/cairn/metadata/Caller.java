@@ -3,14 +3,27 @@ package io.cairn.metadata;
 import static io.cairn.protocol.wire.ErrorCode.EACCES;
 import static io.cairn.protocol.wire.ErrorCode.EPERM;
 
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Identity;
+import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.User;
+import org.jspecify.annotations.Nullable;
 
-/** Who asks, and every rule about what they may do. The rules are Linux's, with {@code protected_hardlinks} on. */
-record Caller(Identity identity) {
+/**
+ * Who asks, and every rule about what they may do. The rules are Linux's, with {@code protected_hardlinks} on.
+ *
+ * @param behalf the user for whom an administrator's mount asks, once its kernel has checked the permissions
+ */
+record Caller(Identity identity, @Nullable User behalf) {
     private static final int READ = 4;
     private static final int WRITE = 2;
     private static final int SEARCH = 1;
+
+    static Caller of(Identity identity, MetadataRequest request) {
+        return new Caller(identity, isRoot(identity) && request.hasOnBehalfOf() ? request.getOnBehalfOf() : null);
+    }
 
     void requireNode() throws Refusal {
         if (!identity.getNode()) {
@@ -54,6 +67,16 @@ record Caller(Identity identity) {
         }
     }
 
+    /** For setting both times to now. */
+    void requireTouch(Inode inode) throws Refusal {
+        requireAccessWhileOpen(inode, false, true);
+    }
+
+    /** The kernel leaves it to the file system to hide these from a listing. */
+    boolean seesTrustedXattrs() {
+        return isRoot() && (behalf == null || behalf.getUid() == 0);
+    }
+
     /** For adding a name to the directory. */
     void requireAdd(Inode directory) throws Refusal {
         if (!may(directory, WRITE | SEARCH)) {
@@ -95,7 +118,8 @@ record Caller(Identity identity) {
     /** The owner, group and mode of what this caller makes in a directory. */
     Attributes.Builder newInode(Inode directory, Attributes.Type type, int requestedMode) {
         boolean inherits = Modes.has(directory.mode(), Modes.SETGID);
-        int gid = inherits ? directory.attributes().getGid() : identity.getGid();
+        int ownGid = behalf == null ? identity.getGid() : behalf.getGid();
+        int gid = inherits ? directory.attributes().getGid() : ownGid;
         int mode = requestedMode & Modes.ALL;
         if (type == Attributes.Type.DIRECTORY) {
             mode = (mode & (Modes.PERMISSIONS | Modes.STICKY)) | (inherits ? Modes.SETGID : 0);
@@ -104,7 +128,7 @@ record Caller(Identity identity) {
         }
         return Attributes.newBuilder()
                 .setType(type)
-                .setUid(identity.getUid())
+                .setUid(behalf == null ? identity.getUid() : behalf.getUid())
                 .setGid(gid)
                 .setMode(mode);
     }
@@ -143,7 +167,11 @@ record Caller(Identity identity) {
         return isRoot() || identity.getGid() == gid || identity.getGroupsList().contains(gid);
     }
 
-    private boolean isRoot() {
+    boolean isRoot() {
+        return isRoot(identity);
+    }
+
+    private static boolean isRoot(Identity identity) {
         return identity.getAdministrator() || identity.getNode();
     }
 }

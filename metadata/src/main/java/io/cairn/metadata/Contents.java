@@ -3,9 +3,12 @@ package io.cairn.metadata;
 import static io.cairn.protocol.wire.ErrorCode.EFBIG;
 import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 
+import io.cairn.metadata.state.Refusal;
+import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.layout.Extent;
+import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Layout;
@@ -14,10 +17,10 @@ import java.util.List;
 
 /** The limits on a file's content, and the checks of what clients say about it. */
 final class Contents {
-    /** The layout of every new file. */
-    static final Layout LAYOUT = Layout.newBuilder()
+    /** Stands for that of reserved content, which is not known yet. No layout has more objects. */
+    static final Layout FINEST_LAYOUT = Layout.newBuilder()
             .setPool(Defaults.POOL)
-            .setObjectSize(Defaults.OBJECT_SIZE)
+            .setObjectSize(Layouts.GRAIN)
             .build();
 
     /** Of written objects, and of granted ones. It keeps an inode's record small. */
@@ -25,8 +28,16 @@ final class Contents {
 
     private Contents() {}
 
-    static Content.Builder empty(long id) {
-        return Content.newBuilder().setId(id).setLayout(LAYOUT);
+    static Content.Builder empty(long id, Layout layout) {
+        return Content.newBuilder().setId(id).setLayout(layout);
+    }
+
+    static void checkLayout(Layout layout) throws Refusal {
+        try {
+            Layouts.check(layout);
+        } catch (CairnException e) {
+            throw new Refusal(e.code(), e.failure().getMessage());
+        }
     }
 
     static void checkNotNegative(long size) throws Refusal {
@@ -59,10 +70,21 @@ final class Contents {
         }
     }
 
-    static void requireGranted(List<Range> granted, Range written) throws Refusal {
-        if (!Ranges.covers(granted, written.getStart(), written.getEnd())) {
-            throw Refusal.of(EINVAL, "objects were written that had not been granted");
+    /** The written objects of a file of this size, with more that a client reports. */
+    static List<Range> written(Content content, long size, List<Range> reported) throws Refusal {
+        checkObjects(content.getLayout(), reported);
+        long end = below(content.getLayout(), size).getEnd();
+        List<Range> written = content.getWrittenList();
+        for (Range range : reported) {
+            if (!Ranges.covers(content.getGrantedList(), range.getStart(), range.getEnd())) {
+                throw Refusal.of(EINVAL, "objects were written that had not been granted");
+            }
+            if (range.getEnd() > end && range.getStart() < range.getEnd()) {
+                throw Refusal.of(EINVAL, "objects were written past the end of the file");
+            }
+            written = Ranges.plus(written, range);
         }
+        return written;
     }
 
     /** The granted objects, with more that a client asks for. */

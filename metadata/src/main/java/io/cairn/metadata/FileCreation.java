@@ -4,6 +4,8 @@ import static io.cairn.protocol.wire.ErrorCode.EEXIST;
 import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.EISDIR;
 
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.CreateFile;
@@ -15,7 +17,7 @@ final class FileCreation {
     /** Gives a new file its content. */
     @FunctionalInterface
     interface ContentSource {
-        Content.Builder take() throws Refusal;
+        Content.Builder take(Inode directory) throws Refusal;
     }
 
     /** Where the file goes, and what is there now. */
@@ -32,9 +34,12 @@ final class FileCreation {
     }
 
     /** Refuses as {@link #create} would, and changes nothing. */
-    Layout plan() throws Refusal {
-        Inode existing = findTarget().existing();
-        return existing != null && opensExisting() ? existing.content().getLayout() : Contents.LAYOUT;
+    Layout plan(Policies policies) throws Refusal {
+        Target target = findTarget();
+        Inode existing = target.existing();
+        return existing != null && opensExisting()
+                ? existing.content().getLayout()
+                : policies.layoutIn(target.slot().directory());
     }
 
     Inode create(TreeEditor editor, ContentSource source) throws Refusal {
@@ -44,17 +49,32 @@ final class FileCreation {
         if (existing != null && opensExisting()) {
             return existing;
         }
-        Content.Builder content = source.take();
+        Content.Builder content = source.take(slot.directory());
         if (existing != null) {
             editor.unlink(slot, existing);
         }
         Attributes.Builder attributes = caller.newInode(slot.directory(), Attributes.Type.FILE, request.getMode())
                 .setSize(request.getContent().getSize());
         Inode file = editor.draft(slot.place(), content.getId(), attributes).with(content);
-        if (request.hasMtime()) {
-            file = file.with(file.attributes().toBuilder().setMtime(request.getMtime()));
+        return editor.add(slot.directory(), file.with(asRequested(file)));
+    }
+
+    /** The owner and times that the file came to have while its client kept it to itself. */
+    private Attributes.Builder asRequested(Inode file) throws Refusal {
+        Attributes.Builder attributes = file.attributes().toBuilder();
+        if (request.hasOwner()) {
+            AttributeChange.setOwner(
+                    caller,
+                    file,
+                    request.getOwner().getUid(),
+                    request.getOwner().getGid(),
+                    attributes);
+            attributes.setMode(caller.modeAfterChmod(request.getMode(), attributes.getGid()));
         }
-        return editor.add(slot.directory(), file);
+        return attributes
+                .setAtime(request.hasAtime() ? request.getAtime() : attributes.getAtime())
+                .setMtime(request.hasMtime() ? request.getMtime() : attributes.getMtime())
+                .setCtime(request.hasCtime() ? request.getCtime() : attributes.getCtime());
     }
 
     private boolean opensExisting() {

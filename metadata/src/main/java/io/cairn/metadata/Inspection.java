@@ -7,6 +7,12 @@ import com.google.protobuf.ByteString;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
 import io.cairn.consensus.Row;
+import io.cairn.metadata.state.Ids;
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Place;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.state.Tree;
 import io.cairn.metadata.stored.EntryRecord;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.Attributes;
@@ -27,9 +33,11 @@ final class Inspection {
 
     private final Reader reader;
     private final Caller caller;
+    private final Ids ids;
     private final Tree tree;
 
-    Inspection(Reader reader, Caller caller) {
+    Inspection(Reader reader, Caller caller, Ids ids) {
+        this.ids = ids;
         this.reader = reader;
         this.caller = caller;
         this.tree = new Tree(reader);
@@ -59,7 +67,7 @@ final class Inspection {
     }
 
     /** A file's content has its inode's number, so the locators tell which content is in use. */
-    Retired retired(Ids ids, FindRetired request) throws Refusal {
+    Retired retired(FindRetired request) throws Refusal {
         caller.requireNode();
         List<Long> contents = request.getContentsList();
         if (contents.size() > MAX_CONTENTS) {

@@ -1,19 +1,23 @@
 package io.cairn.metadata;
 
 import static io.cairn.protocol.wire.ErrorCode.EEXIST;
+import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.EIO;
 import static io.cairn.protocol.wire.ErrorCode.ENOENT;
 import static io.cairn.protocol.wire.ErrorCode.EPERM;
 
 import com.google.protobuf.ByteString;
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MakeDirectory;
 import io.cairn.protocol.wire.MakeLink;
+import io.cairn.protocol.wire.MakeSpecial;
 import io.cairn.protocol.wire.MakeSymlink;
 import java.util.function.LongSupplier;
 
-/** Makes directories, symbolic links and hard links: the names that must not exist yet. */
+/** Makes directories, special files and links: the names that must not exist yet. */
 final class Linking {
     private final PathWalk paths;
     private final Caller caller;
@@ -51,6 +55,23 @@ final class Linking {
         Slot slot = slotForLink(request.getLocation());
         Attributes.Builder attributes = caller.newInode(slot.directory(), Attributes.Type.SYMLINK, Modes.PERMISSIONS);
         return add(slot, attributes.setTarget(target).setSize(target.size()));
+    }
+
+    Inode makeSpecial(MakeSpecial request) throws Refusal {
+        boolean isDevice = switch (request.getType()) {
+            case CHARACTER_DEVICE, BLOCK_DEVICE -> true;
+            case FIFO, SOCKET -> false;
+            case FILE, DIRECTORY, SYMLINK, UNRECOGNIZED ->
+                throw Refusal.of(EINVAL, "a special file is a pipe, a socket or a device");
+        };
+        Slot slot = slotForLink(request.getLocation());
+        Attributes.Builder attributes = caller.newInode(slot.directory(), request.getType(), request.getMode());
+        if (isDevice) {
+            caller.requireAdd(slot.directory());
+            caller.requireAdministrator();
+            attributes.setDevice(request.getDevice());
+        }
+        return add(slot, attributes);
     }
 
     Inode makeLink(MakeLink request) throws Refusal {

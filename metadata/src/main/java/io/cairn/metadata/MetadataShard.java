@@ -1,6 +1,7 @@
 package io.cairn.metadata;
 
 import io.cairn.consensus.Group;
+import io.cairn.metadata.state.Ids;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.transport.Call;
 import io.cairn.protocol.transport.Handler;
@@ -55,7 +56,7 @@ public final class MetadataShard implements Handler, AutoCloseable {
 
     @Override
     public void handle(Call call) throws CairnException {
-        gate.admit(new Request(new Caller(call.caller()), call.request(MetadataRequest.parser()), answer -> {
+        gate.admit(new Request(call.caller(), call.request(MetadataRequest.parser()), answer -> {
             if (answer.hasFailure()) {
                 call.fail(answer.getFailure());
             } else {

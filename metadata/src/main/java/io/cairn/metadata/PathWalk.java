@@ -7,6 +7,9 @@ import static io.cairn.protocol.wire.ErrorCode.ENOENT;
 import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
 
 import com.google.protobuf.ByteString;
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.wire.Location;
@@ -107,11 +110,18 @@ final class PathWalk {
         if (path.size() > Limits.PATH_BYTES) {
             throw Refusal.of(ENAMETOOLONG, "a path has at most " + Limits.PATH_BYTES + " bytes");
         }
-        for (int i = 0; i < path.size(); i++) {
-            if (path.byteAt(i) == 0) {
-                throw Refusal.of(EINVAL, "a path cannot hold a NUL byte");
+        if (contains(path, (char) 0)) {
+            throw Refusal.of(EINVAL, "a path cannot hold a NUL byte");
+        }
+    }
+
+    static boolean contains(ByteString bytes, char wanted) {
+        for (int i = 0; i < bytes.size(); i++) {
+            if (bytes.byteAt(i) == wanted) {
+                return true;
             }
         }
+        return false;
     }
 
     private Inode resolve(Slot slot, boolean follow) throws Refusal {

@@ -1,11 +1,17 @@
 package io.cairn.metadata;
 
+import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.EISDIR;
 import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
 
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Entry;
 import io.cairn.protocol.wire.ListDirectory;
+import io.cairn.protocol.wire.Location;
+import io.cairn.protocol.wire.Lookup;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Open;
@@ -27,18 +33,34 @@ final class Reads {
     }
 
     static boolean includes(MetadataRequest request) {
-        return request.hasStat() || request.hasOpen() || request.hasList();
+        return request.hasStat() || request.hasLookup() || request.hasOpen() || request.hasList();
     }
 
-    MetadataReply answer(MetadataRequest request) throws Refusal {
+    MetadataReply.Builder answer(MetadataRequest request) throws Refusal {
         if (request.hasStat()) {
             return paths.find(request.getStat().getLocation(), request.getStat().getFollow())
-                    .attributesReply();
+                    .reply();
         }
-        return request.hasOpen() ? open(request.getOpen()) : list(request.getList());
+        if (request.hasLookup()) {
+            return lookUp(request.getLookup());
+        }
+        return request.hasOpen() ? open(request.getOpen()).fullReply() : list(request.getList());
     }
 
-    private MetadataReply open(Open open) throws Refusal {
+    private MetadataReply.Builder lookUp(Lookup lookup) throws Refusal {
+        if (PathWalk.contains(lookup.getName(), '/')) {
+            throw Refusal.of(EINVAL, "a name cannot hold a slash");
+        }
+        Slot slot = paths.lastOf(Location.newBuilder()
+                .setBase(lookup.getDirectory())
+                .setPath(lookup.getName())
+                .build());
+        Inode found = paths.lookUp(slot);
+        MetadataReply.Builder reply = found == null ? MetadataReply.newBuilder() : found.fullReply();
+        return reply.setDirectory(slot.directory().attributes());
+    }
+
+    Inode open(Open open) throws Refusal {
         Inode inode = paths.find(open.getLocation(), true);
         if (inode.isDirectory() && open.getWrite()) {
             throw Refusal.of(EISDIR);
@@ -48,10 +70,10 @@ final class Reads {
         } else {
             caller.requireAccess(inode, open.getRead(), open.getWrite());
         }
-        return inode.requireFile().fileReply();
+        return inode.requireFile();
     }
 
-    private MetadataReply list(ListDirectory list) throws Refusal {
+    private MetadataReply.Builder list(ListDirectory list) throws Refusal {
         Inode directory = paths.find(list.getLocation(), true);
         if (!directory.isDirectory()) {
             throw Refusal.of(ENOTDIR);
@@ -67,7 +89,7 @@ final class Reads {
                     .setName(child.name())
                     .setAttributes(maySearch ? attributes : asReaddirShows(attributes)));
         }
-        return MetadataReply.newBuilder().setPage(page).build();
+        return MetadataReply.newBuilder().setPage(page).setDirectory(directory.attributes());
     }
 
     private static Attributes asReaddirShows(Attributes attributes) {

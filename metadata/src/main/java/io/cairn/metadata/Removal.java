@@ -6,6 +6,8 @@ import static io.cairn.protocol.wire.ErrorCode.EISDIR;
 import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
 import static io.cairn.protocol.wire.ErrorCode.ENOTEMPTY;
 
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
 import io.cairn.protocol.wire.Remove;
 
 /** Takes a name away, as unlink(2), rmdir(2) or remove(3) does. */

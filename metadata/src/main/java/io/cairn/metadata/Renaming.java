@@ -6,6 +6,9 @@ import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
 import static io.cairn.protocol.wire.ErrorCode.ENOTEMPTY;
 
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.wire.Rename;
 import org.jspecify.annotations.Nullable;
 
@@ -27,13 +30,44 @@ final class Renaming {
         Slot from = paths.lastOf(request.getFrom());
         Slot to = paths.lastOf(request.getTo());
         requireName(from);
-        if (!to.isName() && !request.getReplace()) {
+        if (request.getExchange()) {
+            exchange(from, to);
+        } else {
+            move(from, to, request.getReplace());
+        }
+    }
+
+    private void exchange(Slot first, Slot second) throws Refusal {
+        requireName(second);
+        Inode inFirst = paths.occupant(first);
+        Inode inSecond = paths.occupant(second);
+        if (!inFirst.isDirectory()) {
+            requireNoSlash(first);
+        }
+        if (!inSecond.isDirectory()) {
+            requireNoSlash(second);
+        }
+        if (changesParent(first, second)) {
+            requireOutside(second, inFirst);
+            requireOutside(first, inSecond);
+        }
+        if (inFirst.number() != inSecond.number()) {
+            caller.requireRemove(first.directory(), inFirst);
+            caller.requireRemove(second.directory(), inSecond);
+            requireNewParent(first, inFirst, second);
+            requireNewParent(second, inSecond, first);
+            editor.exchange(first, inFirst, second, inSecond);
+        }
+    }
+
+    private void move(Slot from, Slot to, boolean replace) throws Refusal {
+        if (!to.isName() && !replace) {
             throw Refusal.of(EEXIST);
         }
         requireName(to);
         Inode source = paths.occupant(from);
         Inode victim = paths.lookUp(to);
-        if (victim != null && !request.getReplace()) {
+        if (victim != null && !replace) {
             throw Refusal.of(EEXIST);
         }
         if (changesParent(from, to)) {
@@ -66,10 +100,14 @@ final class Renaming {
         }
     }
 
-    private void requireNoCycle(Slot from, Inode source, Slot to, @Nullable Inode victim) throws Refusal {
+    private void requireOutside(Slot to, Inode source) throws Refusal {
         if (source.isDirectory() && tree.isWithin(to.directory(), source)) {
             throw Refusal.of(EINVAL, "a directory cannot be moved into itself");
         }
+    }
+
+    private void requireNoCycle(Slot from, Inode source, Slot to, @Nullable Inode victim) throws Refusal {
+        requireOutside(to, source);
         if (victim != null && victim.isDirectory() && tree.isWithin(from.directory(), victim)) {
             throw Refusal.of(ENOTEMPTY);
         }
@@ -82,6 +120,10 @@ final class Renaming {
         } else {
             Removal.check(caller, to, victim, source.isDirectory());
         }
+        requireNewParent(from, source, to);
+    }
+
+    private void requireNewParent(Slot from, Inode source, Slot to) throws Refusal {
         if (source.isDirectory() && changesParent(from, to)) {
             caller.requireAccess(source, false, true); // Its '..' changes.
         }

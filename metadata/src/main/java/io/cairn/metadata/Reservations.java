@@ -7,8 +7,12 @@ import static java.util.Objects.requireNonNull;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.state.Ids;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.RangeSet;
 import io.cairn.metadata.stored.ReservedBlock;
+import io.cairn.protocol.Defaults;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Range;
@@ -44,7 +48,7 @@ final class Reservations {
         if (count < 1 || count > MAX_COUNT) {
             throw Refusal.of(EINVAL, "1 to " + MAX_COUNT + " content ids can be reserved at once");
         }
-        if (request.getPool() != Contents.LAYOUT.getPool()) {
+        if (request.getPool() != Defaults.POOL) {
             throw Refusal.of(EINVAL, "there is no pool " + Integer.toUnsignedString(request.getPool()));
         }
         int blocks = Math.ceilDiv(count, BLOCK);
@@ -69,7 +73,7 @@ final class Reservations {
 
     void grant(Transaction transaction, long session, long id, Range objects) throws Refusal {
         ReservedBlock block = blockHolding(transaction, session, id);
-        List<Range> granted = Contents.grant(Contents.LAYOUT, granted(transaction, block, id), objects);
+        List<Range> granted = Contents.grant(Contents.FINEST_LAYOUT, granted(transaction, block, id), objects);
         transaction.put(
                 Tables.GRANTS,
                 Key.of(id),
@@ -83,13 +87,17 @@ final class Reservations {
     /** Turns reserved content into a file's. */
     Content.Builder attach(Transaction transaction, long session, WrittenContent written) throws Refusal {
         Contents.checkSize(written.getSize());
-        if (!written.getLayout().equals(Contents.LAYOUT)) {
-            throw Refusal.of(EINVAL, "the content was not written in the layout that was planned");
-        }
+        Contents.checkLayout(written.getLayout());
         Content.Builder content = take(transaction, session, written.getId());
-        Range objects = Contents.below(content.getLayout(), written.getSize());
-        Contents.requireGranted(content.getGrantedList(), objects);
-        return content.addAllWritten(Ranges.plus(List.of(), objects));
+        if (written.getLayout().getPool() != content.getLayout().getPool()) {
+            throw Refusal.of(EINVAL, "the content was reserved in another pool");
+        }
+        content.setLayout(written.getLayout());
+        // A client that names no objects has written them all.
+        List<Range> objects = written.getWrittenCount() > 0
+                ? written.getWrittenList()
+                : List.of(Contents.below(content.getLayout(), written.getSize()));
+        return content.addAllWritten(Contents.written(content.build(), written.getSize(), objects));
     }
 
     void abandon(Transaction transaction, long session, long id) throws Refusal {
@@ -140,7 +148,8 @@ final class Reservations {
     }
 
     private static Content.Builder takeGrants(Transaction transaction, ReservedBlock block, long id) {
-        Content.Builder content = Contents.empty(id).addAllGranted(granted(transaction, block, id));
+        Content.Builder content =
+                Contents.empty(id, Contents.FINEST_LAYOUT).addAllGranted(granted(transaction, block, id));
         content.getLayoutBuilder().setPool(block.getPool());
         if (isExtended(block, id)) {
             transaction.delete(Tables.GRANTS, Key.of(id));

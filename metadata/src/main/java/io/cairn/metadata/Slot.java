@@ -1,6 +1,8 @@
 package io.cairn.metadata;
 
 import com.google.protobuf.ByteString;
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Place;
 
 /**
  * One component of a path, and the directory in which it is looked up.

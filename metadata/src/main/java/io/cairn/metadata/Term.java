@@ -3,6 +3,8 @@ package io.cairn.metadata;
 import io.cairn.consensus.Leadership;
 import io.cairn.consensus.Outcome;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.Defaults;
 import java.util.Optional;
@@ -13,18 +15,16 @@ final class Term {
     private final Leadership leadership;
     private final ChoreQueue chores;
     private final Sessions sessions;
-    private final Operations operations;
+    private final Books books;
     private final Runnable onChores;
     private final Runnable onCommit;
     private boolean clearing;
 
     private Term(MetadataShard.Settings settings, Leadership leadership, Runnable onChores, Runnable onCommit) {
-        Ids ids = new Ids(settings.id());
         this.leadership = leadership;
-        this.chores = new ChoreQueue(ids, settings.nanoClock());
-        Reservations reservations = new Reservations(ids, chores);
-        this.sessions = new Sessions(ids, reservations, settings.nanoClock());
-        this.operations = new Operations(ids, sessions, reservations, chores, settings.wallClock());
+        this.books = Books.open(settings);
+        this.chores = books.chores();
+        this.sessions = books.sessions();
         this.onChores = onChores;
         this.onCommit = onCommit;
     }
@@ -37,7 +37,9 @@ final class Term {
         if (!Tables.isFormatted(transaction)) {
             Tables.format(transaction);
             if (settings.id() == Defaults.ROOT_SHARD) {
-                term.operations.makeRoot(transaction, settings.rootOwner());
+                term.books
+                        .editor(transaction, new Changes())
+                        .addRoot(term.books.ids().next(transaction), settings.rootOwner());
             }
         }
         term.sessions.load(transaction);
@@ -53,7 +55,7 @@ final class Term {
     void serve(Request request, Consumer<Optional<Answer>> respond) {
         Transaction transaction = leadership.begin();
         try {
-            Answer answer = operations.decide(transaction, request.caller(), request.message());
+            Answer answer = new Decision(books, transaction, request).make();
             commit(transaction, committed -> respond.accept(committed ? Optional.of(answer) : Optional.empty()));
         } catch (RuntimeException e) {
             respond.accept(Optional.of(Refusal.unexpected(e).answer()));

@@ -5,20 +5,29 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.Empty;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Place;
+import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.state.Tree;
 import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.metadata.stored.Xattr;
+import io.cairn.metadata.stored.XattrSet;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Identity;
+import java.util.List;
 
-/** Changes the tree, keeping locators, aliases, counts and times in step. It checks nothing. */
+/** Changes the tree, keeping locators, aliases, counts, times and versions in step. It checks nothing. */
 final class TreeEditor {
     private static final int ROOT_MODE = 0755;
 
     private final Transaction transaction;
     private final Tree tree;
     private final ChoreQueue chores;
+    private final Changes changes;
     private final long now;
 
-    TreeEditor(Transaction transaction, ChoreQueue chores, long now) {
+    TreeEditor(Transaction transaction, ChoreQueue chores, Changes changes, long now) {
+        this.changes = changes;
         this.transaction = transaction;
         this.tree = new Tree(transaction);
         this.chores = chores;
@@ -48,21 +57,23 @@ final class TreeEditor {
     }
 
     Inode add(Inode directory, Inode draft) {
-        settle(draft);
         count(directory, draft, 1);
-        return draft;
+        changes.note(draft.place(), draft.number());
+        return settle(draft);
     }
 
-    /** Stores an inode as it is. */
+    /** Stores an inode as its next version. */
     Inode save(Inode inode) {
-        transaction.put(Tables.ENTRIES, inode.place().key(), inode.stored());
-        return inode;
+        Inode saved = nextVersion(inode);
+        transaction.put(Tables.ENTRIES, saved.place().key(), saved.stored());
+        return saved;
     }
 
-    /** Gives a file or symbolic link another name. */
+    /** Gives anything but a directory another name. */
     Inode link(Slot slot, Inode inode) {
         addAlias(slot.place(), inode);
         count(slot.directory(), inode, 1);
+        changes.note(slot.place(), inode.number());
         return save(relinked(inode, 1));
     }
 
@@ -70,10 +81,7 @@ final class TreeEditor {
     void unlink(Slot slot, Inode inode) {
         vacate(slot, inode);
         if (inode.isDirectory() || inode.attributes().getLinks() == 1) {
-            transaction.delete(Tables.LOCATORS, Key.of(inode.number()));
-            if (inode.isFile()) {
-                chores.fileDeleted(transaction, inode);
-            }
+            destroy(nextVersion(relinked(inode, -inode.attributes().getLinks())));
         } else if (slot.holds(inode)) {
             Place heir = tree.aliases(inode.number(), null, 1).getFirst();
             transaction.delete(Tables.ALIASES, Tree.aliasKey(inode.number(), heir));
@@ -86,7 +94,34 @@ final class TreeEditor {
     /** Moves a name to a slot that is empty. */
     void move(Slot from, Slot to, Inode inode) {
         vacate(from, inode);
+        arrive(from, to, inode);
+    }
+
+    /** Swaps two different inodes' names. */
+    void exchange(Slot first, Inode inFirst, Slot second, Inode inSecond) {
+        vacate(first, inFirst);
+        vacate(second, inSecond);
+        arrive(first, second, inFirst);
+        arrive(second, first, inSecond);
+    }
+
+    /** Replaces all of an inode's extended attributes. The caller saves the result. */
+    Inode withXattrs(Inode inode, List<Xattr> xattrs) {
+        Key key = Key.of(inode.number());
+        if (xattrs.isEmpty()) {
+            transaction.delete(Tables.XATTRS, key);
+        } else {
+            transaction.put(
+                    Tables.XATTRS,
+                    key,
+                    XattrSet.newBuilder().addAllXattrs(xattrs).build());
+        }
+        return inode.with(inode.attributes().toBuilder().setHasXattrs(!xattrs.isEmpty()));
+    }
+
+    private void arrive(Slot from, Slot to, Inode inode) {
         count(to.directory(), inode, 1);
+        changes.note(to.place(), inode.number());
         if (from.holds(inode)) {
             settle(new Inode(to.place(), relinked(inode, 0).stored()));
         } else {
@@ -95,9 +130,26 @@ final class TreeEditor {
         }
     }
 
-    private void settle(Inode inode) {
-        save(inode);
+    private void destroy(Inode inode) {
+        transaction.delete(Tables.LOCATORS, Key.of(inode.number()));
+        if (inode.attributes().getHasXattrs()) {
+            transaction.delete(Tables.XATTRS, Key.of(inode.number()));
+        }
+        if (inode.isFile()) {
+            chores.fileDeleted(transaction, inode);
+        }
+    }
+
+    private Inode nextVersion(Inode inode) {
+        Inode next = inode.with(
+                inode.attributes().toBuilder().setVersion(inode.attributes().getVersion() + 1));
+        changes.note(next);
+        return next;
+    }
+
+    private Inode settle(Inode inode) {
         transaction.put(Tables.LOCATORS, Key.of(inode.number()), inode.place());
+        return save(inode);
     }
 
     private void addAlias(Place place, Inode inode) {
@@ -114,6 +166,7 @@ final class TreeEditor {
             transaction.delete(Tables.ALIASES, Tree.aliasKey(inode.number(), slot.place()));
         }
         count(slot.directory(), inode, -1);
+        changes.note(slot.place(), 0);
     }
 
     private Inode relinked(Inode inode, int change) {
@@ -124,19 +177,14 @@ final class TreeEditor {
 
     /** Notes that a name came or went. The directory is read again, since one change may do this to it thrice. */
     private void count(Inode directory, Inode child, int change) {
-        Key key = directory.place().key();
-        EntryRecord current = requireNonNull(transaction.get(Tables.ENTRIES, key));
+        EntryRecord current =
+                requireNonNull(transaction.get(Tables.ENTRIES, directory.place().key()));
+        EntryRecord.Builder counted = current.toBuilder().setEntries(current.getEntries() + change);
         Attributes.Builder attributes =
-                current.getAttributes().toBuilder().setMtime(now).setCtime(now);
+                counted.getAttributesBuilder().setMtime(now).setCtime(now);
         if (child.isDirectory()) {
             attributes.setLinks(attributes.getLinks() + change);
         }
-        transaction.put(
-                Tables.ENTRIES,
-                key,
-                current.toBuilder()
-                        .setAttributes(attributes)
-                        .setEntries(current.getEntries() + change)
-                        .build());
+        save(new Inode(directory.place(), counted.build()));
     }
 }

@@ -1,6 +1,9 @@
 package io.cairn.metadata;
 
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.BeginTruncate;
 import io.cairn.protocol.wire.Content;

@@ -1,8 +1,10 @@
 package io.cairn.metadata;
 
-import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.STALE_ERA;
 
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.AcceptLoss;
 import io.cairn.protocol.wire.Attributes;
@@ -34,21 +36,12 @@ final class Writing {
         Inode file = writable(request.getInode());
         Content content = file.content();
         Contents.checkSize(request.getSize());
-        Contents.checkObjects(content.getLayout(), request.getWrittenList());
+
         if (request.getEra() != content.getEra() || content.hasCutAt()) {
             throw new Refusal(STALE_ERA, "the file was truncated while it was being written");
         }
         long size = Math.max(file.attributes().getSize(), request.getSize());
-        long end = Contents.below(content.getLayout(), size).getEnd();
-        List<Range> written = content.getWrittenList();
-        for (Range range : request.getWrittenList()) {
-            Contents.requireGranted(content.getGrantedList(), range);
-            if (range.getEnd() > end && range.getStart() < range.getEnd()) {
-                throw Refusal.of(EINVAL, "objects were written past the end of the file");
-            }
-            written = Ranges.plus(written, range);
-        }
-        return modify(file, size, content.toBuilder(), written);
+        return modify(file, size, content.toBuilder(), Contents.written(content, size, request.getWrittenList()));
     }
 
     Inode acceptLoss(AcceptLoss request) throws Refusal {
@@ -76,6 +69,10 @@ final class Writing {
                 .setMode(caller.modeAfterWrite(file))
                 .setMtime(editor.now())
                 .setCtime(editor.now());
-        return editor.save(file.with(attributes).with(content.clearWritten().addAllWritten(Contents.bounded(written))));
+        Inode changed = file.with(attributes).with(content.clearWritten().addAllWritten(Contents.bounded(written)));
+        if (file.attributes().getHasXattrs() && !caller.isRoot()) {
+            changed = editor.withXattrs(changed, Xattrs.withoutPrivileges(tree.xattrs(file)));
+        }
+        return editor.save(changed);
     }
 }

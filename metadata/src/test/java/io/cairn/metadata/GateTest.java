@@ -10,6 +10,8 @@ import io.cairn.consensus.Leadership;
 import io.cairn.consensus.LeadershipListener;
 import io.cairn.consensus.Transaction;
 import io.cairn.consensus.memory.MemoryGroup;
+import io.cairn.metadata.state.Place;
+import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.ClusterKey;
@@ -53,7 +55,7 @@ class GateTest {
         TestShard leader = new TestShard(1);
         Gate follower = gateOf("node2", leader.group);
         List<Answer> answers = new ArrayList<>();
-        follower.admit(new Request(new Caller(TestShard.ROOT), STAT_ROOT, answers::add));
+        follower.admit(new Request(TestShard.ROOT, STAT_ROOT, answers::add));
         assertThat(answers)
                 .singleElement()
                 .extracting(answer -> answer.getFailure().getLeader())
@@ -67,7 +69,7 @@ class GateTest {
         Gate gate = gateOf("node1", group);
         List<Answer> answers = new ArrayList<>();
         for (int i = 0; i <= Gate.MAX_WAITING; i++) {
-            gate.admit(new Request(new Caller(TestShard.ROOT), STAT_ROOT, answers::add));
+            gate.admit(new Request(TestShard.ROOT, STAT_ROOT, answers::add));
         }
         assertThat(answers)
                 .singleElement()
@@ -113,7 +115,7 @@ class GateTest {
         Gate gate = gateOf("node1", group);
         gate.gained(granted.getFirst());
         List<Answer> answers = new ArrayList<>();
-        gate.admit(new Request(new Caller(TestShard.ROOT), STAT_ROOT, answers::add));
+        gate.admit(new Request(TestShard.ROOT, STAT_ROOT, answers::add));
         assertThat(answers.getFirst().getFailure().getMessage()).contains("format 9");
     }
 

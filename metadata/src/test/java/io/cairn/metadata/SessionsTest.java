@@ -3,6 +3,7 @@ package io.cairn.metadata;
 import static io.cairn.protocol.wire.ErrorCode.MALFORMED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Answer;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -51,9 +51,7 @@ final class TestShard {
     CompletableFuture<Answer> send(Identity caller, MetadataRequest request) {
         CompletableFuture<Answer> answer = new CompletableFuture<>();
         gate.admit(new Request(
-                new Caller(caller),
-                request,
-                given -> assertThat(answer.complete(given)).isTrue()));
+                caller, request, given -> assertThat(answer.complete(given)).isTrue()));
         runTasks();
         return answer;
     }

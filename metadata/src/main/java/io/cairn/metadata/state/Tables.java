@@ -1,4 +1,4 @@
-package io.cairn.metadata;
+package io.cairn.metadata.state;
 
 import static io.cairn.protocol.wire.ErrorCode.INTERNAL;
 
@@ -13,57 +13,62 @@ import io.cairn.metadata.stored.EntryRecord;
 import io.cairn.metadata.stored.RangeSet;
 import io.cairn.metadata.stored.ReservedBlock;
 import io.cairn.metadata.stored.SessionRecord;
+import io.cairn.metadata.stored.XattrSet;
 import io.cairn.protocol.wire.Content;
 
 /** All that a shard stores. A table's id is never reused. */
-final class Tables {
+public final class Tables {
     private static final long FORMAT = 1;
     private static final Codec<Empty> NOTHING = Codec.of(Empty::toByteArray, Empty::parseFrom);
     private static final Codec<RangeSet> RANGES = Codec.of(RangeSet::toByteArray, RangeSet::parseFrom);
 
     /** One row: the format of the other tables. */
-    static final Table<Long> VERSION = Table.uncached(1, Codec.LONG);
+    public static final Table<Long> VERSION = Table.uncached(1, Codec.LONG);
 
     /** One row: the least id that has not been handed out. */
-    static final Table<Long> NEXT_ID = Table.cached(2, Codec.LONG);
+    public static final Table<Long> NEXT_ID = Table.cached(2, Codec.LONG);
 
     /** By directory and name. */
-    static final Table<EntryRecord> ENTRIES =
+    public static final Table<EntryRecord> ENTRIES =
             Table.cached(3, Codec.of(EntryRecord::toByteArray, EntryRecord::parseFrom));
 
     /** By inode: the entry that holds it. */
-    static final Table<Place> LOCATORS = Table.cached(4, Codec.of(Place::toBytes, Place::fromBytes));
+    public static final Table<Place> LOCATORS = Table.cached(4, Codec.of(Place::toBytes, Place::fromBytes));
 
     /** By inode, directory and name: a file's other names. */
-    static final Table<Empty> ALIASES = Table.uncached(5, NOTHING);
+    public static final Table<Empty> ALIASES = Table.uncached(5, NOTHING);
 
     /** By session. */
-    static final Table<SessionRecord> SESSIONS =
+    public static final Table<SessionRecord> SESSIONS =
             Table.cached(6, Codec.of(SessionRecord::toByteArray, SessionRecord::parseFrom));
 
     /** By session and sequence. */
-    static final Table<Answer> ANSWERS = Table.uncached(7, Codec.of(Answer::toByteArray, Answer::parseFrom));
+    public static final Table<Answer> ANSWERS = Table.uncached(7, Codec.of(Answer::toByteArray, Answer::parseFrom));
 
     /** By content id divided by 64. */
-    static final Table<ReservedBlock> BLOCKS =
+    public static final Table<ReservedBlock> BLOCKS =
             Table.cached(8, Codec.of(ReservedBlock::toByteArray, ReservedBlock::parseFrom));
 
     /** By session: the keys of its blocks. */
-    static final Table<RangeSet> HOLDINGS = Table.cached(9, RANGES);
+    public static final Table<RangeSet> HOLDINGS = Table.cached(9, RANGES);
 
     /** By reserved content id: its granted objects, where they are more than object 0. */
-    static final Table<RangeSet> GRANTS = Table.uncached(10, RANGES);
+    public static final Table<RangeSet> GRANTS = Table.uncached(10, RANGES);
 
     /** By a ticket that rises with time. */
-    static final Table<Content> PURGES = Table.uncached(11, Codec.of(Content::toByteArray, Content::parseFrom));
+    public static final Table<Content> PURGES = Table.uncached(11, Codec.of(Content::toByteArray, Content::parseFrom));
 
     /** By inode: the files that have {@code cut_at} set. */
-    static final Table<Empty> TRUNCATES = Table.uncached(12, NOTHING);
+    public static final Table<Empty> TRUNCATES = Table.uncached(12, NOTHING);
+
+    /** By inode, for those that say they have extended attributes. */
+    public static final Table<XattrSet> XATTRS =
+            Table.uncached(13, Codec.of(XattrSet::toByteArray, XattrSet::parseFrom));
 
     private Tables() {}
 
     /** False for a shard that has never had a leader. An unknown format is refused. */
-    static boolean isFormatted(Reader reader) throws Refusal {
+    public static boolean isFormatted(Reader reader) throws Refusal {
         Long format = reader.get(VERSION, Key.EMPTY);
         if (format != null && format != FORMAT) {
             throw new Refusal(
@@ -74,7 +79,7 @@ final class Tables {
         return format != null;
     }
 
-    static void format(Transaction transaction) {
+    public static void format(Transaction transaction) {
         transaction.put(VERSION, Key.EMPTY, FORMAT);
     }
 }

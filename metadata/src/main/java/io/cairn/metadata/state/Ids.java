@@ -1,4 +1,4 @@
-package io.cairn.metadata;
+package io.cairn.metadata.state;
 
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
@@ -8,34 +8,34 @@ import io.cairn.consensus.Transaction;
  * Hands out the numbers of inodes, content and sessions from one counter that only rises. The high bits hold the
  * shard's id less one, so numbers are unique in the cluster and the first of shard 1 is the root's.
  */
-final class Ids {
+public final class Ids {
     private static final int COUNTER_BITS = 48;
-    static final int MAX_SHARD = 1 << (Long.SIZE - 1 - COUNTER_BITS);
+    public static final int MAX_SHARD = 1 << (Long.SIZE - 1 - COUNTER_BITS);
 
     private final long first;
 
-    Ids(int shard) {
+    public Ids(int shard) {
         first = ((shard - 1L) << COUNTER_BITS) + 1;
     }
 
-    long next(Transaction transaction) {
+    public long next(Transaction transaction) {
         return take(transaction, 1, 1);
     }
 
     /** The first of {@code count} consecutive numbers, which is a multiple of {@code alignment}. */
-    long take(Transaction transaction, int count, int alignment) {
+    public long take(Transaction transaction, int count, int alignment) {
         long start = Math.ceilDiv(peek(transaction), alignment) * alignment;
         transaction.put(Tables.NEXT_ID, Key.EMPTY, start + count);
         return start;
     }
 
     /** The least number that may yet be handed out. */
-    long peek(Reader reader) {
+    public long peek(Reader reader) {
         Long next = reader.get(Tables.NEXT_ID, Key.EMPTY);
         return next == null ? first : next;
     }
 
-    boolean wasHandedOut(Reader reader, long id) {
+    public boolean wasHandedOut(Reader reader, long id) {
         return first <= id && id < peek(reader);
     }
 }

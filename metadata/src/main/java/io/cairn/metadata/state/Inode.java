@@ -1,4 +1,4 @@
-package io.cairn.metadata;
+package io.cairn.metadata.state;
 
 import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.EISDIR;
@@ -11,33 +11,33 @@ import io.cairn.protocol.wire.MetadataReply;
 import java.io.UncheckedIOException;
 
 /** An inode as it was read, with the entry that holds it. Later writes do not show in it. */
-record Inode(Place place, EntryRecord stored) {
-    Attributes attributes() {
+public record Inode(Place place, EntryRecord stored) {
+    public Attributes attributes() {
         return stored.getAttributes();
     }
 
-    long number() {
+    public long number() {
         return attributes().getInode();
     }
 
-    int mode() {
+    public int mode() {
         return attributes().getMode();
     }
 
-    boolean isFile() {
+    public boolean isFile() {
         return attributes().getType() == Attributes.Type.FILE;
     }
 
-    boolean isDirectory() {
+    public boolean isDirectory() {
         return attributes().getType() == Attributes.Type.DIRECTORY;
     }
 
-    boolean isSymlink() {
+    public boolean isSymlink() {
         return attributes().getType() == Attributes.Type.SYMLINK;
     }
 
     /** Parsed anew on each call. */
-    Content content() {
+    public Content content() {
         try {
             return Content.parseFrom(stored.getContent());
         } catch (InvalidProtocolBufferException e) {
@@ -45,31 +45,30 @@ record Inode(Place place, EntryRecord stored) {
         }
     }
 
-    Inode with(Attributes.Builder attributes) {
+    public Inode with(Attributes.Builder attributes) {
         return new Inode(place, stored.toBuilder().setAttributes(attributes).build());
     }
 
-    Inode with(Content.Builder content) {
+    public Inode with(Content.Builder content) {
         return new Inode(
                 place,
                 stored.toBuilder().setContent(content.build().toByteString()).build());
     }
 
-    Inode requireFile() throws Refusal {
+    public Inode requireFile() throws Refusal {
         if (isFile()) {
             return this;
         }
-        throw isDirectory() ? Refusal.of(EISDIR) : Refusal.of(EINVAL, "a symbolic link has no content");
+        throw isDirectory() ? Refusal.of(EISDIR) : Refusal.of(EINVAL, "only a regular file has content");
     }
 
-    MetadataReply attributesReply() {
-        return MetadataReply.newBuilder().setAttributes(attributes()).build();
+    /** The start of a reply about this inode. */
+    public MetadataReply.Builder reply() {
+        return MetadataReply.newBuilder().setAttributes(attributes());
     }
 
-    MetadataReply fileReply() {
-        return MetadataReply.newBuilder()
-                .setAttributes(attributes())
-                .setContent(content())
-                .build();
+    /** With the content too, if this is a file. */
+    public MetadataReply.Builder fullReply() {
+        return isFile() ? reply().setContent(content()) : reply();
     }
 }

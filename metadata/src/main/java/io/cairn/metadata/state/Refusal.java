@@ -1,19 +1,7 @@
-package io.cairn.metadata;
+package io.cairn.metadata.state;
 
-import static io.cairn.protocol.wire.ErrorCode.EACCES;
-import static io.cairn.protocol.wire.ErrorCode.EBUSY;
-import static io.cairn.protocol.wire.ErrorCode.EEXIST;
-import static io.cairn.protocol.wire.ErrorCode.EFBIG;
-import static io.cairn.protocol.wire.ErrorCode.EINVAL;
+import static io.cairn.protocol.wire.ErrorCode.E2BIG;
 import static io.cairn.protocol.wire.ErrorCode.EIO;
-import static io.cairn.protocol.wire.ErrorCode.EISDIR;
-import static io.cairn.protocol.wire.ErrorCode.ELOOP;
-import static io.cairn.protocol.wire.ErrorCode.ENAMETOOLONG;
-import static io.cairn.protocol.wire.ErrorCode.ENOENT;
-import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
-import static io.cairn.protocol.wire.ErrorCode.ENOTEMPTY;
-import static io.cairn.protocol.wire.ErrorCode.EPERM;
-import static io.cairn.protocol.wire.ErrorCode.ESTALE;
 import static io.cairn.protocol.wire.ErrorCode.INTERNAL;
 
 import com.google.protobuf.ByteString;
@@ -25,29 +13,29 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Why a request is refused. Refusals are everyday answers, so they carry no stack trace. */
-final class Refusal extends Exception {
+public final class Refusal extends Exception {
     private static final long serialVersionUID = 1;
     private static final Logger LOG = LoggerFactory.getLogger(Refusal.class);
 
     private final ErrorCode code;
 
-    Refusal(ErrorCode code, String cause) {
+    public Refusal(ErrorCode code, String cause) {
         super(cause, null, false, false);
         this.code = code;
     }
 
     /** With the words that the C library has for the code. */
-    static Refusal of(ErrorCode code) {
+    public static Refusal of(ErrorCode code) {
         return new Refusal(code, describe(code));
     }
 
     /** With those words, and a detail after them. */
-    static Refusal of(ErrorCode code, String detail) {
+    public static Refusal of(ErrorCode code, String detail) {
         return new Refusal(code, describe(code) + " (" + detail + ")");
     }
 
     /** Logs a failing disk or a bug, and words it for the caller. */
-    static Refusal unexpected(RuntimeException thrown) {
+    public static Refusal unexpected(RuntimeException thrown) {
         LOG.error("A metadata operation failed", thrown);
         return new Refusal(
                 thrown instanceof UncheckedIOException ? EIO : INTERNAL,
@@ -55,7 +43,7 @@ final class Refusal extends Exception {
     }
 
     /** A name as it may appear in a message: nothing in it can act on a terminal or split a log line. */
-    static String quote(ByteString name) {
+    public static String quote(ByteString name) {
         return name.isEmpty() ? "'/'" : "'" + name.toStringUtf8().replaceAll("[\\p{Cc}\\p{Cf}]", "?") + "'";
     }
 
@@ -74,15 +62,22 @@ final class Refusal extends Exception {
             case EBUSY -> "resource busy";
             case EFBIG -> "file too large";
             case ESTALE -> "stale file handle";
+            case ENOSPC -> "no space left";
+            case EBADF -> "bad file descriptor";
+            case EAGAIN -> "resource temporarily unavailable";
+            case ENODATA -> "no such attribute";
+            case E2BIG -> "argument too long";
+            case ERANGE -> "out of range";
+            case EOPNOTSUPP -> "operation not supported";
             default -> code.name();
         };
     }
 
-    ErrorCode code() {
+    public ErrorCode code() {
         return code;
     }
 
-    Answer answer() {
+    public Answer answer() {
         return Answer.newBuilder()
                 .setFailure(Failure.newBuilder().setCode(code).setMessage(getMessage()))
                 .build();

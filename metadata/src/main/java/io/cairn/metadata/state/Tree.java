@@ -1,4 +1,4 @@
-package io.cairn.metadata;
+package io.cairn.metadata.state;
 
 import static io.cairn.protocol.wire.ErrorCode.EIO;
 import static io.cairn.protocol.wire.ErrorCode.ESTALE;
@@ -8,30 +8,30 @@ import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
 import io.cairn.consensus.Row;
 import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.metadata.stored.Xattr;
+import io.cairn.metadata.stored.XattrSet;
 import io.cairn.protocol.Defaults;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads inodes and directory entries. It checks no permission. */
-final class Tree {
+public final class Tree {
     /** An entry of a directory. The inode's own place differs if this is not its first name. */
-    record Child(ByteString name, Inode inode) {}
+    public record Child(ByteString name, Inode inode) {}
 
     private final Reader reader;
 
-    Tree(Reader reader) {
+    public Tree(Reader reader) {
         this.reader = reader;
     }
 
-    @Nullable
-    Inode at(Place place) throws Refusal {
+    public @Nullable Inode at(Place place) throws Refusal {
         EntryRecord entry = reader.get(Tables.ENTRIES, place.key());
         return entry == null ? null : resolve(place, entry);
     }
 
-    @Nullable
-    Inode find(long number) throws Refusal {
+    public @Nullable Inode find(long number) throws Refusal {
         Place place = reader.get(Tables.LOCATORS, Key.of(number));
         if (place == null) {
             return null;
@@ -44,7 +44,7 @@ final class Tree {
     }
 
     /** For a number that a caller gave. */
-    Inode get(long number) throws Refusal {
+    public Inode get(long number) throws Refusal {
         Inode inode = find(number);
         if (inode == null) {
             throw Refusal.of(ESTALE, "the file has been deleted");
@@ -53,7 +53,7 @@ final class Tree {
     }
 
     /** For a number that another record gave. */
-    Inode referenced(long number) throws Refusal {
+    public Inode referenced(long number) throws Refusal {
         Inode inode = find(number);
         if (inode == null) {
             throw damaged(number);
@@ -62,14 +62,14 @@ final class Tree {
     }
 
     /** The root is its own parent. */
-    Inode parentOf(Inode inode) throws Refusal {
+    public Inode parentOf(Inode inode) throws Refusal {
         return inode.number() == Defaults.ROOT_INODE
                 ? inode
                 : referenced(inode.place().directory());
     }
 
     /** Whether the directory is the ancestor, or lies below it. */
-    boolean isWithin(Inode directory, Inode ancestor) throws Refusal {
+    public boolean isWithin(Inode directory, Inode ancestor) throws Refusal {
         Inode current = directory;
         while (current.number() != ancestor.number() && current.number() != Defaults.ROOT_INODE) {
             current = parentOf(current);
@@ -77,7 +77,7 @@ final class Tree {
         return current.number() == ancestor.number();
     }
 
-    List<Child> children(long directory, ByteString after, int limit) throws Refusal {
+    public List<Child> children(long directory, ByteString after, int limit) throws Refusal {
         List<Row<EntryRecord>> rows =
                 reader.scan(Tables.ENTRIES, Key.of(directory), new Place(directory, after).key(), limit);
         List<Child> children = new ArrayList<>(rows.size());
@@ -89,7 +89,7 @@ final class Tree {
     }
 
     /** A file's names other than its first, in order. */
-    List<Place> aliases(long number, @Nullable Place after, int limit) {
+    public List<Place> aliases(long number, @Nullable Place after, int limit) {
         return reader
                 .scan(Tables.ALIASES, Key.of(number), after == null ? null : aliasKey(number, after), limit)
                 .stream()
@@ -97,7 +97,18 @@ final class Tree {
                 .toList();
     }
 
-    static Key aliasKey(long number, Place place) {
+    public List<Xattr> xattrs(Inode inode) throws Refusal {
+        if (!inode.attributes().getHasXattrs()) {
+            return List.of();
+        }
+        XattrSet set = reader.get(Tables.XATTRS, Key.of(inode.number()));
+        if (set == null) {
+            throw damaged(inode.number());
+        }
+        return set.getXattrsList();
+    }
+
+    public static Key aliasKey(long number, Place place) {
         return Key.of(number).and(place.toBytes());
     }
 

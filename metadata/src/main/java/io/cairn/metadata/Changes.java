@@ -1,0 +1,35 @@
+package io.cairn.metadata;
+
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Place;
+import io.cairn.protocol.wire.MetadataReply;
+import io.cairn.protocol.wire.NameChange;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What one transaction has done to the tree, for the client that keeps a cache of it. */
+final class Changes {
+    private final Map<Long, Inode> inodes = new LinkedHashMap<>();
+    private final List<NameChange> names = new ArrayList<>();
+
+    /** Notes an inode's latest state. One that is gone has no links. */
+    void note(Inode inode) {
+        inodes.put(inode.number(), inode);
+    }
+
+    /** Notes what a name now stands for: an inode, or 0. */
+    void note(Place place, long inode) {
+        names.add(NameChange.newBuilder()
+                .setDirectory(place.directory())
+                .setName(place.name())
+                .setInode(inode)
+                .build());
+    }
+
+    void describe(MetadataReply.Builder reply) {
+        inodes.values().forEach(inode -> reply.addChanged(inode.attributes()));
+        reply.addAllNames(names);
+    }
+}

@@ -1,0 +1,107 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
+
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tree;
+import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.protocol.Defaults;
+import io.cairn.protocol.layout.Layouts;
+import io.cairn.protocol.wire.GetPolicy;
+import io.cairn.protocol.wire.Layout;
+import io.cairn.protocol.wire.Policy;
+import io.cairn.protocol.wire.SetPolicy;
+import java.math.BigInteger;
+
+/** What directories say about the files below them. Each field comes from the nearest directory that sets it. */
+final class Policies {
+    private static final Policy DEFAULT = Policy.newBuilder()
+            .setObjectSize(Defaults.OBJECT_SIZE)
+            .setStripe(Policy.Stripe.newBuilder().setCount(1))
+            .build();
+
+    private final Tree tree;
+    private final PathWalk paths;
+
+    Policies(Tree tree, PathWalk paths) {
+        this.tree = tree;
+        this.paths = paths;
+    }
+
+    /** For a file that is made in the directory now. */
+    Layout layoutIn(Inode directory) throws Refusal {
+        Layout.Builder layout = layoutOf(inherited(directory)).toBuilder();
+        if (layout.getStripeCount() > 1) {
+            // The two may come from different directories, which no check has seen together.
+            BigInteger size = BigInteger.valueOf(layout.getObjectSize());
+            layout.setStripeUnit(
+                    size.gcd(BigInteger.valueOf(layout.getStripeUnit())).intValue());
+        }
+        return layout.build();
+    }
+
+    Policy get(GetPolicy request) throws Refusal {
+        Inode inode = paths.find(request.getLocation(), true);
+        return shownBy(
+                inode.isDirectory()
+                        ? layoutIn(inode)
+                        : inode.requireFile().content().getLayout());
+    }
+
+    Policy set(Caller caller, TreeEditor editor, SetPolicy request) throws Refusal {
+        Inode directory = paths.find(request.getLocation(), true);
+        if (!directory.isDirectory()) {
+            throw Refusal.of(ENOTDIR, "a policy is set on a directory, for the files that are made in it");
+        }
+        caller.requireOwner(directory);
+        EntryRecord.Builder changed = directory.stored().toBuilder();
+        changed.setPolicy(overlay(request.getPolicy(), changed.getPolicy()));
+        changed.getAttributesBuilder().setCtime(editor.now());
+        Inode draft = new Inode(directory.place(), changed.build());
+        Layout layout = layoutOf(inherited(draft));
+        Contents.checkLayout(layout);
+        editor.save(draft);
+        return shownBy(layout);
+    }
+
+    private Policy inherited(Inode directory) throws Refusal {
+        Inode current = directory;
+        Policy policy = current.stored().getPolicy();
+        while (current.number() != Defaults.ROOT_INODE) {
+            current = tree.parentOf(current);
+            if (current.stored().hasPolicy()) {
+                policy = overlay(policy, current.stored().getPolicy());
+            }
+        }
+        return overlay(policy, DEFAULT);
+    }
+
+    private static Policy overlay(Policy near, Policy far) {
+        Policy.Builder policy = far.toBuilder();
+        if (near.hasObjectSize()) {
+            policy.setObjectSize(near.getObjectSize());
+        }
+        if (near.hasStripe()) {
+            policy.setStripe(near.getStripe());
+        }
+        return policy.build();
+    }
+
+    private static Layout layoutOf(Policy policy) {
+        Layout.Builder layout = Layout.newBuilder().setPool(Defaults.POOL).setObjectSize(policy.getObjectSize());
+        Policy.Stripe stripe = policy.getStripe();
+        if (Integer.toUnsignedLong(stripe.getCount()) > 1) {
+            layout.setStripeUnit(stripe.getUnit()).setStripeCount(stripe.getCount());
+        }
+        return layout.build();
+    }
+
+    private static Policy shownBy(Layout layout) {
+        return Policy.newBuilder()
+                .setObjectSize(layout.getObjectSize())
+                .setStripe(
+                        Policy.Stripe.newBuilder().setUnit(Layouts.unit(layout)).setCount(Layouts.count(layout)))
+                .build();
+    }
+}
