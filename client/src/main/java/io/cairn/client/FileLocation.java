@@ -12,7 +12,12 @@ import java.util.List;
 
 /** The shard that has a path, and where the objects of a file are. Holes have no object. */
 public record FileLocation(int shard, List<StoredObject> objects) {
-    /** One object: the bytes of the file that it covers, and the nodes that serve it, in chain order. */
+    /**
+     * One object, and the nodes that serve it, in chain order.
+     *
+     * @param offset where its first byte is in the file
+     * @param length how many of the file's bytes it covers. In a striped file they do not lie together.
+     */
     public record StoredObject(long index, long offset, long length, List<String> nodes) {}
 
     static FileLocation of(int shard, Content content, long size, ClusterMap map) {
@@ -24,7 +29,7 @@ public record FileLocation(int shard, List<StoredObject> objects) {
                                 .getOrDefault(disk, Disk.getDefaultInstance())
                                 .getNode())
                         .toList();
-                long offset = index * content.getLayout().getObjectSize();
+                long offset = Extent.position(content.getLayout(), index, 0);
                 objects.add(
                         new StoredObject(index, offset, Extent.lengthBefore(content.getLayout(), index, size), nodes));
             }

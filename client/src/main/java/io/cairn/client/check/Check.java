@@ -6,6 +6,8 @@ import com.google.protobuf.ByteString;
 import io.cairn.client.check.Finding.Kind;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Replicas;
+import io.cairn.protocol.layout.Extent;
+import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.wire.InodePage;
 import io.cairn.protocol.wire.ScannedInode;
 import java.io.IOException;
@@ -107,13 +109,30 @@ public final class Check {
             int start = first * BLOCK_SIZE;
             int end = damaged.nextClearBit(first) * BLOCK_SIZE;
             boolean accepted = loss != null && loss.acceptBlocks(object, start, end);
-            int length = Math.min(end, object.length()) - start;
-            report(accepted ? Kind.ZEROED : Kind.DAMAGED, object.inode(), object.offset() + start, length, detail);
+            reportRange(accepted ? Kind.ZEROED : Kind.DAMAGED, object, start, Math.min(end, object.length()), detail);
         }
     }
 
+    /** One finding for each stripe unit, since they lie apart in the file. */
+    private void reportRange(Kind kind, SurveyedObject object, int start, int end, String detail) throws IOException {
+        for (int at = start; at < end; ) {
+            long position = object.positionOf(at);
+            int length = Extent.at(object.layout(), position, end - at).length();
+            report(kind, object.inode(), position, length, detail);
+            at += length;
+        }
+    }
+
+    /** One finding from the object's first byte to its last, however many stripe units it has. */
     private void reportWhole(Kind kind, SurveyedObject object, String detail) throws IOException {
-        report(kind, object.inode(), object.offset(), object.length(), detail);
+        long start = object.positionOf(0);
+        long span = object.length() == 0 ? 0 : object.positionOf(object.length() - 1) + 1 - start;
+        long unit = Layouts.unit(object.layout()) >> 10;
+        String share = span == object.length()
+                ? ""
+                : " (striped: only the first %d KiB of every %d KiB)"
+                        .formatted(unit, unit * Layouts.count(object.layout()));
+        report(kind, object.inode(), start, span, detail + share);
     }
 
     private void report(Kind kind, long inode, long offset, long length, String detail) throws IOException {

@@ -7,7 +7,8 @@ import com.google.protobuf.ByteString;
  *
  * @param path one of the inode's paths, byte for byte; empty if the root does not reach it
  * @param offset where in the file the bytes concerned start
- * @param length 0 if the finding is not about bytes
+ * @param length 0 if the finding is not about bytes. For a whole object of a striped file it spans the units of
+ *     other objects too.
  * @param detail in plain words
  */
 public record Finding(Kind kind, long inode, ByteString path, long offset, long length, String detail) {

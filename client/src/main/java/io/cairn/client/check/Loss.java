@@ -4,8 +4,6 @@ import static io.cairn.client.cluster.Futures.await;
 
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Replicas;
-import io.cairn.client.file.ContentObjects;
-import io.cairn.client.file.WriteWindow;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.transport.EventLoops;
@@ -17,6 +15,7 @@ import io.cairn.protocol.wire.GroupsAbandoned;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.NodeRequest;
 import io.cairn.protocol.wire.Range;
+import io.cairn.protocol.wire.WriteObject;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.HashSet;
@@ -28,6 +27,8 @@ import java.util.Set;
  * and save the files that an interrupted run has not reached.
  */
 final class Loss {
+    private static final int PIECE_BYTES = 1 << 20;
+
     private final Cluster cluster;
     private final Inodes inodes;
 
@@ -58,24 +59,14 @@ final class Loss {
     /** Writes zeros over damaged blocks. False if a sound copy may yet come back, or the file has been cut. */
     boolean acceptBlocks(SurveyedObject object, int start, int end) throws IOException {
         Content content = object.file().getContent();
-        // A write in the era of an unfinished truncate would pass for its cut.
         if (object.awaitsAnotherCopy() || content.hasCutAt()) {
             return false;
         }
         int stop = Math.min(end, object.storedLength());
-        try {
-            for (int at = start; at < stop; at += WriteWindow.PIECE_BYTES) {
-                int length = Math.min(WriteWindow.PIECE_BYTES, stop - at);
-                ByteBuf zeros = EventLoops.BUFFERS.directBuffer(length).writeZero(length);
-                await(ContentObjects.write(cluster, content, object.offset() + at, zeros, true));
-            }
-        } catch (CairnException e) {
-            if (e.code() == ErrorCode.STALE_ERA) {
-                return false;
-            }
-            throw e;
-        }
-        return record(object, List.of());
+        // A write in the era of an unfinished recovery would pass for its cut, so the era is not raised to that.
+        long era = content.getEra();
+        boolean zeroed = (era > 0 && zero(object, era - 1, start, stop)) || zero(object, era, start, stop);
+        return zeroed && record(object, List.of());
     }
 
     /** Call it once every file has been seen. Returns how many groups started again. */
@@ -87,6 +78,25 @@ final class Loss {
                 .setAbandonGroups(AbandonGroups.newBuilder().addAllGroups(groups))
                 .build();
         return await(cluster.askAnyNode(request, GroupsAbandoned.parser())).getGroupsCount();
+    }
+
+    /** False if the object is in a later era. */
+    private boolean zero(SurveyedObject object, long era, int start, int end) throws IOException {
+        try {
+            for (int at = start; at < end; at += PIECE_BYTES) {
+                int length = Math.min(PIECE_BYTES, end - at);
+                ByteBuf zeros = EventLoops.BUFFERS.directBuffer(length).writeZero(length);
+                WriteObject.Builder write =
+                        WriteObject.newBuilder().setEra(era).setOffset(at).setMustExist(true);
+                await(cluster.writer().write(object.id(), write, zeros));
+            }
+            return true;
+        } catch (CairnException e) {
+            if (e.code() == ErrorCode.STALE_ERA) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     /** Also sets the file's mtime, so that backups see the change. */

@@ -4,6 +4,7 @@ import io.cairn.client.cluster.Replicas;
 import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
+import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.Member;
 import io.cairn.protocol.wire.Pool;
 import io.cairn.protocol.wire.ScannedInode;
@@ -31,12 +32,16 @@ public record SurveyedObject(ScannedInode file, ObjectId id, Replicas.Survey sur
         return Inodes.numberOf(file);
     }
 
-    /** Where it starts in the file. */
-    long offset() {
-        return id.index() * file.getContent().getLayout().getObjectSize();
+    Layout layout() {
+        return file.getContent().getLayout();
     }
 
-    /** How much of the file it covers. */
+    /** Where one of its bytes is in the file. */
+    long positionOf(int offset) {
+        return Extent.position(layout(), id.index(), offset);
+    }
+
+    /** How many of the file's bytes it covers. A record's overflow does not count, since the next object has it. */
     int length() {
         return lengthOf(file, id);
     }
