@@ -3,7 +3,7 @@ package io.cairn.client;
 import io.cairn.protocol.wire.Attributes;
 import java.time.Instant;
 
-/** The attributes of a file, directory or symbolic link at one moment. */
+/** The attributes of a file, directory, symbolic link or special file at one moment. */
 public final class FileStatus {
     private final Attributes attributes;
 
@@ -16,6 +16,10 @@ public final class FileStatus {
         return attributes.getInode();
     }
 
+    public Attributes.Type type() {
+        return attributes.getType();
+    }
+
     public boolean isFile() {
         return attributes.getType() == Attributes.Type.FILE;
     }
@@ -26,6 +30,25 @@ public final class FileStatus {
 
     public boolean isSymbolicLink() {
         return attributes.getType() == Attributes.Type.SYMLINK;
+    }
+
+    /** Whether it is a pipe, a socket or a device. Those have no content, and only a mount can open them. */
+    public boolean isSpecial() {
+        return !isFile() && !isDirectory() && !isSymbolicLink();
+    }
+
+    public boolean isDevice() {
+        return type() == Attributes.Type.CHARACTER_DEVICE || type() == Attributes.Type.BLOCK_DEVICE;
+    }
+
+    /** A device's major number; 0 for anything else. */
+    public int deviceMajor() {
+        return (attributes.getDevice() >>> 8) & 0xfff;
+    }
+
+    /** A device's minor number; 0 for anything else. */
+    public int deviceMinor() {
+        return (attributes.getDevice() & 0xff) | ((attributes.getDevice() >>> 12) & 0xfff00);
     }
 
     /** In bytes, holes included. A directory's is 0. */

@@ -9,6 +9,7 @@ final class CopyOptions {
     static final String STANDARD_STREAM = "-";
     static final String EXISTS = "it exists already. Add -f to replace it.";
     static final String NEEDS_RECURSION = "it is a directory. Add -r to copy it.";
+    static final String SPECIAL = "it is a device, pipe or socket. To copy those, use 'cp -a' on a mount.";
     static final int PIECE_BYTES = 1 << 20;
     /** A directory keeps these permissions while it is being filled. */
     static final int OWNER_ACCESS = 0700;

@@ -60,6 +60,8 @@ final class Download implements TreeVisitor {
         if (status.isDirectory()) {
             tasks.enter(() -> openDirectory(status, target));
             directories.push(target);
+        } else if (status.isSpecial()) {
+            session.report(Paths.cannot("copy", entry.path(), ErrorCode.EINVAL, CopyOptions.SPECIAL));
         } else {
             tasks.start(status.size(), () -> files.copy(entry, target));
         }

@@ -49,7 +49,7 @@ final class Upload {
         } else if (source.isSymbolicLink()) {
             tasks.start(0, () -> copyLink(source, target));
         } else if (!source.isDirectory()) {
-            throw Errors.cannot("copy", source.path(), "it is a device, pipe or socket, which Cairn does not store");
+            throw Errors.cannot("copy", source.path(), CopyOptions.SPECIAL);
         } else if (options.recursive) {
             copyDirectory(source, target, top);
         } else {

@@ -12,6 +12,8 @@ import java.util.Base64;
 
 /** A file's attributes in words, for ls and stat. */
 final class Descriptions {
+    private record Kind(char letter, String name) {}
+
     private final Accounts users = Accounts.users();
     private final Accounts groups = Accounts.groups();
 
@@ -43,6 +45,10 @@ final class Descriptions {
         if (status.isSymbolicLink()) {
             addBytes(json, "target", status.targetBytes());
         }
+        if (status.isDevice()) {
+            json.addProperty("major", status.deviceMajor());
+            json.addProperty("minor", status.deviceMinor());
+        }
         return json;
     }
 
@@ -56,7 +62,12 @@ final class Descriptions {
     }
 
     static String type(FileStatus status) {
-        return status.isDirectory() ? "directory" : status.isSymbolicLink() ? "symlink" : "file";
+        return kindOf(status).name();
+    }
+
+    /** As in {@code 1, 3}. */
+    static String device(FileStatus status) {
+        return status.deviceMajor() + ", " + status.deviceMinor();
     }
 
     static String withTarget(String name, FileStatus status) {
@@ -69,7 +80,7 @@ final class Descriptions {
 
     /** As in {@code drwxr-xr-x}. */
     static String permissions(FileStatus status) {
-        StringBuilder text = new StringBuilder(status.isDirectory() ? "d" : status.isSymbolicLink() ? "l" : "-");
+        StringBuilder text = new StringBuilder().append(kindOf(status).letter());
         for (int who = 0; who < 3; who++) {
             int bits = status.mode() >> (6 - 3 * who);
             boolean special = (status.mode() & (04000 >> who)) != 0;
@@ -79,5 +90,18 @@ final class Descriptions {
                     .append(execute.charAt(bits & 1));
         }
         return text.toString();
+    }
+
+    private static Kind kindOf(FileStatus status) {
+        return switch (status.type()) {
+            case FILE -> new Kind('-', "file");
+            case DIRECTORY -> new Kind('d', "directory");
+            case SYMLINK -> new Kind('l', "symlink");
+            case FIFO -> new Kind('p', "fifo");
+            case SOCKET -> new Kind('s', "socket");
+            case CHARACTER_DEVICE -> new Kind('c', "character-device");
+            case BLOCK_DEVICE -> new Kind('b', "block-device");
+            case UNRECOGNIZED -> new Kind('?', "unknown");
+        };
     }
 }

@@ -61,7 +61,7 @@ sealed interface ListingFormat extends AutoCloseable {
                     status.links(),
                     descriptions.owner(status),
                     descriptions.group(status),
-                    human ? Units.shortSize(status.size()) : Long.toString(status.size()),
+                    status.isDevice() ? Descriptions.device(status) : size(status),
                     modified.truncatedTo(ChronoUnit.MINUTES).toString().replace('T', ' '),
                     Descriptions.withTarget(name, status));
         }
@@ -69,6 +69,10 @@ sealed interface ListingFormat extends AutoCloseable {
         @Override
         public void close() {
             table.close();
+        }
+
+        private String size(FileStatus status) {
+            return human ? Units.shortSize(status.size()) : Long.toString(status.size());
         }
     }
 

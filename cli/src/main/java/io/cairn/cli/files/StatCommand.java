@@ -53,6 +53,9 @@ public final class StatCommand extends Subcommand {
         try (Table table = new Table(console, "rl", 1)) {
             table.row("File:", Descriptions.withTarget(Paths.text(entry.path()), status));
             table.row("Type:", Descriptions.type(status));
+            if (status.isDevice()) {
+                table.row("Device:", Descriptions.device(status));
+            }
             table.row("Size:", status.size());
             table.row("Inode:", status.inode());
             table.row("Links:", status.links());
