@@ -82,6 +82,7 @@ final class Term {
         reports.put(report);
         liveness.hear(name, now());
         disks.hear(node, report.getDisksList());
+        disks.giveUpMissing(node, report.getDisksList());
         report.getAwaitedGroupsList().stream()
                 .filter(group -> draft.group(group) != null)
                 .forEach(group -> repairs.boost(group, now()));

@@ -109,6 +109,19 @@ class FailureTest {
     }
 
     @Test
+    void disksThatAreSlowToOpenAreWaitedFor() {
+        cluster.nodes.values().forEach(FakeNode::restart);
+        cluster.nodes.values().forEach(node -> node.diskIsOpening = true);
+        cluster.run(ofSeconds(25));
+        assertThat(cluster.status().getWritable()).isFalse();
+        assertThat(cluster.status().getLostGroupsList()).isEmpty();
+
+        cluster.nodes.values().forEach(node -> node.diskIsOpening = false);
+        cluster.run(ofSeconds(2));
+        assertThat(cluster.status().getHealth()).isEqualTo(Health.OK);
+    }
+
+    @Test
     void aDiskThatWentBackInTimeIsNoSourceEvenAfterEverythingRestarted() {
         FakeNode node = cluster.node("node2");
         node.counter = 50;

@@ -34,6 +34,7 @@ final class FakeNode {
     long counter;
     boolean running = true;
     boolean diskWorks = true;
+    boolean diskIsOpening;
 
     /** The entry whose seats the node goes on holding, as if no later map had reached it. */
     Node stuckAt;
@@ -105,6 +106,12 @@ final class FakeNode {
     }
 
     private DiskReport diskReport() {
+        if (diskIsOpening) {
+            return DiskReport.newBuilder()
+                    .setPath("/disks/" + name)
+                    .setOpening(true)
+                    .build();
+        }
         return DiskReport.newBuilder()
                 .setId(disk)
                 .setPath("/disks/" + name)

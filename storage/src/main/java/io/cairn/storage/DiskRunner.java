@@ -47,17 +47,25 @@ final class DiskRunner implements AutoCloseable {
     private final Path directory;
     private final Server server;
     private final ManagerLink manager;
+    private final Consumer<Exception> onFailure;
     private final Loop loop;
     private final ObjectStore store;
     private final DiskService service;
     private final long device;
     private Consumer<ChainEvent> events = _ -> {};
 
-    DiskRunner(Self self, Path directory, Server server, Credential credential, ManagerLink manager)
+    DiskRunner(
+            Self self,
+            Path directory,
+            Server server,
+            Credential credential,
+            ManagerLink manager,
+            Consumer<Exception> onFailure)
             throws IOException {
         this.directory = directory;
         this.server = server;
         this.manager = manager;
+        this.onFailure = onFailure;
         this.loop = new Loop("disk", credential);
         // The loop waits, so that the store is this thread's alone and no callback finds the runner half built.
         CompletableFuture<Boolean> built = new CompletableFuture<>();
@@ -132,8 +140,9 @@ final class DiskRunner implements AutoCloseable {
     }
 
     private void fail(Exception cause) {
-        LOG.error("The disk at {} is out of service until the node restarts. Check the device.", directory, cause);
+        LOG.error("The disk at {} is out of service. Check the device.", directory, cause);
         service.stop();
+        onFailure.accept(cause);
     }
 
     private record CallRequest(Call call) implements Request {

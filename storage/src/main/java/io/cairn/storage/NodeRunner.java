@@ -12,25 +12,24 @@ import io.cairn.storage.chain.NodeOutbox;
 import io.cairn.storage.chain.NodeService;
 import io.cairn.storage.chain.Self;
 import io.cairn.storage.chain.Timing;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
 
 /** Runs a node's {@link NodeService} on a thread of its own, and passes maps from there to the disks. */
 final class NodeRunner implements AutoCloseable {
-    private final List<DiskRunner> disks;
+    private final List<DiskRunner> disks = new ArrayList<>();
     private final Server server;
     private final ManagerLink manager;
     private final Loop loop;
     private final NodeService service;
+    private ClusterMap accepted = ClusterMap.EMPTY;
 
-    NodeRunner(Self self, List<DiskRunner> disks, Server server, Credential credential, ManagerLink manager) {
-        this.disks = disks;
+    NodeRunner(Self self, Server server, Credential credential, ManagerLink manager) {
         this.server = server;
         this.manager = manager;
         this.loop = new Loop("heartbeats", credential);
-        this.service =
-                new NodeService(self, disks.stream().map(DiskRunner::vitals).toList(), loop, new Outbox());
-        disks.forEach(disk -> disk.start(event -> loop.execute(() -> service.tell(event))));
+        this.service = new NodeService(self, loop, new Outbox());
         server.serve(Service.SERVICE_HEARTBEAT, 0, loop.events, call -> {
             call.requireNode();
             service.receive(call.request(Heartbeat.parser()));
@@ -39,9 +38,20 @@ final class NodeRunner implements AutoCloseable {
         loop.repeat(Timing.NODE_TICK, service::tick);
     }
 
+    /** A disk may come late, since it is in no chain of this incarnation until the manager has heard of it. */
+    void add(DiskRunner disk) {
+        disk.start(event -> loop.execute(() -> service.tell(event)));
+        loop.execute(() -> {
+            disks.add(disk);
+            service.add(disk.vitals());
+            disk.update(accepted);
+        });
+    }
+
     void update(ClusterMap map) {
         loop.execute(() -> {
             if (service.update(map)) {
+                accepted = map;
                 disks.forEach(disk -> disk.update(map));
             }
         });

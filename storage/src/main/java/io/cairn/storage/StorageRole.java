@@ -11,9 +11,15 @@ import io.cairn.storage.chain.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,14 +28,20 @@ import org.slf4j.LoggerFactory;
 public final class StorageRole implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StorageRole.class);
 
-    private final List<DiskRunner> disks = new ArrayList<>();
+    /** How long the disks that have opened wait for those that have not. */
+    private static final int OPENING_SECONDS = 10;
+
+    private final Map<Path, CompletableFuture<DiskRunner>> disks = new LinkedHashMap<>();
     private final NodeRunner heartbeats;
+    private boolean closed;
 
     /**
-     * Opens the disks, formatting empty directories, and starts serving and reporting. Nothing is read or written for
-     * anybody until a map shows this incarnation of the node. A disk that cannot be opened is logged and left out.
+     * Opens the disks side by side, formatting empty directories, and starts serving and reporting. Nothing is read or
+     * written for anybody until a map shows this incarnation of the node. A disk that cannot be opened is logged and
+     * left out, and one that takes long joins when it can.
      *
      * @param incarnation one that no earlier process of this node had, even if its directories were rolled back
+     * @param onFailure is told, on any thread, of each disk that cannot be opened or fails later
      * @throws IOException if none of the disks can be opened
      */
     public StorageRole(
@@ -38,21 +50,26 @@ public final class StorageRole implements AutoCloseable {
             List<Path> directories,
             Server server,
             Credential credential,
-            ManagerLink manager)
+            ManagerLink manager,
+            BiConsumer<Path, Exception> onFailure)
             throws IOException {
         Self self = new Self(node, incarnation, System::nanoTime, Sizes.DEFAULT);
-        for (int i = 0; i < directories.size(); i++) {
-            Path directory = directories.get(i);
-            try {
-                disks.add(new DiskRunner(self, directory, server, credential, manager));
-            } catch (IOException e) {
-                if (disks.isEmpty() && i == directories.size() - 1) {
-                    throw e;
+        heartbeats = new NodeRunner(self, server, credential, manager);
+        for (Path directory : directories) {
+            CompletableFuture<DiskRunner> disk = new CompletableFuture<>();
+            disks.put(directory, disk);
+            Consumer<Exception> listener = cause -> onFailure.accept(directory, cause);
+            Thread.ofPlatform().name("disk-opener").daemon().start(() -> {
+                try {
+                    admit(new DiskRunner(self, directory, server, credential, manager, listener), disk);
+                } catch (IOException | RuntimeException e) {
+                    LOG.error("Cannot open the disk at {}: {}", directory, e.getMessage());
+                    listener.accept(e);
+                    disk.completeExceptionally(e);
                 }
-                LOG.error("Going on without the disk at {}: {}", directory, e.getMessage());
-            }
+            });
         }
-        heartbeats = new NodeRunner(self, disks, server, credential, manager);
+        awaitOpening();
     }
 
     /** Takes a committed map. One that is no newer than the last is ignored. */
@@ -60,29 +77,70 @@ public final class StorageRole implements AutoCloseable {
         heartbeats.update(map);
     }
 
-    /** The state of each disk, and how its repair is going, as of a moment ago. This never waits for a disk. */
+    /** The state of each directory, and how its repair is going, as of a moment ago. This never waits for a disk. */
     public List<DiskReport> disks() {
-        return disks.stream().map(DiskRunner::report).toList();
+        return disks.entrySet().stream()
+                .map(disk -> report(disk.getKey(), disk.getValue()))
+                .toList();
     }
 
     /** Has each disk verify and mend what it holds: first after a delay, and then with a rest between passes. */
     public void startScrub(Duration delay, Duration rest) {
-        disks.forEach(disk -> disk.startScrub(delay, rest));
+        disks.values().forEach(disk -> {
+            var _ = disk.thenAccept(runner -> runner.startScrub(delay, rest));
+        });
     }
 
     /** A page of what one of this node's disks has of a group. It never completes if the disk hangs or is closed. */
     public CompletableFuture<List<ObjectId>> list(long disk, GroupId group, @Nullable ObjectId after, int limit) {
-        return disks.stream()
-                .filter(runner -> runner.vitals().report().getId() == disk)
+        return opened().filter(runner -> runner.vitals().report().getId() == disk)
                 .findAny()
                 .orElseThrow()
                 .list(group, after, limit);
     }
 
-    /** Stops serving and closes the disks. */
+    /** Stops serving and closes the disks. One that is still opening is closed when it has. */
     @Override
-    public void close() {
+    public synchronized void close() {
+        closed = true;
         heartbeats.close();
-        disks.forEach(DiskRunner::close);
+        opened().forEach(DiskRunner::close);
+    }
+
+    private synchronized void admit(DiskRunner runner, CompletableFuture<DiskRunner> disk) {
+        if (closed) {
+            runner.close();
+        } else {
+            heartbeats.add(runner);
+            disk.complete(runner);
+        }
+    }
+
+    private void awaitOpening() throws IOException {
+        CompletableFuture.allOf(disks.values().toArray(CompletableFuture[]::new))
+                .exceptionally(_ -> null)
+                .completeOnTimeout(null, OPENING_SECONDS, TimeUnit.SECONDS)
+                .join();
+        if (!disks.isEmpty() && disks.values().stream().allMatch(CompletableFuture::isCompletedExceptionally)) {
+            close();
+            Throwable cause = disks.values().iterator().next().exceptionNow();
+            throw new IOException(cause.getMessage(), cause);
+        }
+    }
+
+    private Stream<DiskRunner> opened() {
+        return disks.values().stream()
+                .filter(disk -> disk.state() == Future.State.SUCCESS)
+                .map(Future::resultNow);
+    }
+
+    private static DiskReport report(Path directory, Future<DiskRunner> disk) {
+        Future.State state = disk.state();
+        return state == Future.State.SUCCESS
+                ? disk.resultNow().report()
+                : DiskReport.newBuilder()
+                        .setPath(directory.toString())
+                        .setOpening(state == Future.State.RUNNING)
+                        .build();
     }
 }

@@ -8,6 +8,7 @@ import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Group;
 import io.cairn.storage.chain.Sizes;
+import io.cairn.storage.store.MemoryObjectStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -174,6 +175,50 @@ class ScenarioTest {
         assertThat(refusalOf(new Operation.Delete())).isNull();
         assertThat(refusalOf(write())).isNull();
         world.check();
+    }
+
+    @Test
+    void aWriteIsTakenTheMomentThatAnyMemberHasSpaceAgain() {
+        for (int place = 0; place < 3; place++) {
+            create(3);
+            MemoryObjectStore disk = member(place).disks.getFirst().memory();
+            disk.setCapacityBytes(0);
+            world.time.run(2 * SECOND);
+            assertThat(refusalOf(write())).isEqualTo(ErrorCode.ENOSPC);
+
+            disk.setCapacityBytes(1 << 20);
+
+            assertThat(timeToWrite()).isLessThan(50 * MILLI);
+        }
+    }
+
+    @Test
+    void aHungDiskPausesWritesForUnderFiveSeconds() {
+        for (int place = 0; place < 3; place++) {
+            create(3);
+            world.time.run(SECOND + 110 * MILLI * place);
+            member(place).disks.getFirst().hungUntil = world.time.now() + 60 * SECOND;
+
+            assertThat(timeToWrite()).isLessThan(5 * SECOND);
+        }
+    }
+
+    @Test
+    void disksThatStallTogetherOrAreOnlySlowStayInTheirChain() {
+        create(3);
+        world.time.run(SECOND);
+        long version = group().getVersion();
+
+        for (int place = 0; place < 3; place++) {
+            member(place).disks.getFirst().hungUntil = world.time.now() + 6 * SECOND + 400 * MILLI * place;
+        }
+        assertThat(timeToWrite()).isGreaterThan(6 * SECOND);
+        for (int sync = 0; sync < 10; sync++) {
+            member(1).disks.getFirst().hungUntil = world.time.now() + 1500 * MILLI;
+            timeToWrite();
+        }
+
+        assertThat(group().getVersion()).isEqualTo(version);
     }
 
     @Test

@@ -28,6 +28,7 @@ final class SimulatedDisk implements ObjectStore {
     private MemoryObjectStore memory;
     private MemoryObjectStore snapshot;
     private boolean syncing;
+    private boolean synced;
 
     long hungUntil;
 
@@ -101,6 +102,7 @@ final class SimulatedDisk implements ObjectStore {
         long delay = time.upTo(time.chance(world.slowDisks) ? 80 * Timeline.MILLI : 2 * Timeline.MILLI);
         node.after(Math.max(delay, hungUntil - time.now()), () -> {
             memory.sync(count);
+            synced = true;
             syncing = false;
             syncSoon();
         });
@@ -173,6 +175,13 @@ final class SimulatedDisk implements ObjectStore {
     @Override
     public long freeBytes() {
         return memory.freeBytes();
+    }
+
+    @Override
+    public boolean hasProgressed() {
+        boolean progressed = synced || !syncing;
+        synced = false;
+        return progressed;
     }
 
     @Override

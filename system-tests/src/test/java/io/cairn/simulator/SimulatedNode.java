@@ -98,7 +98,8 @@ final class SimulatedNode {
         }
         List<Vitals> vitals =
                 services.values().stream().map(DiskService::vitals).toList();
-        heartbeats = new NodeService(self, vitals, task -> after(0, task), outbox);
+        heartbeats = new NodeService(self, task -> after(0, task), outbox);
+        vitals.forEach(heartbeats::add);
         repeat(Timing.NODE_TICK, heartbeats::tick);
         register(vitals.stream().map(Vitals::report).toList());
     }

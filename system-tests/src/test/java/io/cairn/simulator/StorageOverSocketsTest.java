@@ -201,7 +201,13 @@ class StorageOverSocketsTest {
         for (String name : names) {
             Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), key);
             StorageRole role = new StorageRole(
-                    name, ++incarnations, List.of(root.resolve(name)), server, credential(true), new Link());
+                    name,
+                    ++incarnations,
+                    List.of(root.resolve(name)),
+                    server,
+                    credential(true),
+                    new Link(),
+                    (_, _) -> {});
             nodes.put(name, new Running(server, role));
             started.put(
                     Node.newBuilder()

@@ -44,11 +44,17 @@ final class RatisGroup implements Group, Closeable {
     private final Watchdog watchdog;
     private volatile @Nullable Succession succession;
 
-    RatisGroup(int id, String self, GroupDirectory directory, RocksOptions options, Transport transport)
+    RatisGroup(
+            int id,
+            String self,
+            GroupDirectory directory,
+            RocksOptions options,
+            Transport transport,
+            Consumer<Throwable> onStopped)
             throws IOException {
         RaftGroupId groupId = idOf(id);
         RaftProperties properties = Settings.of(directory.raft(), standsFirst(id, self, directory.founders()));
-        replica = new Replica(directory, options, followers, earlierLease);
+        replica = new Replica(directory, options, followers, earlierLease, onStopped);
         server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(self))
                 .setGroup(RaftGroup.valueOf(groupId, Requests.peers(directory.founders())))

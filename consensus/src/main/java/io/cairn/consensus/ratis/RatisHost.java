@@ -17,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
 import org.apache.ratis.server.storage.RaftStorageDirectory;
 
 /** Hosts groups on Ratis and RocksDB. Different groups may be opened at the same time. */
@@ -27,6 +28,7 @@ public final class RatisHost implements GroupHost {
     private final Path directory;
     private final String self;
     private final Transport transport;
+    private final Consumer<Throwable> onStopped;
     private final RocksOptions options;
     private boolean closed;
 
@@ -35,11 +37,13 @@ public final class RatisHost implements GroupHost {
      *
      * @param directory holds a directory for each group, and is created when needed
      * @param self this node's name, by which the transport of every other member reaches it
+     * @param onStopped is told, on any thread, why a group can no longer write its files. It stays stopped.
      */
-    public RatisHost(Path directory, String self, Transport transport) {
+    public RatisHost(Path directory, String self, Transport transport, Consumer<Throwable> onStopped) {
         this.directory = directory.toAbsolutePath();
         this.self = checkedName(self);
         this.transport = transport;
+        this.onStopped = onStopped;
         this.options = new RocksOptions();
     }
 
@@ -92,7 +96,7 @@ public final class RatisHost implements GroupHost {
     private Group openClaimed(int id, Set<String> founders) throws IOException {
         try {
             GroupDirectory files = GroupDirectory.open(rootOf(directory, id), self, founders);
-            RatisGroup group = new RatisGroup(id, self, files, options, transport);
+            RatisGroup group = new RatisGroup(id, self, files, options, transport, onStopped);
             groups.put(id, group);
             return group;
         } catch (IOException | RuntimeException e) {

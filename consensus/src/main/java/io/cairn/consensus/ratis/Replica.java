@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto.SnapshotChunkProto;
@@ -29,6 +30,7 @@ import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.util.LifeCycle;
+import org.apache.ratis.util.function.CheckedRunnable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,6 +52,7 @@ final class Replica extends BaseStateMachine implements LocalMember {
     private final Checkpoints checkpoints;
     private final Followers followers;
     private final EarlierLease earlierLease;
+    private final Consumer<Throwable> onStopped;
     private final AtomicLong announced = new AtomicLong();
     private volatile @Nullable Observer observer;
     private volatile RaftServer.@Nullable Division division;
@@ -57,12 +60,18 @@ final class Replica extends BaseStateMachine implements LocalMember {
     private volatile boolean paused;
     private @Nullable SnapshotChunkProto installing;
 
-    Replica(GroupDirectory directory, RocksOptions options, Followers followers, EarlierLease earlierLease) {
+    Replica(
+            GroupDirectory directory,
+            RocksOptions options,
+            Followers followers,
+            EarlierLease earlierLease,
+            Consumer<Throwable> onStopped) {
         this.upkeep = new Upkeep(String.valueOf(directory.root().getFileName()), this::checkpoint);
         this.store = new RocksStore(directory.state(), options, upkeep);
         this.checkpoints = new Checkpoints(directory.checkpoints(), store);
         this.followers = followers;
         this.earlierLease = earlierLease;
+        this.onStopped = onStopped;
     }
 
     Store store() {
@@ -87,7 +96,7 @@ final class Replica extends BaseStateMachine implements LocalMember {
 
     @Override
     public void reinitialize() throws IOException {
-        setLastAppliedTermIndex(checkpoints.restoreLatest());
+        orStop(() -> setLastAppliedTermIndex(checkpoints.restoreLatest()));
         earlierLease.setHeld(checkpoints.latest() != null);
         paused = false;
     }
@@ -103,7 +112,7 @@ final class Replica extends BaseStateMachine implements LocalMember {
             if (transaction.getClientRequest() != null) {
                 announce(position.getIndex(), entry.term());
             }
-            store.apply(entry.changes(), position);
+            orStop(() -> store.apply(entry.changes(), position));
             upkeep.applied(entry.changes().remaining());
         }
         updateLastAppliedTermIndex(position);
@@ -220,6 +229,17 @@ final class Replica extends BaseStateMachine implements LocalMember {
                 division().getMemberId(),
                 cause);
         Thread.ofPlatform().daemon().start(division()::close);
+        onStopped.accept(cause);
+    }
+
+    /** For work whose failure makes Ratis close the member. */
+    private <E extends Exception> void orStop(CheckedRunnable<E> work) throws E {
+        try {
+            work.run();
+        } catch (Exception e) {
+            onStopped.accept(e);
+            throw e;
+        }
     }
 
     @Override

@@ -43,7 +43,7 @@ final class Member implements LeadershipListener, AutoCloseable {
     Member(String name, Path directory, Set<String> founders, Transport transport) throws IOException {
         this.name = name;
         this.directory = directory.resolve("group-" + GROUP);
-        host = new RatisHost(directory, name, transport);
+        host = new RatisHost(directory, name, transport, _ -> {});
         group = founders.isEmpty() ? host.join(GROUP) : host.found(GROUP, founders);
         group.start(owner, this);
     }

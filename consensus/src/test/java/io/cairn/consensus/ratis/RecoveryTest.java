@@ -60,7 +60,7 @@ class RecoveryTest {
         String log = Files.readString(openSegment(), ISO_8859_1);
         Files.writeString(openSegment(), log.replace("acknowledged", "Acknowledged"), ISO_8859_1);
 
-        try (RatisHost host = new RatisHost(member.directory.getParent(), "a", NOWHERE)) {
+        try (RatisHost host = new RatisHost(member.directory.getParent(), "a", NOWHERE, _ -> {})) {
             assertThatThrownBy(() -> host.join(Member.GROUP)).hasMessageContaining("is damaged at byte");
         }
     }
@@ -91,7 +91,7 @@ class RecoveryTest {
     void aDirectoryIsPrivateAndRefusedToAnotherNodeOrFormat() throws IOException {
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(member.directory)))
                 .isEqualTo("rwx------");
-        try (RatisHost other = new RatisHost(member.directory.getParent(), "b", NOWHERE)) {
+        try (RatisHost other = new RatisHost(member.directory.getParent(), "b", NOWHERE, _ -> {})) {
             assertThatThrownBy(() -> other.join(Member.GROUP)).hasMessageContaining("belongs to node 'a', not 'b'");
 
             Files.writeString(member.directory.resolve("member"), "cairn-consensus 2\nb\n");

@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** Decides which disks are up, which are given up, and which have gone back in time. */
@@ -29,11 +28,14 @@ public final class Disks {
     static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final Map<Long, Long> downSince = new HashMap<>();
+    private final Set<String> nodesOpening = new HashSet<>();
     private final Ledger ledger;
+    private final Duration gracePeriod;
     private final Duration patience;
 
     public Disks(Ledger ledger, Duration gracePeriod) {
         this.ledger = ledger;
+        this.gracePeriod = gracePeriod;
         this.patience = Collections.min(List.of(PATIENCE, gracePeriod));
     }
 
@@ -44,21 +46,31 @@ public final class Disks {
     public void hear(Node node, List<DiskReport> reports) {
         Draft draft = ledger.draft();
         for (Disk disk : draft.map().disks().values()) {
-            if (!disk.getNode().equals(node.getName())) {
-                continue;
-            }
-            Optional<DiskReport> report = reports.stream()
-                    .filter(each -> each.getId() == disk.getId())
-                    .findAny();
-            if (report.filter(DiskReport::getUp).isEmpty()) {
-                // A node that runs without the disk found it wiped, unusable or removed.
-                draft.put(disk.toBuilder()
-                        .setUp(false)
-                        .setOut(disk.getOut() || report.isEmpty())
-                        .build());
+            if (disk.getNode().equals(node.getName())
+                    && reports.stream().noneMatch(report -> report.getId() == disk.getId() && report.getUp())) {
+                draft.put(disk.toBuilder().setUp(false).build());
             }
         }
         reports.stream().filter(DiskReport::getUp).forEach(report -> hearOfWorking(node, report));
+    }
+
+    /**
+     * Takes in a report on all the directories that a node was given. A disk that is in none of them was wiped, is
+     * unusable or has been removed, but that is not known while one of them is still opening.
+     */
+    public void giveUpMissing(Node node, List<DiskReport> reports) {
+        if (reports.stream().anyMatch(DiskReport::getOpening)) {
+            nodesOpening.add(node.getName());
+            return;
+        }
+        nodesOpening.remove(node.getName());
+        Draft draft = ledger.draft();
+        for (Disk disk : draft.map().disks().values()) {
+            if (disk.getNode().equals(node.getName())
+                    && reports.stream().noneMatch(report -> report.getId() == disk.getId())) {
+                draft.put(disk.toBuilder().setOut(true).build());
+            }
+        }
     }
 
     private void hearOfWorking(Node node, DiskReport report) {
@@ -106,7 +118,8 @@ public final class Disks {
                 draft.put(disk.toBuilder().setOut(true).build());
             } else if (disk.getUp() || disk.getOut() || !node.getUp()) {
                 downSince.remove(disk.getId());
-            } else if (now - downSince.computeIfAbsent(disk.getId(), _ -> now) >= patience.toNanos()) {
+            } else if (now - downSince.computeIfAbsent(disk.getId(), _ -> now)
+                    >= patienceWith(node).toNanos()) {
                 draft.put(disk.toBuilder().setOut(true).build());
             }
         }
@@ -127,6 +140,11 @@ public final class Disks {
         }
         unused.forEach(draft::removeDisk);
         downSince.keySet().removeAll(unused);
+    }
+
+    /** After a power cut, every disk of the cluster may be slow to open. */
+    private Duration patienceWith(Node node) {
+        return nodesOpening.contains(node.getName()) ? gracePeriod : patience;
     }
 
     private boolean isUp(String node) {

@@ -135,8 +135,8 @@ public final class Problems {
     void ofDisk(Node node, DiskStatus disk) {
         if (!disk.getUp()) {
             say(
-                    "The disk %s of %s has failed or hangs; the node's log says which. If it has"
-                            + " failed, replace it with an empty one and restart the node.",
+                    "The disk %s of %s has failed, hangs or is full; the node's log says which. If it is full, free"
+                            + " some space. If it has failed, replace it with an empty one and restart the node.",
                     disk.getPath(), node.getName());
         } else if (disk.getFreeBytes() < disk.getCapacityBytes() * (1 - NEARLY_FULL)) {
             say("The disk %s of %s is nearly full. Delete files, or add disks.", disk.getPath(), node.getName());

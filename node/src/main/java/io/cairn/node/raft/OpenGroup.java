@@ -30,7 +30,8 @@ final class OpenGroup implements Closeable {
         this.premises = premises;
         this.loop = EventLoops.start(SeatDirectory.nameOf(id));
         this.dialer = new Dialer(loop, premises.credential());
-        this.host = new RatisHost(directory, premises.name(), new RaftBridge(id, dialer, premises.peers()));
+        this.host = new RatisHost(
+                directory, premises.name(), new RaftBridge(id, dialer, premises.peers()), premises.onStopped());
         try {
             this.group = new WatchedGroup(founders.isEmpty() ? host.join(id) : host.found(id, founders), onLeadership);
         } catch (IOException | RuntimeException e) {

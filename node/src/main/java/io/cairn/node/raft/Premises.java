@@ -13,6 +13,7 @@ import java.util.function.Consumer;
  *
  * @param founders the first members of a new cluster's groups; empty unless this node was told to found one
  * @param onNews called when a seat's report has changed
+ * @param onStopped called when a running member can no longer write its files
  * @param onFailure called when a seat's files cannot be used, which the node cannot mend by itself
  */
 public record Premises(
@@ -26,4 +27,5 @@ public record Premises(
         DiskWitnesses witnesses,
         Role role,
         Runnable onNews,
+        Consumer<Throwable> onStopped,
         Consumer<IOException> onFailure) {}

@@ -143,7 +143,7 @@ final class Activation {
     private void fetchFrom(long disk) {
         boolean trusted = term.trusts(term.host.id);
         // A source that cannot supply a trusted member steps down itself.
-        source = new Source(term, disk, false, onUnfit, trusted ? () -> {} : onUnfit);
+        source = new Source(term, disk, Urgency.AWAITED, onUnfit, trusted ? () -> {} : onUnfit);
         Replay replay = new Replay(term, source);
         if (trusted) {
             term.note(Incident.LOG_ADOPTED);

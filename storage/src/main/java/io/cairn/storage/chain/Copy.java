@@ -24,6 +24,12 @@ import org.jspecify.annotations.Nullable;
  * Every commit saves the last together with the rest.
  */
 final class Copy {
+    /** Reads come to the head first, so only there is new bulk data worth its room in the page cache. */
+    enum Place {
+        HEAD,
+        BACKUP
+    }
+
     final GroupId id;
     final long group;
     private final Host host;
@@ -108,22 +114,22 @@ final class Copy {
     }
 
     /** Applies the next mutation of the chain. The caller keeps the payload. */
-    void apply(Forward forward, ByteBuf payload, boolean isHead, Runnable onDurable) {
+    void apply(Forward forward, ByteBuf payload, Place place, Runnable onDurable) {
         LogEntry entry = forward.getEntry();
         List<ObjectChange> changes = new ArrayList<>(entry.getEffectsCount());
         for (Effect effect : entry.getEffectsList()) {
             Stamp stamp = Names.stamp(effect.getEra(), entry.getPosition());
-            changes.add(change(effect, effect.getOffset(), payload, forward.getChecksums(), stamp, isHead));
+            changes.add(change(effect, effect.getOffset(), payload, forward.getChecksums(), stamp, place));
         }
         horizon = entry.getPosition();
         commit(changes, List.of(entry), forward.getClientsList(), onDurable);
     }
 
     /** The change that an effect makes, given the bytes for a write and where they go. */
-    ObjectChange change(Effect effect, long offset, ByteBuf bytes, ByteString checksums, Stamp stamp, boolean isHead) {
+    ObjectChange change(Effect effect, long offset, ByteBuf bytes, ByteString checksums, Stamp stamp, Place place) {
         ObjectId object = Names.id(id, effect.getObject());
         return switch (effect.getKind()) {
-            case WRITE -> new ObjectChange.Write(object, offset, bytes, checksums, stamp, isHead);
+            case WRITE -> new ObjectChange.Write(object, offset, bytes, checksums, stamp, place == Place.HEAD);
             case TRUNCATE -> new ObjectChange.Truncate(object, effect.getOffset(), stamp);
             case DELETE -> new ObjectChange.Delete(object);
             case UNRECOGNIZED -> throw new IllegalStateException("a peer runs a newer Cairn: " + effect);

@@ -81,8 +81,8 @@ public final class DiskService {
         if (isAhead(message)) {
             host.outbox.wantMap(message.getEpoch());
         }
-        if (scrub != null) {
-            scrub.giveWay();
+        if (!message.hasChain() || message.getChain().hasForward()) {
+            host.repairBudget.clientsAreActive();
         }
         host.held.serveOrHold(message, request);
     }
@@ -99,7 +99,11 @@ public final class DiskService {
         if (scrub != null) {
             scrub.tick();
         }
-        if (host.every(Timing.DISK_TICKS_PER_SECOND / 2) && host.odometer.advance()) {
+        if (host.store.hasProgressed()) {
+            vitals.beat();
+        }
+        if (host.every(Timing.DISK_TICKS_PER_SECOND / 2)) {
+            host.odometer.advance();
             vitals.renew(report());
         }
     }

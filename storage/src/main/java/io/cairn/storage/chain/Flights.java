@@ -74,7 +74,7 @@ final class Flights {
         }
         reads.applied(forward.getEntry());
         long sequence = flight.sequence();
-        copy.apply(forward, payload, true, () -> {
+        copy.apply(forward, payload, Copy.Place.HEAD, () -> {
             syncedHere = sequence;
             advance();
         });
@@ -115,7 +115,6 @@ final class Flights {
     }
 
     private void synced(Progress follower, Synced synced) {
-        term.host.heardFreeBytes(follower.disk, synced.getFreeBytes());
         if (synced.getMissing() > 0) {
             for (Flight flight : flights) {
                 if (flight.sequence() >= synced.getMissing()) {

@@ -35,8 +35,10 @@ final class Follower {
         }
         Committed committed = message.getCommitted();
         reads.commit(committed.getSequence());
-        if (committed.getOverdue() > 0) {
-            tell(committed.getOverdue() > copy.sequence() ? copy.sequence() + 1 : 0);
+        if (committed.getOverdue() > 0 || committed.getSpaceQuery() != 0) {
+            tell(Synced.newBuilder()
+                    .setMissing(committed.getOverdue() > copy.sequence() ? copy.sequence() + 1 : 0)
+                    .setSpaceQuery(committed.getSpaceQuery()));
         }
     }
 
@@ -54,7 +56,7 @@ final class Follower {
         if (Checksums.match(forward.getChecksums(), offset, payload)) {
             reads.commit(forward.getCommitted());
             reads.applied(entry);
-            copy.apply(forward, payload, false, () -> synced(sequence));
+            copy.apply(forward, payload, Copy.Place.BACKUP, () -> synced(sequence));
         }
     }
 
@@ -64,27 +66,22 @@ final class Follower {
             return;
         }
         if (sequence == copy.sequence()) {
-            tell(0);
+            tell(Synced.newBuilder());
         } else if (!willTell) {
             // Later mutations probably shared this sync, and one message will do for all.
             willTell = true;
             term.host.loop.execute(term.ifCurrent(() -> {
                 willTell = false;
                 if (told < synced) {
-                    tell(0);
+                    tell(Synced.newBuilder());
                 }
             }));
         }
     }
 
-    private void tell(long missing) {
+    private void tell(Synced.Builder news) {
         told = synced;
-        term.send(
-                term.head(),
-                ChainMessage.newBuilder()
-                        .setSynced(Synced.newBuilder()
-                                .setSequence(synced)
-                                .setFreeBytes(term.host.freeBytes())
-                                .setMissing(missing)));
+        news.setSequence(synced).setFreeBytes(term.host.freeBytes());
+        term.send(term.head(), ChainMessage.newBuilder().setSynced(news));
     }
 }

@@ -30,7 +30,7 @@ final class Head {
     private final Term term;
     private final Host host;
     private final Copy copy;
-    private final List<Long> followers;
+    private final Room room;
     private final Sessions sessions;
     private final Flights flights;
     private final Queue<Waiter> waiters = new ArrayDeque<>();
@@ -39,7 +39,7 @@ final class Head {
         this.term = term;
         this.host = term.host;
         this.copy = term.copy;
-        this.followers = term.others();
+        this.room = new Room(term);
         this.sessions = new Sessions(term);
         this.flights = new Flights(term, reads, this::answerCommitted);
     }
@@ -47,9 +47,10 @@ final class Head {
     /** False if there is no room for the mutation now. */
     boolean submit(Mutation mutation, Request request) {
         int bytes = request.payload().readableBytes();
-        long free = bytes == 0 ? Long.MAX_VALUE : leastFreeBytes();
+        long free = room.freeBytesFor(request);
         long limit = Math.min(MAX_DISK_BYTES_IN_FLIGHT, free / FREE_SPACE_SHARE);
-        if (waiters.size() >= MAX_WAITERS
+        if (free == Room.UNKNOWN
+                || waiters.size() >= MAX_WAITERS
                 || !flights.admits(Window.weight(mutation, bytes))
                 || (bytes <= free && host.bytesInFlight > 0 && host.bytesInFlight + bytes > limit)) {
             return false;
@@ -71,10 +72,14 @@ final class Head {
     }
 
     void receive(ChainMessage message) {
+        if (message.hasSynced()) {
+            room.hear(message.getFrom(), message.getSynced());
+        }
         flights.receive(message);
     }
 
     void tick() {
+        room.tick();
         flights.tick();
         if (flights.admits(0)) {
             forget(sessions.nextSilent());
@@ -138,14 +143,6 @@ final class Head {
                 .setPosition(Names.position(term.version(), copy.sequence() + 1))
                 .setPreviousVersion(copy.position.getVersion())
                 .setForgottenEpoch(copy.forgottenEpoch);
-    }
-
-    private long leastFreeBytes() {
-        long least = host.freeBytes();
-        for (Long disk : followers) {
-            least = Math.min(least, host.freeBytesOf(disk));
-        }
-        return least;
     }
 
     private void answerWhenCommitted(Request request, KeptAnswer answer) {

@@ -23,6 +23,9 @@ final class Heartbeats {
         final Node node;
         int silentTicks;
 
+        /** For how much longer it counts as slow. Disks that stall together do not recover at the same instant. */
+        int slowTicks;
+
         Peer(Node node) {
             this.node = node;
         }
@@ -50,6 +53,7 @@ final class Heartbeats {
             Peer old = known.get(node.getName());
             if (old != null && old.node.getIncarnation() == node.getIncarnation()) {
                 peer.silentTicks = old.silentTicks;
+                peer.slowTicks = old.slowTicks;
             } else {
                 ask(peer);
             }
@@ -59,6 +63,7 @@ final class Heartbeats {
     void tick() {
         for (Peer peer : peers.values()) {
             peer.silentTicks = Math.min(peer.silentTicks + 1, Timing.NODE_TICKS_TO_SUSPECT);
+            peer.slowTicks = Math.max(peer.slowTicks - 1, 0);
             ask(peer);
         }
     }
@@ -69,6 +74,14 @@ final class Heartbeats {
         } else {
             grant(heartbeat);
         }
+    }
+
+    /** Whether most of the peers answer, and have had no slow disk of late. */
+    boolean mostPeersKeepUp() {
+        long keepingUp = peers.values().stream()
+                .filter(peer -> peer.slowTicks == 0 && peer.silentTicks < Timing.NODE_TICKS_TO_CALL_SLOW)
+                .count();
+        return 2 * keepingUp > peers.size();
     }
 
     void forEachSuspect(Consumer<Node> action) {
@@ -94,7 +107,9 @@ final class Heartbeats {
         if (asker == null) {
             return;
         }
-        LeaseGrant.Builder grant = LeaseGrant.newBuilder().setEpoch(map.epoch());
+        LeaseGrant.Builder grant = LeaseGrant.newBuilder()
+                .setEpoch(map.epoch())
+                .setSlow(disks.stream().anyMatch(Vitals::isSlow));
         for (Vitals disk : disks) {
             DiskReport report = disk.report();
             grant.putFreeBytes(report.getId(), report.getFreeBytes());
@@ -111,6 +126,9 @@ final class Heartbeats {
         }
         LeaseGrant grant = answer.getGrant();
         peer.silentTicks = 0;
+        if (grant.getSlow()) {
+            peer.slowTicks = Timing.NODE_TICKS_TO_CALL_HUNG;
+        }
         self.leases.receive(answer.getNode(), Leases.Lease.asked(answer.getAskedAt(), grant.getEpoch()));
         self.freeBytes.putAll(grant.getFreeBytesMap());
         if (grant.getEpoch() > map.epoch()) {

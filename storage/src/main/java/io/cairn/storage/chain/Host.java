@@ -22,7 +22,6 @@ import java.util.function.Consumer;
 
 /** What the replicas on one disk share: the store, the map, the way out, and the disk's budgets. */
 final class Host {
-    private static final long REPAIR_BYTES_PER_SECOND = 200 << 20;
     /** More than a disk takes in one tick. */
     private static final long AMPLE_BYTES = 2L << 30;
 
@@ -39,6 +38,7 @@ final class Host {
     final DiskOutbox outbox;
     final Held held;
     final Unmended unmended = new Unmended();
+    final RepairBudget repairBudget = new RepairBudget();
 
     ClusterMap map = ClusterMap.EMPTY;
     /** Of the mutations that this disk's heads have started and not yet acknowledged. */
@@ -55,7 +55,6 @@ final class Host {
     private long ticks;
     private long freeBytes;
     private long lastQueryId;
-    private long repairCredit;
     private long sampledEpoch;
     private long sampledAt;
 
@@ -74,8 +73,7 @@ final class Host {
     void tick() {
         ticks++;
         freeBytes = 0;
-        long perTick = REPAIR_BYTES_PER_SECOND / Timing.DISK_TICKS_PER_SECOND;
-        repairCredit = Math.min(repairCredit + perTick, perTick);
+        repairBudget.tick();
         if (self.now() - sampledAt >= sizes.clientMemory().toNanos()) {
             silentBelowEpoch = sampledEpoch;
             sampledEpoch = map.epoch();
@@ -128,15 +126,6 @@ final class Host {
     /** Differs from those of earlier processes too, whose answers may still be on their way. */
     long nextQueryId() {
         return StableHash.of(self.incarnation, ++lastQueryId);
-    }
-
-    boolean mayRepair() {
-        return repairCredit >= 0;
-    }
-
-    void fetched(int bytes) {
-        copiedBytes += bytes;
-        repairCredit -= bytes;
     }
 
     /** Takes over the payload. */

@@ -86,13 +86,18 @@ final class Mender {
             total.setMendedBlocks(total.getMendedBlocks() + checked.getMendedBlocks())
                     .addAllDamagedBlocks(checked.getDamagedBlocksList());
             if (chunk.next().offset() < jobs.element().end()) {
-                work(chunk.next(), total);
+                later(() -> work(chunk.next(), total));
                 return;
             }
             mending = null;
             jobs.remove().onDone().accept(total.build());
-            startIfIdle();
+            later(this::startIfIdle);
         });
         mending.verify();
+    }
+
+    /** A chunk that is not there is done at once, so a long queue of them would overflow the stack. */
+    private void later(Runnable step) {
+        term.host.loop.execute(term.ifCurrent(step));
     }
 }

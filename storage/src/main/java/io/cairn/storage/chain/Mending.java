@@ -90,7 +90,7 @@ final class Mending {
                 .setOffset(start)
                 .setLength(damaged.length() * BLOCK_SIZE - start)
                 .build();
-        source = new Source(term, peer, false, this::verify, this::verify);
+        source = new Source(term, peer, Urgency.AWAITED, this::verify, this::verify);
         source.ask(
                 Query.newBuilder().setFetch(Fetch.newBuilder().addRanges(range).setSalvage(true)), (result, bytes) -> {
                     BitSet usable = unchangedSince(result.getPosition(), damaged);

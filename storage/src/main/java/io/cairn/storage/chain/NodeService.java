@@ -5,6 +5,7 @@ import io.cairn.protocol.wire.ChainEvent;
 import io.cairn.protocol.wire.ChainReport;
 import io.cairn.protocol.wire.Heartbeat;
 import io.cairn.protocol.wire.Node;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,16 +14,15 @@ import java.util.concurrent.Executor;
 /** A node's heartbeats and its reports to the manager. It belongs to one thread, which no disk may stall. */
 public final class NodeService {
     private final Self self;
-    private final List<Vitals> disks;
+    private final List<Vitals> disks = new ArrayList<>();
     private final Executor loop;
     private final NodeOutbox outbox;
     private final Heartbeats heartbeats;
     private final Set<ChainEvent> events = new LinkedHashSet<>();
     private volatile long epoch;
 
-    public NodeService(Self self, List<Vitals> disks, Executor loop, NodeOutbox outbox) {
+    public NodeService(Self self, Executor loop, NodeOutbox outbox) {
         this.self = self;
-        this.disks = disks;
         this.loop = loop;
         this.outbox = outbox;
         this.heartbeats = new Heartbeats(self, disks, outbox);
@@ -43,6 +43,10 @@ public final class NodeService {
         return true;
     }
 
+    public void add(Vitals disk) {
+        disks.add(disk);
+    }
+
     public void receive(Heartbeat heartbeat) {
         heartbeats.receive(heartbeat);
     }
@@ -57,7 +61,8 @@ public final class NodeService {
 
     /** Call this every {@link Timing#NODE_TICK}, and do not make up for ticks that were missed. */
     public void tick() {
-        disks.forEach(Vitals::tick);
+        boolean peersDoBetter = heartbeats.mostPeersKeepUp();
+        disks.forEach(disk -> disk.tick(peersDoBetter));
         heartbeats.tick();
         report();
     }

@@ -7,7 +7,7 @@ import java.util.List;
 
 /**
  * A durable counter that rises while the disk is written to. The manager witnesses it, and so notices a disk that has
- * gone back in time. Commits finish in order, so raising it also shows whether the disk makes progress.
+ * gone back in time.
  */
 final class Odometer {
     private final ObjectStore store;
@@ -27,12 +27,9 @@ final class Odometer {
         moved = true;
     }
 
-    /** Starts saving a higher count if one is due. False while the last one is not yet durable. */
-    boolean advance() {
-        if (saving) {
-            return false;
-        }
-        if (moved) {
+    /** Starts saving a higher count if one is due, and the last one is durable. */
+    void advance() {
+        if (moved && !saving) {
             moved = false;
             saving = true;
             ByteString next = ByteString.copyFromUtf8(Long.toString(durable + 1));
@@ -41,7 +38,6 @@ final class Odometer {
                 saving = false;
             });
         }
-        return true;
     }
 
     long opening() {

@@ -82,7 +82,12 @@ final class Replay {
                 Piece piece = result.getPieces(i);
                 Stamp stamp = Names.stamp(piece).equals(step.stamp()) ? step.stamp() : Names.UNSETTLED;
                 changes.add(copy.change(
-                        step.effect(), piece.getOffset(), bytes.get(i), piece.getChecksums(), stamp, false));
+                        step.effect(),
+                        piece.getOffset(),
+                        bytes.get(i),
+                        piece.getChecksums(),
+                        stamp,
+                        Copy.Place.BACKUP));
             }
             copy.horizon = result.getPosition();
             copy.committed = Math.min(result.getCommitted(), copy.sequence() + entries.size());

@@ -22,6 +22,7 @@ final class Resync implements Part {
     private final List<Long> sources;
     private int choice;
     private int damagedAnswers;
+    private int comparisons;
     private Source source;
     /** What to do at the next repeat, while no query is under way. */
     private @Nullable Runnable next;
@@ -58,7 +59,12 @@ final class Resync implements Part {
     }
 
     private Source chosenSource() {
-        return new Source(term, sources.get(Math.floorMod(choice, sources.size())), true, this::compare, this::moveOn);
+        return new Source(
+                term,
+                sources.get(Math.floorMod(choice, sources.size())),
+                Urgency.BACKGROUND,
+                this::compare,
+                this::moveOn);
     }
 
     private void resume() {
@@ -69,7 +75,9 @@ final class Resync implements Part {
         }
     }
 
+    /** It does not yield if the group cannot be written without it, or once it has had to start again. */
     private void compare() {
+        source.yields = ++comparisons == 1 && !term.group.getReadOnly();
         Comparison.begin(term, source, this::follow);
     }
 

@@ -31,7 +31,6 @@ final class Scrub {
     private long startsAt;
     private int credit;
     private int ticksWaited;
-    private int quietTicks;
     private boolean checking;
     private boolean retrying;
 
@@ -45,15 +44,9 @@ final class Scrub {
         this.saved = cursor;
     }
 
-    /** The disk has other work. */
-    void giveWay() {
-        quietTicks = 0;
-    }
-
-    /** A chunk each tick on an idle disk, and a chunk each second on one that has had requests in the last second. */
+    /** A chunk each tick on an idle disk, and a chunk each second on one that clients have used in the last second. */
     void tick() {
-        quietTicks = Math.min(quietTicks + 1, Timing.DISK_TICKS_PER_SECOND);
-        boolean idle = quietTicks == Timing.DISK_TICKS_PER_SECOND;
+        boolean idle = host.repairBudget.isQuiet();
         credit = Math.min(0, credit) + (idle ? Chunk.BYTES : Chunk.BYTES / Timing.DISK_TICKS_PER_SECOND);
         proceed();
         if (host.every(TICKS_TO_RETRY_UNMENDED) && !retrying && !host.unmended.isEmpty()) {

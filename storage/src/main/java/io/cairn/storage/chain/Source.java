@@ -3,6 +3,7 @@ package io.cairn.storage.chain;
 import com.google.protobuf.ByteString;
 import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.wire.ChainMessage;
+import io.cairn.protocol.wire.Fetch;
 import io.cairn.protocol.wire.Piece;
 import io.cairn.protocol.wire.Query;
 import io.cairn.protocol.wire.QueryResult;
@@ -20,31 +21,37 @@ final class Source {
         void receive(QueryResult result, List<ByteBuf> bytes);
     }
 
-    private record Pending(Query query, Receiver receiver) {}
+    private record Pending(Query query, Urgency urgency, Receiver receiver) {}
 
     /** Whether whole objects are copied even if damaged, because no member has them sound. They stay damaged. */
     boolean salvages;
 
+    /** Whether whole objects are copied slowly while clients use this disk. */
+    boolean yields;
+
     private final Term term;
     private final long disk;
-    private final boolean background;
+    private final Urgency urgency;
     private final Runnable onNotInLog;
     private final Runnable onDamaged;
     private @Nullable Pending pending;
     private int patienceTicks;
     private int ticksLeft;
 
-    /** @param background whether no chain waits for this, so that it keeps to the disk's bandwidth and free space */
-    Source(Term term, long disk, boolean background, Runnable onNotInLog, Runnable onDamaged) {
+    Source(Term term, long disk, Urgency urgency, Runnable onNotInLog, Runnable onDamaged) {
         this.term = term;
         this.disk = disk;
-        this.background = background;
+        this.urgency = urgency;
         this.onNotInLog = onNotInLog;
         this.onDamaged = onDamaged;
     }
 
     void ask(Query.Builder query, Receiver receiver) {
-        pending = new Pending(query.setId(term.host.nextQueryId()).build(), receiver);
+        ask(query, urgency, receiver);
+    }
+
+    private void ask(Query.Builder query, Urgency how, Receiver receiver) {
+        pending = new Pending(query.setId(term.host.nextQueryId()).build(), how, receiver);
         patienceTicks = Timing.DISK_TICKS_TO_REPEAT;
         ticksLeft = 0;
         tick();
@@ -55,10 +62,17 @@ final class Source {
         ask(query.setHorizon(term.copy.horizon), receiver);
     }
 
+    /** As {@link #askOnward}, for a part of whole objects. */
+    void fetchObjects(Fetch.Builder fetch, Receiver receiver) {
+        Query.Builder query =
+                Query.newBuilder().setFetch(fetch.setSalvage(salvages)).setHorizon(term.copy.horizon);
+        ask(query, yields ? Urgency.YIELDING : urgency, receiver);
+    }
+
     void tick() {
         if (pending == null
                 || --ticksLeft > 0
-                || (background && pending.query().hasFetch() && !term.host.mayRepair())) {
+                || (pending.query().hasFetch() && !term.host.repairBudget.allows(pending.urgency()))) {
             return;
         }
         ticksLeft = patienceTicks;
@@ -71,9 +85,10 @@ final class Source {
         if (answered == null || answered.query().getId() != result.getId()) {
             return;
         }
-        term.host.fetched(payload.readableBytes());
+        term.host.copiedBytes += payload.readableBytes();
+        term.host.repairBudget.spend(answered.urgency(), payload.readableBytes());
         List<ByteBuf> bytes = verified(result, payload);
-        if (bytes == null || (background && !term.host.store.hasSpaceFor(payload.readableBytes()))) {
+        if (bytes == null || (urgency != Urgency.AWAITED && !term.host.store.hasSpaceFor(payload.readableBytes()))) {
             return;
         }
         pending = null;

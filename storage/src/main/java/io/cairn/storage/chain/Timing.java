@@ -19,7 +19,14 @@ public final class Timing {
     /** Silence is counted in the observer's own ticks, so that one that was itself paused accuses nobody. */
     static final int NODE_TICKS_TO_SUSPECT = 8;
 
-    static final int NODE_TICKS_TO_CALL_HUNG = 40;
+    /** A disk that makes no progress for this long is slow, which heartbeats tell. */
+    static final int NODE_TICKS_TO_CALL_SLOW = 3;
+
+    /** And then it hangs, if its peers do better. With the wait for its leases, that is a pause of under 5 s. */
+    static final int NODE_TICKS_TO_CALL_HUNG = 8;
+
+    /** Or else then. */
+    static final int NODE_TICKS_TO_CALL_HUNG_REGARDLESS = 40;
 
     /** After this, a message that has had no effect is sent again. */
     static final int DISK_TICKS_TO_REPEAT = 8;

@@ -6,7 +6,6 @@ import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.wire.Fetch;
 import io.cairn.protocol.wire.ObjectRange;
 import io.cairn.protocol.wire.Piece;
-import io.cairn.protocol.wire.Query;
 import io.cairn.storage.store.ObjectChange;
 import io.cairn.storage.store.Stamp;
 import io.netty.buffer.ByteBuf;
@@ -46,7 +45,7 @@ final class Transfer {
             return;
         }
         List<Rest> batch = new ArrayList<>();
-        Fetch.Builder fetch = Fetch.newBuilder().setSalvage(source.salvages);
+        Fetch.Builder fetch = Fetch.newBuilder();
         for (int room = term.host.sizes.chunkBytes(); room > 0 && !queue.isEmpty(); ) {
             Rest rest = queue.remove();
             int length = Math.min(room, Math.ceilDiv(rest.length(), BLOCK) * BLOCK);
@@ -57,7 +56,7 @@ final class Transfer {
                     .setOffset(rest.offset())
                     .setLength(length));
         }
-        source.askOnward(Query.newBuilder().setFetch(fetch), (result, bytes) -> {
+        source.fetchObjects(fetch, (result, bytes) -> {
             List<ObjectChange> changes = new ArrayList<>();
             for (int i = 0; i < batch.size(); i++) {
                 store(batch.get(i), result.getPieces(i), bytes.get(i), changes);

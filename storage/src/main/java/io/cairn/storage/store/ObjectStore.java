@@ -88,6 +88,9 @@ public interface ObjectStore extends AutoCloseable {
     /** The space left for writes. A reserve is kept beyond it, so that deleting works on a full disk. */
     long freeBytes();
 
+    /** False if commits are waiting, and the device has finished nothing since the last call. A slow one says true. */
+    boolean hasProgressed();
+
     /** Whether a write of this size should be accepted. {@link #commit} does not ask, and may use the reserve. */
     default boolean hasSpaceFor(long bytes) {
         return bytes <= freeBytes();

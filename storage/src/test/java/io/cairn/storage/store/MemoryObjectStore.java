@@ -173,6 +173,11 @@ public final class MemoryObjectStore implements ObjectStore {
     }
 
     @Override
+    public boolean hasProgressed() {
+        return true;
+    }
+
+    @Override
     public void close() {
         unsynced.forEach(commit -> commit.applyTo(durable));
         unsynced.clear();

@@ -50,6 +50,41 @@ class DiskTest {
     }
 
     @Test
+    void clientsGoOnWithoutAHungDiskWhichLaterComesBack() throws Exception {
+        Rig.run(LAYOUT, rig -> {
+            Load load = Load.start(rig, Load.Pace.STEADY);
+
+            try (var _ = rig.hang(rig.machine("node1").disks().get(HARMED).volume())) {
+                rig.awaitStatus("the disk to be down", DiskTest::lacksOnlyTheHarmedDisk);
+                load.awaitProgress();
+            }
+
+            rig.awaitHealth();
+            load.finish();
+            System.out.println("A hung disk: the longest call took "
+                    + Tally.seconds(load.history().takeLongestPause()) + ".");
+        });
+    }
+
+    @Test
+    void aNodeStartsWithoutADiskThatHangsAndTakesItInLater() throws Exception {
+        Rig.run(LAYOUT, rig -> {
+            Archive archive = new Archive(rig.connect()).add(64, 200_000);
+            Machine node = rig.machine("node1");
+            node.kill();
+
+            try (var _ = rig.hang(node.disks().get(HARMED).volume())) {
+                node.start();
+                rig.awaitStatus("the node to serve its other disk", DiskTest::lacksOnlyTheHarmedDisk);
+                archive.overwrite();
+            }
+
+            rig.awaitHealth();
+            assertThat(archive.verifyCopiesOn(node, rig)).isEqualTo(archive.size());
+        });
+    }
+
+    @Test
     void aWipedDiskIsRefilledAndItsNeighbourKeepsItsCopies() throws Exception {
         Rig.run(LAYOUT, rig -> {
             Archive archive = new Archive(rig.connect()).add(64, 200_000);
@@ -101,6 +136,13 @@ class DiskTest {
         archive.verify();
         rig.awaitHealth();
         assertThat(archive.verifyCopiesOn(node, rig)).isEqualTo(archive.size());
+    }
+
+    private static boolean lacksOnlyTheHarmedDisk(ClusterStatus status) {
+        return status.getWritable()
+                && status.getNodes(0).getDisksCount() > HARMED
+                && disk(SOUND, status).getUp()
+                && !disk(HARMED, status).getUp();
     }
 
     private static DiskStatus disk(int index, ClusterStatus status) {

@@ -11,6 +11,7 @@ import java.util.List;
 /** How often the nodes have logged that they took each recovery path. */
 record Evidence(List<String> lines) {
     static final String NEW_MANAGER = "Leading the manager";
+    static final String RESTART = "Starting afresh";
 
     static Evidence of(Rig rig) throws IOException {
         List<String> lines = new ArrayList<>();
@@ -32,6 +33,8 @@ record Evidence(List<String> lines) {
     public String toString() {
         StringBuilder table = new StringBuilder(row("In the nodes' logs", "Count"));
         table.append(row("node started", count(" listens on ")));
+        table.append(row("restarted for space", count(RESTART)));
+        table.append(row("blocks mended", count("Mended ")));
         table.append(row("manager elected", count(NEW_MANAGER)));
         for (Incident incident : Incident.values()) {
             if (incident != Incident.READ_WAITED) {

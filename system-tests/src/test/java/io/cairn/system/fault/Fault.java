@@ -12,7 +12,9 @@ import java.util.Locale;
 /** The kinds of fault, each with its share of a run and the way to inflict it. */
 enum Fault {
     KILL(2, true),
-    FREEZE(3, true),
+    FREEZE(2, true),
+    /** Every write to a node's volume blocks, while its process runs on. */
+    HUNG_DISK(1, true),
     /** A node can reach nobody. */
     ISOLATE(2, true),
     /** Two ways, between a node and one or all of its peers. Clients still reach it. */
@@ -54,6 +56,7 @@ enum Fault {
                 victim.freeze();
                 yield victim::thaw;
             }
+            case HUNG_DISK -> rig.hang(victim.disks().getFirst().volume())::close;
             case ISOLATE -> {
                 rig.allBut(victim).forEach(peer -> network.cut(victim.party(), peer.party()));
                 network.cut(victim.party(), network.clients());
@@ -115,7 +118,6 @@ enum Fault {
         return network::heal;
     }
 
-    /** With no byte left the node may give up the disk or exit, so then it is restarted. */
     private static Cure fill(Machine victim, Rig rig, Load load) throws IOException {
         Volume volume = victim.disks().getFirst().volume();
         boolean toTheBrim = rig.random().nextInt(3) == 0;
@@ -124,10 +126,6 @@ enum Fault {
         volume.fill(toTheBrim ? 0 : NEARLY_NOTHING);
         return () -> {
             volume.unfill();
-            if (toTheBrim) {
-                victim.kill();
-                victim.start();
-            }
             load.setDiskIsFull(false);
         };
     }

@@ -52,9 +52,37 @@ class OutageTest {
             archive.verify();
 
             archive.delete();
-            rig.awaitStatus("the space to return", status -> status.getFreeBytes() > 3 * (100 << 20));
+            rig.awaitStatus(
+                    "the space to return on every disk",
+                    status -> status.getWritable()
+                            && status.getNodesList().stream()
+                                    .allMatch(node -> node.getDisks(0).getFreeBytes() > 100 << 20));
             archive.add(10, 4 << 20).verify();
             rig.awaitHealth();
+        });
+    }
+
+    @Slow
+    @Test
+    void aNodeWhoseLastByteWasTakenComesBackByItselfOnceThereIsSpace() throws Exception {
+        Rig.run(Layout.ofNodes(3), rig -> {
+            Load load = Load.start(rig, Load.Pace.FULL);
+            for (Machine machine : rig.machines()) {
+                load.setDiskIsFull(true);
+                machine.directory().volume().fill(0);
+                rig.awaitStatus(
+                        "the disk to stop",
+                        status -> status.getProblemsList().stream()
+                                .anyMatch(problem -> problem.contains(machine + " has failed, hangs or is full")));
+                load.awaitProgress();
+
+                machine.directory().volume().unfill();
+                load.setDiskIsFull(false);
+                rig.awaitHealth();
+            }
+
+            load.finish();
+            assertThat(Evidence.of(rig).count(Evidence.RESTART)).isGreaterThanOrEqualTo(3);
         });
     }
 

@@ -25,7 +25,7 @@ class RejoinTest {
             archive.verifyWith(withOldMap);
             Machine away = rig.machine("node4");
             away.kill();
-            rig.await("repair", rig.observer()::map, map -> RepairTest.isWholeWithout(Set.of(away.name()), map));
+            RepairTest.awaitWholeWithout(Set.of(away.name()), rig.observer()::map, rig);
             archive.overwrite();
 
             away.start();

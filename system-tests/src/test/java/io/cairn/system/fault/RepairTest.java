@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.map.GroupId;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Member;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 @Slow
@@ -30,7 +32,7 @@ class RepairTest {
             for (String lost : List.of("node1", "node2")) {
                 rig.machine(lost).kill();
                 RaftSeats.awaitReplacementOf(lost, rig);
-                rig.await("three copies", rig.observer()::map, map -> isWholeWithout(Set.of(lost), map));
+                awaitWholeWithout(Set.of(lost), rig.observer()::map, rig);
                 load.awaitProgress();
                 System.out.printf(
                         "Losing %s: the longest call took %s.%n",
@@ -58,9 +60,10 @@ class RepairTest {
             lost.stream().map(rig::machine).forEach(Machine::kill);
             Span outage = new Span(load);
             Order order = new Order();
-            rig.await("repair to start", () -> order.check(rig.observer().map()), _ -> !order.started.isEmpty());
+            rig.await(
+                    "repair to start", () -> order.check(rig.observer().map()).epoch(), _ -> !order.started.isEmpty());
             Span repair = new Span(load);
-            rig.await("three copies", () -> order.check(rig.observer().map()), map -> isWholeWithout(lost, map));
+            awaitWholeWithout(lost, () -> order.check(rig.observer().map()), rig);
 
             double repairRate = bytesToCopy / repair.seconds();
             System.out.printf(
@@ -80,13 +83,18 @@ class RepairTest {
         });
     }
 
-    static boolean isWholeWithout(Set<String> lost, ClusterMap map) {
+    static void awaitWholeWithout(Set<String> lost, Supplier<ClusterMap> maps, Rig rig) {
+        rig.await("no group to lack a copy", () -> groupsLackingCopies(lost, maps.get()), List::isEmpty);
+    }
+
+    private static List<GroupId> groupsLackingCopies(Set<String> lost, ClusterMap map) {
         return map.groups().values().stream()
-                .allMatch(group -> group.getActiveVersion() == group.getVersion()
-                        && group.getActiveDisksCount() >= Defaults.REPLICAS
-                        && group.getActiveDisksList().stream()
-                                .noneMatch(
-                                        disk -> lost.contains(map.nodeOf(disk).getName())));
+                .filter(group -> group.getActiveVersion() != group.getVersion()
+                        || group.getActiveDisksCount() < Defaults.REPLICAS
+                        || group.getActiveDisksList().stream()
+                                .anyMatch(disk -> lost.contains(map.nodeOf(disk).getName())))
+                .map(group -> GroupId.decode(group.getId()))
+                .toList();
     }
 
     private static long usedBytesOf(Set<String> nodes, ClusterStatus status) {

@@ -19,7 +19,7 @@ final class Checkpoint {
 
     private Checkpoint() {}
 
-    static void write(Generation generation, DataDirectory data, Index index) throws IOException {
+    static void write(Generation generation, DataDirectory data, Index index, Runnable onSync) throws IOException {
         data.remove(generation.removedFiles);
         Set<Long> changedFiles = new TreeSet<>();
         generation.freed.keySet().forEach(address -> changedFiles.add(address.file()));
@@ -32,6 +32,7 @@ final class Checkpoint {
                     punch(Generation.within(generation.freed, id), file);
                     writeBlocks(Generation.within(generation.blocks, id), file, buffer);
                     file.sync();
+                    onSync.run();
                 } finally {
                     file.release();
                 }

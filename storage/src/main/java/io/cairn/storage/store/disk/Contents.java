@@ -3,6 +3,7 @@ package io.cairn.storage.store.disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,13 +16,16 @@ import org.jspecify.annotations.Nullable;
 final class Contents implements AutoCloseable {
     private static final int CACHED_ENTRY_BYTES = 8 << 20;
     private static final int MEMORY_PER_ENTRY = 128;
-    private static final int OPEN_FILES = 256;
+    static final int OPEN_FILES = 256;
 
     private final Index index;
     private final DataDirectory data;
     private final List<Generation> newestFirst = new ArrayList<>();
     private final Lru<Key, Optional<byte[]>> entries = new Lru<>(CACHED_ENTRY_BYTES, Contents::weigh, _ -> {});
-    private final Lru<Long, DataFile> files = new Lru<>(OPEN_FILES, (_, _) -> 1, DataFile::release);
+    private final Lru<Long, DataFile> files = new Lru<>(OPEN_FILES, (_, _) -> 1, this::closeOnceWritten);
+
+    /** Those that have left {@link #files} too early to be opened afresh. */
+    private final Map<Long, DataFile> unwritten = new HashMap<>();
 
     Contents(Index index, DataDirectory data) throws IOException {
         this.index = index;
@@ -46,6 +50,9 @@ final class Contents implements AutoCloseable {
 
     void dropSealed() {
         newestFirst.removeLast();
+        List<DataFile> kept = List.copyOf(unwritten.values());
+        unwritten.clear();
+        kept.forEach(this::closeOnceWritten);
     }
 
     long uncheckpointedWeight() {
@@ -121,7 +128,7 @@ final class Contents implements AutoCloseable {
     DataFile file(long id) throws IOException {
         DataFile file = files.get(id);
         if (file == null) {
-            file = data.open(id);
+            file = unwritten.containsKey(id) ? unwritten.remove(id) : data.open(id);
             files.add(id, file);
         }
         return file;
@@ -130,6 +137,15 @@ final class Contents implements AutoCloseable {
     @Override
     public void close() {
         files.clear();
+        unwritten.values().forEach(DataFile::release);
+    }
+
+    private void closeOnceWritten(DataFile file) {
+        if (file.hasDeferredWrites()) {
+            unwritten.put(file.id(), file);
+        } else {
+            file.release();
+        }
     }
 
     private @Nullable Generation newestChangeOf(Key key) {

@@ -69,6 +69,11 @@ final class DataFile extends AbstractReferenceCounted {
         deferred.add(new Deferred(position, data));
     }
 
+    /** While it has, no other instance shows all of the file's bytes. */
+    boolean hasDeferredWrites() {
+        return !deferred.isEmpty();
+    }
+
     void punchHole(long position, long length) throws IOException {
         Linux.punchHole(fd, position, length);
     }
@@ -113,12 +118,12 @@ final class DataFile extends AbstractReferenceCounted {
 
     /** Fills a direct buffer if that takes no waiting. */
     boolean readIfCached(long position, ByteBuffer target) {
-        return deferred.isEmpty() && Linux.readWithoutWaiting(fd, position, MemorySegment.ofBuffer(target));
+        return !hasDeferredWrites() && Linux.readWithoutWaiting(fd, position, MemorySegment.ofBuffer(target));
     }
 
     /** Samples the range: pages come and go in runs, and a wrong yes costs only a short wait in {@code sendfile}. */
     boolean seemsCached(long position, int length) {
-        if (!deferred.isEmpty()) {
+        if (hasDeferredWrites()) {
             return false;
         }
         try (Arena arena = Arena.ofConfined()) {

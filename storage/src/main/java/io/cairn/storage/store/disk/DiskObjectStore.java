@@ -79,7 +79,8 @@ public final class DiskObjectStore implements ObjectStore {
         fileSystem = Files.getFileStore(root);
         Index index = own(Index.open(directory.index(), false));
         DataDirectory data = new DataDirectory(directory.data());
-        Checkpoint.write(Replay.since(index.checkpointedGeneration(), directory, superblock.frameMark()), data, index);
+        Generation replayed = Replay.since(index.checkpointedGeneration(), directory, superblock.frameMark());
+        Checkpoint.write(replayed, data, index, supervisor::noteSync);
 
         contents = own(new Contents(index, data));
         allocator = new Allocator(contents);
@@ -176,6 +177,11 @@ public final class DiskObjectStore implements ObjectStore {
     public long freeBytes() {
         long spokenFor = RESERVE_BYTES + usedBytes() / 100 + contents.uncheckpointedWeight();
         return Math.max(0, supervisor.query(fileSystem::getUsableSpace) - spokenFor);
+    }
+
+    @Override
+    public boolean hasProgressed() {
+        return supervisor.takeSync() || pipeline.isIdle();
     }
 
     @Override

@@ -80,6 +80,7 @@ final class JournalWriter implements Closeable {
             sync(files);
         }
         journal.append(batch);
+        supervisor.noteSync();
     }
 
     private void sync(Set<DataFile> files) throws IOException {
@@ -88,6 +89,7 @@ final class JournalWriter implements Closeable {
         List<Long> newNames = new ArrayList<>();
         for (DataFile file : files) {
             file.sync();
+            supervisor.noteSync();
             if (file.claimNameSync()) {
                 newNames.add(file.id());
             }

@@ -57,6 +57,10 @@ final class Pipeline implements Closeable {
         sealIfFull();
     }
 
+    boolean isIdle() {
+        return unsynced.isEmpty() && unanswered.isEmpty();
+    }
+
     /** Holds the open generation, and gives the number to {@link #release}. */
     long hold() {
         long generation = contents.open().number;
@@ -149,7 +153,7 @@ final class Pipeline implements Closeable {
     }
 
     private boolean checkpoint(Generation generation) {
-        return supervisor.attempt(() -> Checkpoint.write(generation, data, index));
+        return supervisor.attempt(() -> Checkpoint.write(generation, data, index, supervisor::noteSync));
     }
 
     private void onCheckpointed() {

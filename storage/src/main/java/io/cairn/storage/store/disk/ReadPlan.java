@@ -4,11 +4,11 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.layout.ObjectId;
+import io.cairn.protocol.transport.EventLoops;
 import io.cairn.storage.store.ObjectStat;
 import io.cairn.storage.store.ReadRange;
 import io.cairn.storage.store.ReadResult;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.util.ReferenceCounted;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -85,7 +85,7 @@ final class ReadPlan {
         if (!mayWait) {
             return null;
         }
-        ByteBuf buffer = ByteBufAllocator.DEFAULT.directBuffer(range.length(), range.length());
+        ByteBuf buffer = EventLoops.BUFFERS.directBuffer(range.length(), range.length());
         try {
             for (Run run : runs) {
                 if (run instanceof InFile(DataFile source, long position, int length)) {
@@ -167,7 +167,7 @@ final class ReadPlan {
         for (Run run : runs) {
             size += run.length();
         }
-        ByteBuf buffer = ByteBufAllocator.DEFAULT.directBuffer(size, size);
+        ByteBuf buffer = EventLoops.BUFFERS.directBuffer(size, size);
         try {
             for (Run run : runs) {
                 if (!append(run, buffer, mayWait)) {

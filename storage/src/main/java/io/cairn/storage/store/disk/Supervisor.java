@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ final class Supervisor {
     private final Executor loop;
     private final Consumer<IOException> onFailure;
     private final AtomicReference<@Nullable IOException> failure = new AtomicReference<>();
+    private final AtomicBoolean synced = new AtomicBoolean();
     private volatile boolean closed;
 
     Supervisor(Path disk, Executor loop, Consumer<IOException> onFailure) {
@@ -93,6 +95,16 @@ final class Supervisor {
         } catch (RejectedExecutionException _) {
             cleanUp.run();
         }
+    }
+
+    /** The device has finished a sync. */
+    void noteSync() {
+        synced.set(true);
+    }
+
+    /** Whether it has since the last call. */
+    boolean takeSync() {
+        return synced.getAndSet(false);
     }
 
     void checkOpen() {

@@ -74,6 +74,20 @@ class DiskObjectStoreTest extends ObjectStoreContract {
     }
 
     @Test
+    void bulkBytesThatAreNotYetWrittenAreKeptWhenOtherFilesPushTheirsOutOfTheCache() {
+        byte[] expected = randomBytes(MIB, 1);
+        List<ObjectChange> changes = new ArrayList<>(List.of(write(A, 0, expected.clone())));
+        byte[] other = randomBytes(132 << 10, 2);
+        IntStream.range(0, Contents.OPEN_FILES).forEach(i -> changes.add(write(object(1000 + i), 0, other)));
+        expected[5] ^= 1;
+        changes.add(write(A, 5, new byte[] {expected[5]}));
+
+        store.commit(changes, List.of(), () -> {});
+
+        assertThat(driver.contentOf(A)).isEqualTo(expected);
+    }
+
+    @Test
     void aColdReadDoesNotSeeLaterCommits() throws IOException {
         driver.commit(write(A, 0, randomBytes(MIB, 1)));
         ReadResult<ByteString> before = driver.readVerified(A, 0, MIB);

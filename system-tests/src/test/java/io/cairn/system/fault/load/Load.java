@@ -19,9 +19,6 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Threads on several connections that run every workload at once, and whatever they find wrong. */
 public final class Load implements AutoCloseable {
-    /** Nodes learn of one another's free space from heartbeats, so refusals outlast a full disk by a little. */
-    private static final Duration SPACE_NEWS = Duration.ofSeconds(2);
-
     /** How hard the threads work. */
     public enum Pace {
         /** They rest between steps, which leaves a small machine the time to restart nodes. */
@@ -43,7 +40,7 @@ public final class Load implements AutoCloseable {
     private final Rig rig;
     private final Pace pace;
     private volatile boolean diskIsFull;
-    private volatile long spaceIsKnownAt = System.nanoTime();
+    private volatile long spaceChangedAt = System.nanoTime();
     private volatile boolean stopping;
 
     private Load(Rig rig, Pace pace) throws IOException {
@@ -104,9 +101,9 @@ public final class Load implements AutoCloseable {
         return history;
     }
 
-    /** While this is set, "no space" is a right answer. No other failure ever is. */
+    /** "No space" is a right answer to a step that overlaps the time when this is set. No other failure ever is. */
     public void setDiskIsFull(boolean full) {
-        spaceIsKnownAt = System.nanoTime() + SPACE_NEWS.toNanos();
+        spaceChangedAt = System.nanoTime();
         diskIsFull = full;
     }
 
@@ -190,7 +187,7 @@ public final class Load implements AutoCloseable {
                 step.take(client);
                 lastSuccessBegan = began;
             } catch (CairnException e) {
-                if (e.code() != ErrorCode.ENOSPC || !(diskIsFull || began - spaceIsKnownAt < 0)) {
+                if (e.code() != ErrorCode.ENOSPC || !(diskIsFull || began - spaceChangedAt < 0)) {
                     throw e;
                 }
                 refusalsForSpace.incrementAndGet();

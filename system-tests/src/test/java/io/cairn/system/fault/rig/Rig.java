@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import io.cairn.client.Cairn;
 import io.cairn.client.ClientOptions;
 import io.cairn.protocol.wire.ClusterStatus;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -160,6 +161,11 @@ public final class Rig {
         victims.forEach(machine -> machine.volumes().forEach(Volume::fail));
         victims.forEach(Machine::kill);
         victims.forEach(machine -> machine.volumes().forEach(Volume::remount));
+    }
+
+    /** Blocks all writes to a volume, until the result or the rig is closed. */
+    public Closeable hang(Volume volume) {
+        return own(volume.hang());
     }
 
     /** Waits until all data has its full redundancy, and every node is up as the process that it is now. */

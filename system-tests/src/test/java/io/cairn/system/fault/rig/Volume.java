@@ -1,8 +1,10 @@
 package io.cairn.system.fault.rig;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** An ext4 file system on a loop device, which is freed when it is unmounted. */
 public final class Volume implements AutoCloseable {
@@ -28,6 +30,17 @@ public final class Volume implements AutoCloseable {
     /** Drops all that was not synced. Every later access fails, until the volume is mounted again. */
     public void fail() {
         Kernel.run("xfs_io", "-x", "-r", "-c", "shutdown", root.resolve(MARKER));
+    }
+
+    /** Blocks every write until the result is closed. Until then, a process that has tried one cannot be killed. */
+    Closeable hang() {
+        Kernel.run("fsfreeze", "--freeze", root.resolve(MARKER));
+        AtomicBoolean hung = new AtomicBoolean(true);
+        return () -> {
+            if (hung.getAndSet(false)) {
+                Kernel.run("fsfreeze", "--unfreeze", root.resolve(MARKER));
+            }
+        };
     }
 
     /** No process may have a file open here. */

@@ -1,0 +1,48 @@
+package io.cairn.storage.chain;
+
+/** How fast a disk may fetch copies: always within a bandwidth, and far below it for those that yield to clients. */
+final class RepairBudget {
+    private static final long BYTES_PER_TICK = (200 << 20) / Timing.DISK_TICKS_PER_SECOND;
+
+    /** How many times slower a copy that yields is, on a disk that clients use all the time. */
+    private static final int MOST_SLOWDOWN = 12;
+
+    private static final int LAST_SECOND = (1 << Timing.DISK_TICKS_PER_SECOND) - 1;
+
+    /** A bit for each tick in which clients had work for the disk, the newest lowest. */
+    private int busyTicks;
+
+    private long credit;
+    private long yieldingCredit;
+
+    void clientsAreActive() {
+        busyTicks |= 1;
+    }
+
+    /** Whether clients have had no work for the disk in the last second. */
+    boolean isQuiet() {
+        return busyTicks == 0;
+    }
+
+    void tick() {
+        int slowdown = 1 + (MOST_SLOWDOWN - 1) * Integer.bitCount(busyTicks) / Timing.DISK_TICKS_PER_SECOND;
+        credit = Math.min(credit, 0) + BYTES_PER_TICK;
+        yieldingCredit = Math.min(yieldingCredit, 0) + BYTES_PER_TICK / slowdown;
+        busyTicks = (busyTicks << 1) & LAST_SECOND;
+    }
+
+    boolean allows(Urgency urgency) {
+        return switch (urgency) {
+            case AWAITED -> true;
+            case BACKGROUND -> credit >= 0;
+            case YIELDING -> credit >= 0 && yieldingCredit >= 0;
+        };
+    }
+
+    void spend(Urgency urgency, int bytes) {
+        credit -= bytes;
+        if (urgency == Urgency.YIELDING) {
+            yieldingCredit -= bytes;
+        }
+    }
+}
