@@ -69,11 +69,14 @@ class OutageTest {
             Load load = Load.start(rig, Load.Pace.FULL);
             for (Machine machine : rig.machines()) {
                 load.setDiskIsFull(true);
-                machine.directory().volume().fill(0);
-                rig.awaitStatus(
+                rig.await(
                         "the disk to stop",
-                        status -> status.getProblemsList().stream()
-                                .anyMatch(problem -> problem.contains(machine + " has failed, hangs or is full")));
+                        () -> {
+                            // Deletions go on freeing a little.
+                            machine.directory().volume().fill(0);
+                            return rig.observer().status().getProblemsList().toString();
+                        },
+                        problems -> problems.contains(machine + " has failed, hangs or is full"));
                 load.awaitProgress();
 
                 machine.directory().volume().unfill();

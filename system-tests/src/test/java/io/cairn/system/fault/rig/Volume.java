@@ -49,11 +49,11 @@ public final class Volume implements AutoCloseable {
         mount();
     }
 
-    /** Takes all free space but so many bytes, as another program might. */
+    /** Takes all free space but so many bytes, as another program might. It may be repeated. */
     public void fill(long leaving) throws IOException {
         long bytes = Files.getFileStore(root).getUsableSpace() - leaving;
         try {
-            Kernel.run("fallocate", "-l", Math.max(1, bytes), ballast());
+            Kernel.run("fallocate", "-o", ballast().toFile().length(), "-l", Math.max(1, bytes), ballast());
         } catch (IllegalStateException e) {
             // The node writes too, and may have taken some of the space first.
             if (Files.getFileStore(root).getUsableSpace() > leaving + (8 << 20)) {
