@@ -22,11 +22,15 @@ final class CairnCluster implements Contender {
         options.addAll(nodeOptions);
         this.repository = repository;
         this.site = site;
-        this.cluster = new LocalCluster(site.directory().resolve("home"), options);
+        this.cluster = new LocalCluster(home(site), options);
     }
 
     static void main(String[] arguments) throws IOException {
         Driver.serve(new CairnSubject(Cairn.connect(ClientOptions.defaults().withCredential(Path.of(arguments[0])))));
+    }
+
+    static Path home(Site site) {
+        return site.directory().resolve("home");
     }
 
     @Override
@@ -36,12 +40,7 @@ final class CairnCluster implements Contender {
 
     @Override
     public List<String> driverArguments() {
-        return List.of(
-                "-Djava.library.path=" + System.getProperty("java.library.path"),
-                "-cp",
-                System.getProperty("java.class.path"),
-                CairnCluster.class.getName(),
-                cluster.credential().toString());
+        return Site.program(CairnCluster.class, cluster.credential().toString());
     }
 
     @Override

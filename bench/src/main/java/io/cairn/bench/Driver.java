@@ -24,7 +24,8 @@ final class Driver {
     /** Marks an answer, since a profiler may write to standard output too. */
     private static final String ANSWER = "answer ";
 
-    private static final String DIRECTORY = "/bench";
+    /** Where the trials keep their files. */
+    static final String DIRECTORY = "/bench";
 
     private final Process process;
     private final PrintStream requests;
@@ -53,8 +54,18 @@ final class Driver {
         return new Result(Double.parseDouble(answer.next()), answer.nextLong(), Double.parseDouble(answer.next()));
     }
 
+    /** Lets the process close its client, and waits for it. */
+    void finish() {
+        requests.close();
+        process.onExit().join();
+    }
+
     /** Runs the trials that standard input asks for, until it ends. Closes the subject. */
     static void serve(Subject subject) throws IOException {
+        serve(subject, () -> {});
+    }
+
+    static void serve(Subject subject, Runnable beforeTrial) throws IOException {
         Scanner in = new Scanner(System.in, UTF_8);
         Scale scale = new Scale(in.nextLong(), in.nextInt(), in.nextInt(), Duration.parse(in.next()));
         List<ProcessHandle> watched = new ArrayList<>(List.of(ProcessHandle.current()));
@@ -71,6 +82,7 @@ final class Driver {
             subject.createDirectory(DIRECTORY);
             Workbench workbench = new Workbench(subject, DIRECTORY, scale, crew);
             while (in.hasNext()) {
+                beforeTrial.run();
                 Result result =
                         workbench.measure(Trial.select(List.of(in.next())).getFirst(), Duration.parse(in.next()));
                 System.out.println(ANSWER + result.value() + " " + result.work() + " " + result.cpuSeconds());

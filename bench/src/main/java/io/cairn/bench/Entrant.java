@@ -32,13 +32,17 @@ final class Entrant {
         Processes others = Processes.descendants();
         long start = System.nanoTime();
         contender.start();
-        servers = Processes.descendants().without(others);
+        servers = Processes.descendants().without(others).with(new Network(site).residents());
         driver = new Driver(Site.java(driverOptions, contender.driverArguments()), scale, servers);
         coldStartSeconds = secondsSince(start);
     }
 
     String name() {
         return name;
+    }
+
+    Site site() {
+        return site;
     }
 
     double coldStartSeconds() {
@@ -50,14 +54,12 @@ final class Entrant {
     }
 
     double secondsToListRoot() throws IOException, InterruptedException {
-        long start = System.nanoTime();
-        site.run("ls", contender.listRoot());
-        return secondsSince(start);
+        return site.time("ls", contender.listRoot());
     }
 
     /** A streamed file is deleted in the background, seconds later. That must not fall into another measurement. */
     Result measure(Trial trial, Duration time) throws IOException, InterruptedException {
-        if (trial.workload() != Workload.WRITE) {
+        if (trial.workload() != Workload.WRITE || !contender.freesSpaceSoon()) {
             return driver.measure(trial, time);
         }
         long before = bytesIn(site.directory().toFile());
@@ -73,7 +75,7 @@ final class Entrant {
 
     /** Waits until the system's processes are idle and the kernel has written all they left it. */
     void settle() throws IOException, InterruptedException {
-        Processes processes = servers.with(driver.process());
+        Processes processes = servers.with(new Processes(List.of(driver.process())));
         long start = System.nanoTime();
         Duration used;
         do {
@@ -82,6 +84,10 @@ final class Entrant {
             used = processes.cpuTime().minus(before);
         } while (used.compareTo(IDLE_CPU_PER_GLANCE) > 0 && keepWaiting(start, LONGEST_WAIT_FOR_IDLE, "is still busy"));
         site.sync();
+    }
+
+    void stop() throws IOException, InterruptedException {
+        contender.stop();
     }
 
     private boolean keepWaiting(long start, Duration limit, String complaint) {

@@ -7,6 +7,9 @@ sealed interface Goal {
 
     record TimesPeer(int factor, String peer) implements Goal {}
 
+    /** So many times the appends per second of a peer's one writer that syncs each, going by its median time. */
+    record TimesAppender(int factor, String peer) implements Goal {}
+
     record ShareOfLimit(int percent, Limit limit) implements Goal {}
 
     record Figure(int value) implements Goal {}

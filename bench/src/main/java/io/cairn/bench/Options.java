@@ -13,15 +13,17 @@ import picocli.CommandLine.Option;
 
 /** The options of {@code bench/run}. */
 final class Options {
-    private static final String START_UP = "start-up";
-    private static final Duration WARM_UP_BESIDE_PEERS = Duration.ofSeconds(70);
-    private static final Duration WARM_UP_PER_TRIAL = Duration.ofSeconds(3);
+    private static final Duration WARM_UP_PER_EVENT = Duration.ofSeconds(3);
+
+    @Option(names = "--mounts", description = "Compare mounts instead of Java APIs. This needs root.")
+    boolean mounts;
 
     @Option(
             names = "--systems",
             split = ",",
             paramLabel = "NAME",
-            description = "Which of cairn, hdfs and hdfs-ha to run (default: all).")
+            description =
+                    "Which of cairn, hdfs and hdfs-ha to run; with --mounts, of cairn, moosefs and glusterfs (default: all).")
     private List<String> systems = List.of();
 
     @Option(
@@ -29,8 +31,8 @@ final class Options {
             split = ",",
             paramLabel = "WORKLOAD",
             completionCandidates = Trial.Names.class,
-            description = "Which of ${COMPLETION-CANDIDATES} and " + START_UP
-                    + " to measure (default: all). stat:16 means stat with 16 threads only.")
+            description =
+                    "Which of ${COMPLETION-CANDIDATES} and start-up to measure (default: all). stat:16 means stat with 16 threads only. With --mounts: write, read, random-read, append, small-write, untar, ls, grep, rm, walk-memory and stream-memory.")
     private List<String> only = List.of();
 
     @Option(names = "--rounds", paramLabel = "N", description = "Measurements of each figure (default: 3).")
@@ -42,18 +44,25 @@ final class Options {
     @Option(
             names = "--warm-up",
             paramLabel = "DURATION",
-            description = "Untimed work for each system (default: 70s; without peers, 3s for each row).")
+            description =
+                    "Untimed work for each system (default: 70s, or 15s with --mounts; without peers, 3s for each row).")
     private @Nullable Duration warmUp;
 
-    @Option(names = "--size", paramLabel = "SIZE", description = "Size of a streamed file (default: 1G).")
+    @Option(
+            names = "--size",
+            paramLabel = "SIZE",
+            description = "Size of a streamed file; stream-memory takes 8 times that (default: 1G).")
     private String size = "1G";
 
     @Option(
             names = "--files",
             paramLabel = "N",
-            description = "Files for stat and list; small-read has a tenth as many, and pipelined-stat 100 times as"
-                    + " many (default: 10000).")
+            description =
+                    "Files for stat and list; small-read has a tenth as many, and pipelined-stat and walk-memory 100 times as many (default: 10000).")
     private int files = 10_000;
+
+    @Option(names = "--tree", paramLabel = "N", description = "Files for untar, ls, grep and rm (default: 11748).")
+    private int treeFiles = 11_748;
 
     @Option(names = "--dir", paramLabel = "DIR", description = "Where to keep the data (default: bench/target).")
     @Nullable
@@ -71,6 +80,15 @@ final class Options {
     @Option(names = "--driver-jvm", paramLabel = "OPTIONS", description = "More JVM options for the clients.")
     private String driverJvm = "";
 
+    @Option(names = "--mount-options", paramLabel = "OPTIONS", description = "Options for 'cairn mount'.")
+    private String mountOptions = "";
+
+    @Option(
+            names = "--mount-jcmd",
+            paramLabel = "COMMAND",
+            description = "A jcmd command for the JVM of Cairn's mount, such as JFR.start.")
+    private String mountJcmd = "";
+
     List<String> systems(List<String> known) {
         List<String> chosen = plain(systems);
         for (String system : chosen) {
@@ -84,21 +102,24 @@ final class Options {
                 .toList();
     }
 
-    List<Trial> trials() {
-        List<String> names =
-                plain(only).stream().filter(name -> !name.equals(START_UP)).toList();
-        return names.isEmpty() && !only.isEmpty() ? List.of() : Trial.select(names);
+    Selection selection(List<String> known) {
+        return new Selection(plain(only), known);
     }
 
-    boolean measuresStartUp() {
-        return only.isEmpty() || plain(only).contains(START_UP);
-    }
-
-    Duration warmUp(boolean besidePeers, int trials) {
+    Duration warmUp(Table table, boolean besidePeers) {
         if (warmUp != null) {
             return warmUp;
         }
-        return besidePeers ? WARM_UP_BESIDE_PEERS : WARM_UP_PER_TRIAL.multipliedBy(trials);
+        return besidePeers
+                ? table.warmUpBesidePeers()
+                : WARM_UP_PER_EVENT.multipliedBy(table.events().size());
+    }
+
+    int treeFiles() {
+        if (treeFiles < 1) {
+            throw new IllegalArgumentException("--tree must be at least 1");
+        }
+        return treeFiles;
     }
 
     int rounds() {
@@ -126,6 +147,14 @@ final class Options {
 
     List<String> driverJvm() {
         return words(driverJvm);
+    }
+
+    List<String> mountOptions() {
+        return words(mountOptions);
+    }
+
+    String mountJcmd() {
+        return mountJcmd;
     }
 
     private static List<String> plain(List<String> names) {

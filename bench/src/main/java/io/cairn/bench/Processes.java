@@ -18,8 +18,9 @@ record Processes(List<ProcessHandle> all) {
         return new Processes(ProcessHandle.current().descendants().toList());
     }
 
-    Processes with(ProcessHandle another) {
-        return new Processes(Stream.concat(all.stream(), Stream.of(another)).toList());
+    Processes with(Processes others) {
+        return new Processes(
+                Stream.concat(all.stream(), others.all.stream()).distinct().toList());
     }
 
     Processes without(Processes others) {
@@ -37,15 +38,18 @@ record Processes(List<ProcessHandle> all) {
     }
 
     double residentMebibytes() throws IOException {
-        long kibibytes = 0;
+        return mebibytes("VmRSS:");
+    }
+
+    /** The sum of the most that each has had resident since {@link #forgetPeak}. */
+    double peakMebibytes() throws IOException {
+        return mebibytes("VmHWM:");
+    }
+
+    void forgetPeak() throws IOException {
         for (ProcessHandle process : all) {
-            for (String line : Files.readAllLines(Path.of("/proc/" + process.pid() + "/status"))) {
-                if (line.startsWith("VmRSS:")) {
-                    kibibytes += Long.parseLong(line.replaceAll("\\D", ""));
-                }
-            }
+            Files.writeString(Path.of("/proc/" + process.pid() + "/clear_refs"), "5");
         }
-        return kibibytes / 1024.0;
     }
 
     /** Asks first, so that a profiler can write its recording. */
@@ -56,6 +60,18 @@ record Processes(List<ProcessHandle> all) {
                 .join();
         all.forEach(ProcessHandle::destroyForcibly);
         exit().join();
+    }
+
+    private double mebibytes(String field) throws IOException {
+        long kibibytes = 0;
+        for (ProcessHandle process : all) {
+            for (String line : Files.readAllLines(Path.of("/proc/" + process.pid() + "/status"))) {
+                if (line.startsWith(field)) {
+                    kibibytes += Long.parseLong(line.replaceAll("\\D", ""));
+                }
+            }
+        }
+        return kibibytes / 1024.0;
     }
 
     private CompletableFuture<?> exit() {

@@ -4,9 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import io.cairn.bench.Goal.Figure;
 import io.cairn.bench.Goal.ShareOfLimit;
+import io.cairn.bench.Goal.TimesAppender;
 import io.cairn.bench.Goal.TimesBest;
 import io.cairn.bench.Goal.TimesPeer;
 import io.cairn.cli.bench.Samples;
+import io.cairn.cli.bench.Trial;
+import io.cairn.cli.bench.Workload;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -87,6 +90,9 @@ final class Report {
                         .min(Double::compare)
                         .map(ratio -> ratio / factor);
             case TimesPeer(int factor, String peer) -> advantageOver(row, peer).map(ratio -> ratio / factor);
+            case TimesAppender(int factor, String peer) ->
+                samples(Row.of(new Trial(Workload.APPEND, 1)), peer)
+                        .flatMap(millis -> advantageOver(row, factor * 1000 / millis.median()));
             case ShareOfLimit(int percent, Limit limit) ->
                 Optional.ofNullable(limits.get(limit))
                         .flatMap(
@@ -111,6 +117,7 @@ final class Report {
         return switch (goal) {
             case TimesBest(int factor) -> factor + "x the best";
             case TimesPeer(int factor, String peer) -> factor + "x " + peer;
+            case TimesAppender(int factor, String peer) -> factor + "x the synced appends of " + peer;
             case ShareOfLimit(int percent, Limit _) -> percent + "% of the limit";
             case Figure(int value) -> Samples.format(value);
         };

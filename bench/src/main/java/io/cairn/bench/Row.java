@@ -33,7 +33,11 @@ record Row(String title, boolean lessIsBetter, List<Goal> goals) {
         return lessIsBetter ? other / figure : figure / other;
     }
 
-    private static Row cost(String title, Goal goal) {
+    Row withGoal(Goal goal) {
+        return new Row(title, lessIsBetter, List.of(goal));
+    }
+
+    static Row cost(String title, Goal goal) {
         return new Row(title, true, List.of(goal));
     }
 }

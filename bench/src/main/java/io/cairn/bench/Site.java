@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** The directory and the hundred loopback ports that one system has to itself, and the programs that it runs there. */
 final class Site {
@@ -28,6 +29,11 @@ final class Site {
     private final Path directory;
     private final int firstPort;
     private final Map<String, Process> started = new HashMap<>();
+
+    /** Something that becomes true. */
+    interface Condition {
+        boolean holds() throws IOException, InterruptedException;
+    }
 
     Site(Path directory, int firstPort) {
         this.directory = directory;
@@ -54,6 +60,10 @@ final class Site {
         return firstPort + offset;
     }
 
+    Path write(String file, String text) throws IOException {
+        return Files.writeString(directory.resolve(file), text);
+    }
+
     /** Starts a program whose output goes to a log of the given name. */
     Process start(String name, ProcessBuilder command) throws IOException {
         Process process =
@@ -70,6 +80,18 @@ final class Site {
         }
     }
 
+    /** Runs a program to its end, and gives the seconds that it took. */
+    double time(String name, ProcessBuilder command) throws IOException, InterruptedException {
+        long start = System.nanoTime();
+        run(name, command);
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    /** The lines that the last program of this name has written. */
+    Stream<String> output(String name) throws IOException {
+        return Files.readString(log(name).toPath()).lines();
+    }
+
     /** Waits until the kernel has written out everything on this file system. */
     void sync() throws IOException, InterruptedException {
         run("sync", new ProcessBuilder("sync", "--file-system", directory.toString()));
@@ -77,12 +99,13 @@ final class Site {
 
     /** Waits until a program's log has said something so many times. */
     void awaitLog(String name, String words, int times) throws IOException, InterruptedException {
+        await(name, () -> output(name).filter(line -> line.contains(words)).count() >= times);
+    }
+
+    /** Waits until a program is ready. It fails as soon as any of this site's programs has. */
+    void await(String name, Condition ready) throws IOException, InterruptedException {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
-        while (Files.readString(log(name).toPath())
-                        .lines()
-                        .filter(line -> line.contains(words))
-                        .count()
-                < times) {
+        while (!ready.holds()) {
             for (Map.Entry<String, Process> daemon : started.entrySet()) {
                 if (!daemon.getValue().isAlive() && daemon.getValue().exitValue() != 0) {
                     throw failure(daemon.getKey(), "ended");
@@ -100,6 +123,15 @@ final class Site {
         command.addAll(options);
         command.addAll(arguments);
         return command;
+    }
+
+    /** What follows {@code java} to run one of the benchmark's own classes, on the same build of Cairn. */
+    static List<String> program(Class<?> main, String... arguments) {
+        Stream<String> properties = Stream.of("java.library.path", "java.class.path", "cairn.node.aot")
+                .map(name -> "-D" + name + "=" + System.getProperty(name));
+        return Stream.of(properties, Stream.of(main.getName()), Stream.of(arguments))
+                .flatMap(words -> words)
+                .toList();
     }
 
     private File log(String name) {

@@ -1,9 +1,6 @@
 package io.cairn.bench;
 
-import io.cairn.cli.bench.Result;
 import io.cairn.cli.bench.Samples;
-import io.cairn.cli.bench.Trial;
-import io.cairn.cli.bench.Workload;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,7 +9,6 @@ import java.util.List;
 
 /** The order of the measurements. Only one system works at a time, and it has settled before the next one starts. */
 final class Tournament {
-    private static final int MEBIBYTES_PER_GIBIBYTE = 1024;
 
     private final Report report;
     private final int rounds;
@@ -40,57 +36,53 @@ final class Tournament {
         }
     }
 
-    /** Goes through the trials again and again, at least once, until the time is up. Zero skips it. */
-    void warmUp(Entrant entrant, List<Trial> trials, Duration length) throws IOException, InterruptedException {
-        if (trials.isEmpty() || length.isZero()) {
+    /** Goes through the events again and again, at least once, until the time is up. Zero skips it. */
+    void warmUp(Entrant entrant, List<Event> events, Duration length) throws IOException, InterruptedException {
+        if (events.isEmpty() || length.isZero()) {
             return;
         }
         System.err.println("Warming up " + entrant.name());
-        Duration slice = Collections.min(List.of(time, length.dividedBy(trials.size())));
+        Duration slice = Collections.min(List.of(time, length.dividedBy(events.size())));
         long deadline = System.nanoTime() + length.toNanos();
-        for (int i = 0; i < trials.size() || System.nanoTime() - deadline < 0; i++) {
-            entrant.measure(trials.get(i % trials.size()), slice);
+        for (int i = 0; i < events.size() || System.nanoTime() - deadline < 0; i++) {
+            events.get(i % events.size()).rehearse(entrant, slice);
         }
         entrant.settle();
     }
 
-    /** The systems take turns at each trial, so that a slow spell of the machine hits them alike. */
-    void play(List<Entrant> entrants, List<Trial> trials, Interlude beforeRound)
+    /** The systems take turns at each event, so that a slow spell of the machine hits them alike. */
+    void play(List<Entrant> entrants, List<Event> events, Interlude beforeRound)
             throws IOException, InterruptedException {
         List<Entrant> order = new ArrayList<>(entrants);
-        for (int round = 1; round <= rounds && !trials.isEmpty(); round++) {
+        for (int round = 1; round <= rounds && !events.isEmpty(); round++) {
             System.err.println("Round " + round + " of " + rounds);
             beforeRound.run();
-            for (Trial trial : trials) {
+            for (Event event : events) {
                 for (Entrant entrant : order) {
-                    measure(entrant, trial);
+                    measure(entrant, event);
                 }
             }
             Collections.rotate(order, 1);
         }
     }
 
-    /** For trials that no peer can run. One untimed go at each makes its files and warms it up. */
-    void playAlone(Entrant entrant, List<Trial> trials) throws IOException, InterruptedException {
-        for (Trial trial : trials) {
-            System.err.println("Preparing " + trial.workload().id());
-            entrant.measure(trial, time.multipliedBy(3));
+    /** For events that no peer can run. One untimed go at each makes its files and warms it up. */
+    void playAlone(Entrant entrant, List<Event> events) throws IOException, InterruptedException {
+        for (Event event : events) {
+            System.err.println("Preparing " + event.id());
+            event.rehearse(entrant, time.multipliedBy(3));
             entrant.settle();
         }
-        play(List.of(entrant), trials, () -> {});
+        play(List.of(entrant), events, () -> {});
     }
 
-    private void measure(Entrant entrant, Trial trial) throws IOException, InterruptedException {
-        Result result = entrant.measure(trial, time);
-        record(Row.of(trial), entrant, result.value());
-        if (trial.workload() == Workload.WRITE) {
-            record(Row.WRITE_CPU, entrant, result.cpuSeconds() * MEBIBYTES_PER_GIBIBYTE / result.work());
-        }
+    void measure(Entrant entrant, Event event) throws IOException, InterruptedException {
+        event.measure(entrant, time).forEach((row, figure) -> record(row, entrant, figure));
         entrant.settle();
     }
 
     private void record(Row row, Entrant entrant, double figure) {
-        System.err.printf("  %-8s %-55s %10s%n", entrant.name(), row.title(), Samples.format(figure));
+        System.err.printf("  %-9s %-56s %10s%n", entrant.name(), row.title(), Samples.format(figure));
         report.add(row, entrant.name(), figure);
     }
 }

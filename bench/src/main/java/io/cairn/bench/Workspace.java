@@ -5,15 +5,20 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
-/** A run's directory and ports. Closing it ends every process that the run started, and so does Ctrl-C. */
+/** A run's directory and ports. Closing it ends every process and mount that the run started, and so does Ctrl-C. */
 final class Workspace implements AutoCloseable {
     private final Path directory;
     private final boolean keep;
     private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    private final List<Site> sites = new CopyOnWriteArrayList<>();
+    private final List<Path> sockets = new ArrayList<>();
     private int nextPort;
 
     Workspace(Path parent, int firstPort, boolean keep) throws IOException {
@@ -34,7 +39,7 @@ final class Workspace implements AutoCloseable {
             // The failures that follow are of our own making.
             System.setErr(new PrintStream(OutputStream.nullOutputStream()));
             owner.interrupt();
-            Processes.descendants().end();
+            endProcesses();
             closed.join();
         }));
     }
@@ -43,6 +48,7 @@ final class Workspace implements AutoCloseable {
         Site site = new Site(directory.resolve(name), nextPort);
         nextPort += Site.PORTS;
         site.claim();
+        sites.add(site);
         return site;
     }
 
@@ -51,14 +57,51 @@ final class Workspace implements AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
+    public synchronized void close() throws IOException {
         try {
-            Processes.descendants().end();
+            endProcesses();
+            for (Site site : sites) {
+                unmount(site);
+            }
+            for (Path socket : sockets) {
+                Files.deleteIfExists(socket);
+            }
             if (!keep) {
                 delete();
             }
         } finally {
             closed.complete(true);
+        }
+    }
+
+    /** All at once, since a program that waits on a mount cannot die before the mount's daemon does. */
+    private synchronized void endProcesses() {
+        sites.forEach(site -> sockets.addAll(new Network(site).sockets()));
+        for (Processes left = running(); !left.all().isEmpty(); left = running()) {
+            left.end();
+        }
+    }
+
+    private Processes running() {
+        return sites.stream()
+                .map(site -> new Network(site).residents())
+                .reduce(Processes.descendants(), Processes::with);
+    }
+
+    /** A daemon may have removed its mount, or never have made it, so the exit status says nothing. */
+    private static void unmount(Site site) throws IOException {
+        Network network = new Network(site);
+        if (network.exists()) {
+            new ProcessBuilder(
+                            "umount",
+                            "--lazy",
+                            "--no-canonicalize",
+                            MountPoint.of(site).path().toString(),
+                            network.file().toString())
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start()
+                    .onExit()
+                    .join();
         }
     }
 

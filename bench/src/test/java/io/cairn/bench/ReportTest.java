@@ -67,6 +67,15 @@ class ReportTest {
         assertThat(cells()).containsExactly("125,000", "", "", "", "", "250,000", "50%");
     }
 
+    @Test
+    void aRateIsHeldAgainstThePeersTimeForOneSyncedAppend() {
+        report.add(new Row("Records/s", false, List.of(new Goal.TimesAppender(10, "hdfs"))), "cairn", 30_000);
+        assertThat(cells()).endsWith("10x the synced appends of hdfs", "");
+
+        report.add(row("append:1"), "hdfs", 0.5);
+        assertThat(cells()).endsWith("150%");
+    }
+
     private void add(Row row, double cairn, double hdfs, double highlyAvailable) {
         report.add(row, "cairn", cairn);
         report.add(row, "hdfs", hdfs);

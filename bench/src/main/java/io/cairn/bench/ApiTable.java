@@ -1,0 +1,101 @@
+package io.cairn.bench;
+
+import io.cairn.cli.bench.Result;
+import io.cairn.cli.bench.Trial;
+import io.cairn.cli.bench.Workload;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Cairn's Java API beside HDFS's. */
+final class ApiTable implements Table {
+    private static final String START_UP = "start-up";
+    private static final int MEBIBYTES_PER_GIBIBYTE = 1024;
+
+    private final Path repository;
+    private final Options options;
+    private final Selection selection;
+
+    ApiTable(Path repository, Options options) {
+        this.repository = repository;
+        this.options = options;
+        this.selection =
+                options.selection(Stream.concat(Trial.select(List.of()).stream().map(Trial::id), Stream.of(START_UP))
+                        .toList());
+    }
+
+    @Override
+    public Map<String, Function<Site, Contender>> contenders() {
+        Map<String, Function<Site, Contender>> contenders = new LinkedHashMap<>();
+        contenders.put(CairnCluster.NAME, site -> new CairnCluster(repository, site, options.nodeJvm()));
+        contenders.put(Hdfs.PLAIN, site -> new Hdfs(repository, site, false));
+        contenders.put(Hdfs.HA, site -> new Hdfs(repository, site, true));
+        return contenders;
+    }
+
+    @Override
+    public List<Event> events() {
+        return trials().stream().<Event>map(Calls::new).toList();
+    }
+
+    @Override
+    public List<Trial> trials() {
+        return chosen().filter(trial -> !isCairnOnly(trial)).toList();
+    }
+
+    @Override
+    public Duration warmUpBesidePeers() {
+        return Duration.ofSeconds(70);
+    }
+
+    @Override
+    public String sizes() {
+        return "%d MiB streams, %d files"
+                .formatted(options.scale().bytes() >> 20, options.scale().files());
+    }
+
+    @Override
+    public void begin(Tournament tournament, Entrant entrant) throws IOException, InterruptedException {
+        if (selection.has(START_UP)) {
+            tournament.measureStartUp(entrant);
+        }
+    }
+
+    @Override
+    public void finish(Tournament tournament, Entrant cairn) throws IOException, InterruptedException {
+        tournament.playAlone(
+                cairn,
+                chosen().filter(ApiTable::isCairnOnly).<Event>map(Calls::new).toList());
+    }
+
+    private Stream<Trial> chosen() {
+        return Trial.select(List.of()).stream().filter(trial -> selection.has(trial.id()));
+    }
+
+    private static boolean isCairnOnly(Trial trial) {
+        return trial.workload() == Workload.PIPELINED_STAT;
+    }
+
+    private record Calls(Trial trial) implements Event {
+        @Override
+        public String id() {
+            return trial.id();
+        }
+
+        @Override
+        public Map<Row, Double> measure(Entrant entrant, Duration time) throws IOException, InterruptedException {
+            Result result = entrant.measure(trial, time);
+            Map<Row, Double> figures = new LinkedHashMap<>();
+            figures.put(Row.of(trial), result.value());
+            if (trial.workload() == Workload.WRITE) {
+                figures.put(Row.WRITE_CPU, result.cpuSeconds() * MEBIBYTES_PER_GIBIBYTE / result.work());
+            }
+            return figures;
+        }
+    }
+}

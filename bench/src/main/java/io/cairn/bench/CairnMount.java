@@ -1,0 +1,58 @@
+package io.cairn.bench;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Cairn as {@code cairn up} starts it and {@code cairn mount} shows it. As a program, it starts the nodes. */
+final class CairnMount extends Mounted {
+    private final Path repository;
+    private final Options options;
+
+    CairnMount(Path repository, Site site, Options options) {
+        super(site);
+        this.repository = repository;
+        this.options = options;
+    }
+
+    /** Takes the repository, the site's directory and first port, and options for the nodes' JVMs. */
+    static void main(String[] arguments) throws IOException {
+        Site site = new Site(Path.of(arguments[1]), Integer.parseInt(arguments[2]));
+        new CairnCluster(Path.of(arguments[0]), site, List.of(arguments).subList(3, arguments.length)).start();
+    }
+
+    @Override
+    void startAndMount() throws IOException, InterruptedException {
+        List<String> up = Site.program(
+                CairnMount.class, repository.toString(), site.directory().toString(), String.valueOf(site.port(0)));
+        site.run("up", network.inside(Site.java(up, options.nodeJvm())));
+        cairn("mount", options.mountOptions());
+
+        for (ProcessHandle daemon : MountPoint.daemonsAmong(network.residents()).all()) {
+            System.err.println("The mount is process " + daemon.pid());
+            if (!options.mountJcmd().isEmpty()) {
+                String jcmd =
+                        Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+                site.run("jcmd", new ProcessBuilder(jcmd, String.valueOf(daemon.pid()), options.mountJcmd()));
+                site.output("jcmd").forEach(System.err::println);
+            }
+        }
+    }
+
+    @Override
+    public void stop() throws IOException, InterruptedException {
+        cairn("umount", List.of());
+    }
+
+    private void cairn(String verb, List<String> flags) throws IOException, InterruptedException {
+        List<String> command =
+                new ArrayList<>(List.of(repository.resolve("cairn").toString(), verb));
+        command.addAll(flags);
+        command.add(mountPoint.toString());
+        ProcessBuilder builder = network.inside(command);
+        builder.environment().put("CAIRN_HOME", CairnCluster.home(site).toString());
+        builder.environment().remove("CAIRN_CREDENTIAL");
+        site.run(verb, builder);
+    }
+}
