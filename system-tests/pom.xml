@@ -16,6 +16,8 @@
   <properties>
     <!-- The faults script runs these. -->
     <excludedGroups>slow</excludedGroups>
+    <!-- Much of their time goes to waiting for leases and elections, so two classes run at once. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

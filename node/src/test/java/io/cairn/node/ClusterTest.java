@@ -16,11 +16,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
+@Execution(ExecutionMode.CONCURRENT)
 class ClusterTest {
     @TempDir
     Path root;
@@ -58,7 +62,8 @@ class ClusterTest {
                     .isOne();
 
             cluster.start(2, 3);
-            assertThat(cluster.awaitHealthy().getShards(0).getMembersList()).containsExactly("node1", "node2", "node3");
+            cluster.awaitStatus(each -> each.getHealth() == Health.OK
+                    && each.getShards(0).getMembersList().equals(List.of("node1", "node2", "node3")));
 
             cluster.stop(1);
             ClusterStatus status = cluster.awaitStatus(
@@ -147,8 +152,9 @@ class ClusterTest {
             cluster.start(1, 2, 3);
             cluster.awaitHealthy();
             NodeRequest.Builder getMap = NodeRequest.newBuilder().setGetMap(GetMap.getDefaultInstance());
-            await().until(() ->
-                    cluster.ask(1, false, getMap, MapUpdate.parser()).getGroupsCount() > 0);
+            await().atMost(TestCluster.PATIENCE)
+                    .until(() ->
+                            cluster.ask(1, false, getMap, MapUpdate.parser()).getGroupsCount() > 0);
 
             cluster.stop(2, 3);
 

@@ -11,13 +11,15 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
+@Execution(ExecutionMode.CONCURRENT)
 class NodeMainTest {
     @TempDir
     Path root;
@@ -36,7 +38,7 @@ class NodeMainTest {
         try (TestCluster cluster = new TestCluster(root, 1)) {
             NodeConfig config = cluster.config(1);
             Process node = run(config);
-            await().atMost(Duration.ofSeconds(60))
+            await().atMost(TestCluster.PATIENCE)
                     .ignoreException(CairnException.class)
                     .until(() -> cluster.status(1, true).getWritable());
             assertThat(root.resolve("tmp")).isEmptyDirectory();

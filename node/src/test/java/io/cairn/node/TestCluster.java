@@ -17,6 +17,7 @@ import io.cairn.protocol.wire.Service;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -26,14 +27,19 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Nodes in this process, on free ports of loopback. Their disks are outside their directories. */
 final class TestCluster implements AutoCloseable {
-    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    /** Below those that the kernel gives to connections, which could take the port of a node that is stopped. */
+    private static final AtomicInteger PORTS = new AtomicInteger(new Random().nextInt(10_000, 20_000));
 
     private final EventLoop loop = EventLoops.start("test");
     private final ClusterKey key = ClusterKey.generate();
@@ -86,7 +92,7 @@ final class TestCluster implements AutoCloseable {
                 Identity.newBuilder().setAdministrator(administrator).build();
         try (Dialer dialer = new Dialer(loop, key.issue(identity, List.of()))) {
             Endpoint node = Endpoint.of(address(number), Service.SERVICE_NODE, 0);
-            return dialer.call(node, request.build(), answer, TIMEOUT).join();
+            return dialer.call(node, request.build(), answer, PATIENCE).join();
         } catch (CompletionException e) {
             throw CairnException.from(e);
         }
@@ -103,9 +109,7 @@ final class TestCluster implements AutoCloseable {
     /** Waits until a running node gives such a status. */
     ClusterStatus awaitStatus(Predicate<ClusterStatus> wanted) {
         int number = running.keySet().iterator().next();
-        return await().atMost(Duration.ofSeconds(60))
-                .pollInterval(Duration.ofMillis(50))
-                .until(() -> status(number, true), wanted);
+        return await().atMost(PATIENCE).pollInterval(Duration.ofMillis(50)).until(() -> status(number, true), wanted);
     }
 
     ClusterStatus awaitHealthy() {
@@ -113,13 +117,17 @@ final class TestCluster implements AutoCloseable {
     }
 
     private InetSocketAddress address(int number) {
-        return addresses.computeIfAbsent(number, _ -> {
-            try (ServerSocket free = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"))) {
-                return new InetSocketAddress(free.getInetAddress(), free.getLocalPort());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+        return addresses.computeIfAbsent(number, _ -> freeAddress());
+    }
+
+    private static InetSocketAddress freeAddress() {
+        try (ServerSocket free = new ServerSocket(PORTS.incrementAndGet(), 1, InetAddress.ofLiteral("127.0.0.1"))) {
+            return new InetSocketAddress(free.getInetAddress(), free.getLocalPort());
+        } catch (BindException taken) {
+            return freeAddress();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override

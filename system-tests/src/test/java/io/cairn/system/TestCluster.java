@@ -1,6 +1,7 @@
 package io.cairn.system;
 
 import io.cairn.cli.local.LocalCluster;
+import io.cairn.cli.local.LocalNode;
 import io.cairn.client.Cairn;
 import io.cairn.client.ClientOptions;
 import io.cairn.node.NodeConfig;
@@ -21,13 +22,18 @@ public final class TestCluster implements AutoCloseable {
         this.nodes = nodes;
     }
 
-    public static TestCluster start(Path home, int size) throws IOException {
-        return start(new LocalCluster(home), size);
-    }
-
-    public static TestCluster start(LocalCluster nodes, int size) throws IOException {
+    /** With further flags for the nodes' JVMs. */
+    public static TestCluster start(Path home, int size, String... jvmFlags) throws IOException {
+        // These processes live for seconds, so the optimizing compiler would only take the others' cores.
+        List<String> flags = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1"));
+        flags.addAll(List.of(jvmFlags));
+        LocalCluster nodes = new LocalCluster(home, flags);
         nodes.up(LocalCluster.Options.DEFAULT.port(LocalCluster.freePort()).nodes(size));
         return new TestCluster(nodes);
+    }
+
+    public List<LocalNode> nodes() throws IOException {
+        return nodes.nodes();
     }
 
     /** The administrator's. */

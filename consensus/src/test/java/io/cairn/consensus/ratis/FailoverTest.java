@@ -7,34 +7,11 @@ import io.cairn.consensus.Key;
 import io.cairn.consensus.Outcome;
 import io.cairn.consensus.Transaction;
 import io.cairn.consensus.leader.Leader;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 
-@Execution(ExecutionMode.CONCURRENT)
-class FailoverTest {
-    private Cluster cluster;
-    private Member first;
-
-    @BeforeEach
-    void foundGroup(@TempDir Path directory) throws IOException {
-        cluster = new Cluster(directory);
-        first = cluster.found("a", "b", "c");
-        first.put(1, "old");
-    }
-
-    @AfterEach
-    void stopCluster() {
-        cluster.close();
-    }
-
+class FailoverTest extends ThreeMembers {
     @Test
     void aLeaderThatIsCutOffNeverAnswersWithWhatItsSuccessorHasOverwritten() {
         // The old leader's executor hears nothing until the end, so it still believes that it leads when it is read.

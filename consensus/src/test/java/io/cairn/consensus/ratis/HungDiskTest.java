@@ -4,37 +4,20 @@ import static io.cairn.consensus.ratis.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.consensus.Outcome;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.MetadataProto;
 import org.apache.ratis.server.RaftServer;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Holds up each thread of a leader that uses its disk, while its heartbeats go on. */
-@Execution(ExecutionMode.CONCURRENT)
-class HungDiskTest {
+class HungDiskTest extends ThreeMembers {
     private final CompletableFuture<Void> recovery = new CompletableFuture<>();
-    private Cluster cluster;
-    private Member first;
-
-    @BeforeEach
-    void foundGroup(@TempDir Path directory) throws IOException {
-        cluster = new Cluster(directory);
-        first = cluster.found("a", "b", "c");
-        first.put(1, "old");
-    }
 
     @AfterEach
-    void stopCluster() {
+    void recover() {
         recovery.complete(null);
-        cluster.close();
     }
 
     @Test

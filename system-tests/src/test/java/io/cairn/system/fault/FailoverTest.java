@@ -18,6 +18,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class FailoverTest {
+    @Slow
     @Test
     void noCallFailsWhenTheShardsLeaderIsKilledFrozenOrCutOff() throws Exception {
         Rig.run(Layout.ofNodes(3), rig -> loseInEveryWay(Rig::shardLeader, rig));
@@ -33,9 +34,9 @@ class FailoverTest {
     void staleOkReadsAreAnsweredWithNoLeader() throws Exception {
         Rig.run(Layout.ofNodes(3), rig -> {
             CairnPath kept = CairnPath.of("/kept");
+            Cairn writer = rig.connect();
             Cairn strict = rig.connect(options -> options.withTimeout(Duration.ofSeconds(2)));
             Cairn lenient = rig.connect(options -> options.withStaleOk(true));
-            Cairn writer = rig.connect();
             Machine leader = rig.shardLeader();
             rig.allBut(leader).getFirst().kill();
             writer.createDirectory(kept);

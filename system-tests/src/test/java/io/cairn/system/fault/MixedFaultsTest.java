@@ -7,12 +7,15 @@ import io.cairn.system.fault.rig.Layout;
 import io.cairn.system.fault.rig.Rig;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
 class MixedFaultsTest {
     private static final List<Fault> KINDS = List.of(Fault.values());
+    private static final Set<Fault> AIMED_AT_THE_LEADER = EnumSet.of(Fault.KILL, Fault.FREEZE, Fault.ISOLATE);
 
     @Test
     void oneFaultOfEachKindFailsNoCallAndBreaksNoPromise() throws Exception {
@@ -21,7 +24,11 @@ class MixedFaultsTest {
             Collections.shuffle(faults, rig.random());
             FaultRun run = new FaultRun(rig);
             for (Fault fault : faults) {
-                run.inflict(fault, 25);
+                if (AIMED_AT_THE_LEADER.contains(fault)) {
+                    run.inflict(fault, rig.shardLeader(), true);
+                } else {
+                    run.inflict(fault, 25);
+                }
             }
             run.finish();
             System.out.println(run.report());

@@ -42,7 +42,7 @@ class OutageTest {
     void fullDisksRefuseWritesKeepWhatTheyTookAndFreeWhatIsDeleted() throws Exception {
         Rig.run(Layout.ofNodes(3).withVolumesOf(256 << 20), rig -> {
             // A refusal that came only with the time-out would be UNAVAILABLE.
-            Archive archive = new Archive(rig.connect(options -> options.withTimeout(Duration.ofSeconds(10))));
+            Archive archive = new Archive(rig.connect());
             for (int length : List.of(4 << 20, 100_000, 4 << 20)) {
                 assertThat(catchThrowableOfType(CairnException.class, () -> archive.add(10_000, length))
                                 .code())

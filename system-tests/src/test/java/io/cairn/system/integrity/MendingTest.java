@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
-import io.cairn.cli.local.LocalCluster;
 import io.cairn.cli.local.LocalNode;
 import io.cairn.client.Access;
 import io.cairn.client.Cairn;
@@ -22,11 +21,8 @@ import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.NodeStatus;
-import io.cairn.system.TestCluster;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,31 +30,11 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Damage on a cluster whose scrub has not started, so that only reads, resyncs and fsck can mend it. */
-class MendingTest {
+class MendingTest extends ThreeNodes {
     private static final CheckOptions DATA = CheckOptions.DEFAULT.verifyingData();
-
-    private static TestCluster cluster;
-    private static List<LocalNode> nodes;
-    private static Cairn cairn;
-
-    @BeforeAll
-    static void start(@TempDir Path directory) throws IOException {
-        LocalCluster local = new LocalCluster(directory.resolve("home"));
-        cluster = TestCluster.start(local, 3);
-        nodes = local.nodes();
-        cairn = cluster.connect();
-    }
-
-    @AfterAll
-    static void stop() throws IOException {
-        cluster.close();
-    }
 
     @Test
     void aReadHealsReplicasThatAreAllDamagedInDifferentBlocks() throws IOException {
@@ -105,21 +81,22 @@ class MendingTest {
         nodes.getLast().kill();
         StoredFile.wipe(nodes.getLast());
         nodes.getLast().start();
-        await().atMost(Duration.ofSeconds(90)).until(() -> isRefilled(cairn.status()));
+        await().atMost(PATIENCE).until(() -> isRefilled(cairn.status()));
 
         assertThatThrownBy(() -> file.read(cairn)).hasMessageContaining("every replica that is up is damaged");
         assertThat(check(CheckOptions.DEFAULT)).isEmpty();
         assertThat(check(DATA))
                 .extracting(Finding::kind, finding -> finding.path().toStringUtf8(), Finding::offset, Finding::length)
                 .containsExactly(tuple(Kind.DAMAGED, "/doomed", 5L * BLOCK, (long) BLOCK));
-        await().untilAsserted(() -> assertThat(cairn.status().getProblemsList())
-                .anyMatch(problem -> problem.contains("no other copy could mend")));
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(cairn.status().getProblemsList())
+                        .anyMatch(problem -> problem.contains("no other copy could mend")));
 
         assertThat(check(DATA.acceptingLoss())).extracting(Finding::kind).containsExactly(Kind.ZEROED);
         byte[] expected = file.content().toByteArray();
         Arrays.fill(expected, 5 * BLOCK, 6 * BLOCK, (byte) 0);
         assertThat(file.read(cairn)).isEqualTo(ByteString.copyFrom(expected));
-        await().atMost(Duration.ofSeconds(30)).until(() -> cairn.status().getHealth() == ClusterStatus.Health.OK);
+        await().atMost(PATIENCE).until(() -> cairn.status().getHealth() == ClusterStatus.Health.OK);
     }
 
     @Test
@@ -132,14 +109,14 @@ class MendingTest {
                         CairnException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.EPERM));
     }
 
-    private static boolean isRefilled(ClusterStatus status) {
+    private boolean isRefilled(ClusterStatus status) {
         NodeStatus node = status.getNodes(status.getNodesCount() - 1);
         return status.getWritable()
                 && status.getDegradedGroups() == 0
                 && node.getPid() == nodes.getLast().pid().orElse(-1);
     }
 
-    private static List<Finding> check(CheckOptions options) throws IOException {
+    private List<Finding> check(CheckOptions options) throws IOException {
         List<Finding> findings = new ArrayList<>();
         CheckSummary summary = cairn.check(options, findings::add);
         assertThat(summary.damagedFiles() > 0)
@@ -147,7 +124,7 @@ class MendingTest {
         return findings;
     }
 
-    private static int overwriteBlock(StoredFile file, int block, AtomicBoolean stop) throws IOException {
+    private int overwriteBlock(StoredFile file, int block, AtomicBoolean stop) throws IOException {
         int count = 0;
         try (CairnFile open = cairn.open(file.path(), Access.WRITE)) {
             do {
@@ -157,7 +134,7 @@ class MendingTest {
         return count;
     }
 
-    private static Void churn(AtomicBoolean stop) throws IOException {
+    private Void churn(AtomicBoolean stop) throws IOException {
         while (!stop.get()) {
             cairn.createDirectories(CairnPath.of("/churn/a/b"));
             StoredFile file = StoredFile.write(cairn, "/churn/a/file");

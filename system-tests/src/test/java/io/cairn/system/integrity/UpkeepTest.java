@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
-import io.cairn.cli.local.LocalCluster;
 import io.cairn.cli.local.LocalNode;
-import io.cairn.client.Cairn;
 import io.cairn.client.CairnOutputStream;
 import io.cairn.client.CairnPath;
 import io.cairn.client.check.CheckOptions;
@@ -23,38 +21,17 @@ import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.WriteObject;
-import io.cairn.system.TestCluster;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A cluster whose scrub, sweep and audit hardly rest. */
-class UpkeepTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
-
-    private static TestCluster cluster;
-    private static List<LocalNode> nodes;
-    private static Cairn cairn;
-
-    @BeforeAll
-    static void start(@TempDir Path directory) throws IOException {
-        LocalCluster local = new LocalCluster(directory.resolve("home"), List.of("-Dcairn.upkeep.rest=PT0.5S"));
-        cluster = TestCluster.start(local, 3);
-        nodes = local.nodes();
-        cairn = cluster.connect();
-    }
-
-    @AfterAll
-    static void stop() throws IOException {
-        cluster.close();
+class UpkeepTest extends ThreeNodes {
+    UpkeepTest() {
+        super("-Dcairn.upkeep.rest=PT0.5S");
     }
 
     @Test
