@@ -1,23 +1,47 @@
 package io.cairn.metadata;
 
+import io.cairn.consensus.Reader;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.capability.Capabilities;
+import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.capability.Waiters;
 import io.cairn.metadata.state.Ids;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 
 /** What a leader keeps from one request to the next. It is made anew for each term. */
-record Books(Ids ids, ChoreQueue chores, Reservations reservations, Sessions sessions, InstantSource wallClock) {
-    static Books open(MetadataShard.Settings settings) {
+record Books(
+        Ids ids,
+        ChoreQueue chores,
+        Reservations reservations,
+        Sessions sessions,
+        Capabilities capabilities,
+        Orphans orphans,
+        InstantSource wallClock,
+        LongSupplier nanoClock) {
+
+    static Books open(MetadataShard.Settings settings, long term, Waiters waiters, LongConsumer onRecall) {
+        LongSupplier nanoClock = settings.nanoClock();
         Ids ids = new Ids(settings.id());
-        ChoreQueue chores = new ChoreQueue(ids, settings.nanoClock());
+        ChoreQueue chores = new ChoreQueue(ids, nanoClock);
         Reservations reservations = new Reservations(ids, chores);
-        Sessions sessions = new Sessions(ids, reservations, settings.nanoClock());
-        return new Books(ids, chores, reservations, sessions, settings.wallClock());
+        Sessions sessions = new Sessions(ids, reservations, nanoClock);
+        Capabilities capabilities = new Capabilities(term, nanoClock, sessions, waiters, onRecall);
+        Orphans orphans = new Orphans(capabilities);
+        return new Books(ids, chores, reservations, sessions, capabilities, orphans, settings.wallClock(), nanoClock);
     }
 
-    TreeEditor editor(Transaction transaction, Changes changes) {
-        return new TreeEditor(
-                transaction, chores, changes, ChronoUnit.NANOS.between(Instant.EPOCH, wallClock.instant()));
+    void load(Reader reader) {
+        sessions.load(reader);
+        capabilities.leases().load(reader);
+        orphans.load(reader);
+    }
+
+    TreeEditor editor(Transaction transaction, Guard guard, Changes changes) {
+        long now = ChronoUnit.NANOS.between(Instant.EPOCH, wallClock.instant());
+        return new TreeEditor(transaction, chores, orphans, guard, changes, now);
     }
 }

@@ -67,6 +67,13 @@ record Caller(Identity identity, @Nullable User behalf) {
         }
     }
 
+    /** For locking: the caller could have opened it one way or the other. */
+    void requireAnyAccess(Inode inode) throws Refusal {
+        if (!may(inode, READ)) {
+            requireAccessWhileOpen(inode, false, true);
+        }
+    }
+
     /** For setting both times to now. */
     void requireTouch(Inode inode) throws Refusal {
         requireAccessWhileOpen(inode, false, true);

@@ -5,13 +5,17 @@ import io.cairn.metadata.state.Place;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.NameChange;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What one transaction has done to the tree, for the client that keeps a cache of it. */
 final class Changes {
     private final Map<Long, Inode> inodes = new LinkedHashMap<>();
+    private final Set<Long> born = new HashSet<>();
     private final List<NameChange> names = new ArrayList<>();
 
     /** Notes an inode's latest state. One that is gone has no links. */
@@ -26,6 +30,18 @@ final class Changes {
                 .setName(place.name())
                 .setInode(inode)
                 .build());
+    }
+
+    void noteBirth(long inode) {
+        born.add(inode);
+    }
+
+    boolean isNew(Inode inode) {
+        return born.contains(inode.number());
+    }
+
+    Collection<Inode> inodes() {
+        return inodes.values();
     }
 
     void describe(MetadataReply.Builder reply) {

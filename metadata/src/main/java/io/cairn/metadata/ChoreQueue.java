@@ -22,10 +22,10 @@ import java.util.Set;
 import java.util.function.LongSupplier;
 
 /**
- * The stored work that needs a storage client: content to purge, and truncates to finish.
+ * The stored work that needs a storage client: content to purge, truncates to finish and files to recover.
  *
- * <p>A scan pays for each deleted row that it passes, so the leader remembers where the purges start and whether either
- * table is empty. A new leader assumes that neither is.
+ * <p>A scan pays for each deleted row that it passes, so the leader remembers where the purges start and whether each
+ * table is empty. A new leader assumes that none is.
  */
 final class ChoreQueue {
     /** How long the client that began a truncate is left to finish it. */
@@ -33,6 +33,7 @@ final class ChoreQueue {
 
     private static final int MAX_PURGES = 1024;
     private static final int MAX_TRUNCATES = 128;
+    private static final int MAX_RECOVERIES = 128;
 
     private final Ids ids;
     private final LongSupplier nanoClock;
@@ -50,6 +51,10 @@ final class ChoreQueue {
     private boolean hasNews = true;
     private boolean mayHaveTruncates = true;
     private long truncatesDueAt;
+    private boolean mayHaveRecoveries = true;
+
+    /** Where the latest offer of recoveries ended, or 0 if it reached the last. */
+    private long recoveriesOfferedThrough;
 
     ChoreQueue(Ids ids, LongSupplier nanoClock) {
         this.ids = ids;
@@ -58,10 +63,10 @@ final class ChoreQueue {
     }
 
     boolean mayHaveWork() {
-        return mayHavePurges || truncatesAreDue();
+        return mayHavePurges || mayHaveRecoveries || truncatesAreDue();
     }
 
-    /** Whether purges have come to an empty queue since this was last asked. */
+    /** Whether purges have come to an empty queue, or a recovery has moved on, since this was last asked. */
     boolean takeNews() {
         boolean news = hasNews;
         hasNews = false;
@@ -78,6 +83,9 @@ final class ChoreQueue {
         Content content = file.content();
         if (content.hasCutAt()) {
             truncateFinished(transaction, file);
+        }
+        if (file.isAbandoned()) {
+            recovered(transaction, file);
         }
         if (content.getGrantedCount() > 0) {
             purge(transaction, content.toBuilder().clearWritten().clearCutAt());
@@ -96,7 +104,34 @@ final class ChoreQueue {
         transaction.delete(Tables.TRUNCATES, Key.of(file.number()));
     }
 
-    Chores offer(Reader reader, int limit) throws Refusal {
+    /** For a file that has lost a writer, and again when its last claim goes. */
+    void abandoned(Transaction transaction, Inode file) {
+        transaction.put(Tables.RECOVERIES, Key.of(file.number()), Empty.getDefaultInstance());
+        mayHaveRecoveries = true;
+        hasNews = true;
+    }
+
+    void recovered(Transaction transaction, Inode file) {
+        transaction.delete(Tables.RECOVERIES, Key.of(file.number()));
+    }
+
+    /** The next abandoned files. These offers go round too. */
+    List<Long> offerAbandoned(Reader reader, int requested) {
+        if (!mayHaveRecoveries) {
+            return List.of();
+        }
+        int limit = Paging.limit(requested, MAX_RECOVERIES);
+        List<Long> files = abandonedAfter(reader, recoveriesOfferedThrough, limit);
+        if (files.isEmpty() && recoveriesOfferedThrough != 0) {
+            files = abandonedAfter(reader, 0, limit);
+        }
+        mayHaveRecoveries = !files.isEmpty();
+        recoveriesOfferedThrough = files.size() < limit ? 0 : files.getLast();
+        return files;
+    }
+
+    /** Purges and truncates. */
+    Chores.Builder offer(Reader reader, int limit) throws Refusal {
         Chores.Builder chores = Chores.newBuilder();
         offerPurges(reader, Paging.limit(limit, MAX_PURGES)).forEach(row -> chores.addPurges(row.value()));
         if (truncatesAreDue()) {
@@ -108,7 +143,7 @@ final class ChoreQueue {
             }
             mayHaveTruncates = chores.getTruncatesCount() > 0;
         }
-        return chores.build();
+        return chores;
     }
 
     /** Looks in the latest offer, most often exactly what is finished, and among the oldest. Others are offered again. */
@@ -141,6 +176,12 @@ final class ChoreQueue {
         offeredAfter = rows.isEmpty() ? purgedThrough : ticketOf(rows.getFirst()) - 1;
         offeredThrough = rows.size() < limit ? 0 : ticketOf(rows.getLast());
         return rows;
+    }
+
+    private static List<Long> abandonedAfter(Reader reader, long inode, int limit) {
+        return reader.scan(Tables.RECOVERIES, Key.EMPTY, Key.of(inode), limit).stream()
+                .map(row -> row.key().longAt(0))
+                .toList();
     }
 
     private static List<Row<Content>> purgesAfter(Reader reader, long ticket, int limit) {

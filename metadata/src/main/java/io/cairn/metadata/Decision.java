@@ -1,54 +1,115 @@
 package io.cairn.metadata;
 
+import static io.cairn.protocol.wire.Claim.CLAIM_NONE;
 import static io.cairn.protocol.wire.ErrorCode.MALFORMED;
+import static io.cairn.protocol.wire.Interest.INTEREST_CACHE;
 
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.capability.Grantor;
+import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.stored.Answer;
+import io.cairn.metadata.stored.SessionRecord;
+import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
-import io.cairn.protocol.wire.RequestId;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** One try at one request, in one transaction. */
 final class Decision {
-    private final Books books;
-    private final Transaction transaction;
-    private final Caller caller;
     private final MetadataRequest request;
-    private final Changes changes = new Changes();
+    private final Operation operation;
+    private final Scope scope;
 
-    Decision(Books books, Transaction transaction, Request request) {
-        this.books = books;
-        this.transaction = transaction;
-        this.caller = request.caller();
-        this.request = request.message();
+    Decision(Books books, Transaction transaction, Parking.Ticket ticket) {
+        this.request = ticket.request().message();
+        this.operation = Operation.of(request);
+        long session = request.hasId() ? request.getId().getClient() : request.getHolder();
+        long actor = operation.kind() == Operation.Kind.ONCE_AS_HOLDER ? session : request.getHolder();
+        this.scope = new Scope(
+                books,
+                transaction,
+                ticket.request().caller(),
+                session,
+                new Guard(books.capabilities(), actor, ticket.arrivedAt()),
+                new Grantor(books.capabilities(), session),
+                new Changes());
     }
 
+    Guard guard() {
+        return scope.guard();
+    }
+
+    /** Unless the guard is then blocked, the transaction must be committed, and the answer stands. */
     Answer make() {
+        Answer answer = run();
+        if (guard().isBlocked()) {
+            return answer;
+        }
+        guard().settle(scope.session(), answer.hasReply());
+        MetadataReply reply = answer.getReply();
+        if (reply.getClaim() != CLAIM_NONE || reply.hasDirectoryLayout()) {
+            scope.grantor().holdBackRecalls();
+        }
+        return answer.hasReply() && request.getHolder() != 0 ? forHolder(reply.toBuilder()) : answer;
+    }
+
+    /** Called once the answer has been sent. */
+    void answered() {
+        scope.grantor().sent();
+    }
+
+    private Answer run() {
         try {
-            Answer answer = run(Operation.of(request));
-            if (request.getHolder() == 0 || !answer.hasReply()) {
-                return answer;
+            admit();
+            Answers.Attempt attempt = () -> operation.step().run(scope);
+            if (operation.kind() == Operation.Kind.REPEATABLE) {
+                return Answers.attempt(scope.transaction(), attempt);
             }
-            MetadataReply.Builder reply = answer.getReply().toBuilder();
-            changes.describe(reply);
-            return Answer.newBuilder().setReply(reply).build();
+            if (!request.hasId()) {
+                throw new Refusal(MALFORMED, "this change needs a request id");
+            }
+            return Answers.once(scope.transaction(), request.getId(), requireSession(), attempt);
         } catch (Refusal refusal) {
             return refusal.answer();
         }
     }
 
-    private Answer run(Operation operation) throws Refusal {
-        RequestId id = request.getId();
-        books.sessions().heard(id.getClient(), caller);
-        Answers.Attempt attempt =
-                () -> operation.step().run(new Scope(books, transaction, caller, id.getClient(), changes));
-        if (operation.kind() == Operation.Kind.REPEATABLE) {
-            return Answers.attempt(transaction, attempt);
+    /** Notes that the session is alive, and applies its releases. */
+    private void admit() throws Refusal {
+        boolean isOpen = scope.books().sessions().heard(scope.session(), scope.caller());
+        if (request.getHolder() == 0) {
+            return;
         }
-        if (!request.hasId()) {
-            throw new Refusal(MALFORMED, "this change needs a request id");
+        if (request.getHolder() != scope.session() || request.getWant() == Interest.UNRECOGNIZED) {
+            throw new Refusal(
+                    MALFORMED, "the holder must be the session of the request's id, and want a known interest");
         }
-        return Answers.once(transaction, id, books.sessions().require(transaction, id.getClient(), caller), attempt);
+        if (!isOpen) {
+            requireSession();
+        }
+        scope.books().capabilities().leases().release(scope.session(), request.getReleasesList());
+    }
+
+    private SessionRecord requireSession() throws Refusal {
+        return scope.books().sessions().require(scope.transaction(), scope.session(), scope.caller());
+    }
+
+    /** Adds what is not kept for retries. */
+    private Answer forHolder(MetadataReply.Builder reply) {
+        scope.changes().describe(reply);
+        if (request.getWant() == INTEREST_CACHE && !request.hasOpen()) {
+            Map<Long, Inode> latest = new LinkedHashMap<>();
+            guard().shown().forEach(inode -> latest.put(inode.number(), inode));
+            for (Inode inode : scope.changes().inodes()) {
+                if (inode.attributes().getLinks() > 0) {
+                    latest.putIfAbsent(inode.number(), inode);
+                }
+            }
+            scope.grantor().grantCache(latest.values(), reply);
+        }
+        return Answer.newBuilder().setReply(reply).build();
     }
 }

@@ -2,12 +2,12 @@ package io.cairn.metadata;
 
 import static io.cairn.protocol.wire.ErrorCode.EIO;
 import static io.cairn.protocol.wire.ErrorCode.NOT_LEADER;
-import static io.cairn.protocol.wire.ErrorCode.UNAVAILABLE;
 
 import io.cairn.consensus.Group;
 import io.cairn.consensus.Leadership;
 import io.cairn.consensus.LeadershipListener;
 import io.cairn.consensus.Reader;
+import io.cairn.metadata.capability.Observer;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.state.Tree;
@@ -15,7 +15,6 @@ import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.wire.Failure;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,7 +27,7 @@ final class Gate implements LeadershipListener {
 
     private final MetadataShard.Settings settings;
     private final Group group;
-    private final Executor loop;
+    private final Loop loop;
     private final Runnable onChores;
 
     private final Queue<Request> waiting = new ArrayDeque<>();
@@ -38,7 +37,7 @@ final class Gate implements LeadershipListener {
     /** Why this member, though it leads, cannot serve. */
     private @Nullable Answer unusable;
 
-    Gate(MetadataShard.Settings settings, Group group, Executor loop, Runnable onChores) {
+    Gate(MetadataShard.Settings settings, Group group, Loop loop, Runnable onChores) {
         this.settings = settings;
         this.group = group;
         this.loop = loop;
@@ -54,7 +53,7 @@ final class Gate implements LeadershipListener {
             waiting.add(request);
             waitingBytes += request.message().getSerializedSize();
         } else {
-            request.respond().accept(new Refusal(UNAVAILABLE, "the metadata shard is overloaded; try again").answer());
+            request.respond().accept(Refusal.overloaded().answer());
         }
     }
 
@@ -73,7 +72,8 @@ final class Gate implements LeadershipListener {
     @Override
     public void gained(Leadership leadership) {
         try {
-            term = Term.begin(settings, leadership, onChores, this::scheduleDrain);
+            term = Term.begin(
+                    settings, leadership, loop, new Term.Host(onChores, this::scheduleDrain, this::notLeader));
         } catch (Refusal refusal) {
             LOG.error("Shard {} cannot serve: {}", settings.id(), refusal.getMessage());
             unusable = refusal.answer();
@@ -85,8 +85,12 @@ final class Gate implements LeadershipListener {
 
     @Override
     public void lost() {
+        Term ended = term;
         term = null;
         unusable = null;
+        if (ended != null) {
+            ended.end();
+        }
         drain();
     }
 
@@ -101,7 +105,7 @@ final class Gate implements LeadershipListener {
 
     private void pass(Request request) {
         if (term != null) {
-            term.serve(request, answer -> request.respond().accept(answer.orElseGet(this::notLeader)));
+            term.serve(request);
         } else {
             request.respond().accept(unusable == null ? notLeader() : unusable);
         }
@@ -140,7 +144,7 @@ final class Gate implements LeadershipListener {
                 return notLeader();
             }
             return Answer.newBuilder()
-                    .setReply(new Reads(new Tree(applied), request.caller()).answer(request.message()))
+                    .setReply(new Reads(new Tree(applied), request.caller(), Observer.NONE).answer(request.message()))
                     .build();
         } catch (Refusal refusal) {
             // These reads are not one snapshot, so a rename that is applied between two looks like damage.

@@ -2,6 +2,7 @@ package io.cairn.metadata;
 
 import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.EIO;
+import static io.cairn.protocol.wire.ErrorCode.ESTALE;
 
 import com.google.protobuf.ByteString;
 import io.cairn.consensus.Key;
@@ -21,6 +22,7 @@ import io.cairn.protocol.wire.InodePage;
 import io.cairn.protocol.wire.Retired;
 import io.cairn.protocol.wire.ScanInodes;
 import io.cairn.protocol.wire.ScannedInode;
+import java.util.ArrayList;
 import java.util.List;
 
 /** What fsck and the sweep ask. It reports damage where it can, and does not stop at it. */
@@ -46,7 +48,7 @@ final class Inspection {
     InodePage scan(ScanInodes request) throws Refusal {
         caller.requireAdministrator();
         int limit = Paging.limit(request.getLimit(), MAX_PAGE);
-        List<Row<Place>> rows = reader.scan(Tables.LOCATORS, Key.EMPTY, Key.of(request.getAfter()), limit + 1);
+        List<Row<Place>> rows = named(request.getAfter(), limit + 1);
         InodePage.Builder page = InodePage.newBuilder().setMore(rows.size() > limit);
         rows.stream()
                 .limit(limit)
@@ -54,10 +56,28 @@ final class Inspection {
         return page.build();
     }
 
+    /** At least so many locators, if there are, of inodes that are no orphans. */
+    private List<Row<Place>> named(long after, int count) {
+        List<Row<Place>> named = new ArrayList<>();
+        Key cursor = Key.of(after);
+        while (named.size() < count) {
+            List<Row<Place>> rows = reader.scan(Tables.LOCATORS, Key.EMPTY, cursor, count);
+            rows.stream().filter(row -> !row.value().isOrphan()).forEach(named::add);
+            if (rows.size() < count) {
+                break;
+            }
+            cursor = rows.getLast().key();
+        }
+        return named;
+    }
+
     ByteString pathOf(long number) throws Refusal {
         caller.requireAdministrator();
         ByteString path = ByteString.EMPTY;
         for (Inode inode = tree.get(number); inode.number() != Defaults.ROOT_INODE; inode = tree.parentOf(inode)) {
+            if (inode.place().isOrphan()) {
+                throw Refusal.of(ESTALE, "the file has been deleted");
+            }
             path = SLASH.concat(inode.place().name()).concat(path);
             if (path.size() > MAX_PATH_BYTES) {
                 throw new Refusal(EIO, "the root does not reach inode " + number + " by any path of under 1 MiB");

@@ -82,6 +82,9 @@ final class Linking {
         if (existing.isDirectory()) {
             throw Refusal.of(EPERM, "a directory cannot have hard links");
         }
+        if (existing.place().isOrphan()) {
+            throw Refusal.of(ENOENT, "the file has been deleted");
+        }
         return editor.link(slot, existing);
     }
 

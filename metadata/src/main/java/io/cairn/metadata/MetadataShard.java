@@ -2,15 +2,16 @@ package io.cairn.metadata;
 
 import io.cairn.consensus.Group;
 import io.cairn.metadata.state.Ids;
+import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.transport.Call;
 import io.cairn.protocol.transport.Handler;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.MetadataRequest;
+import java.time.Duration;
 import java.time.InstantSource;
-import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /** This node's member of one shard. Register it for {@code SERVICE_METADATA} and the shard's id, on the shard's loop. */
@@ -32,12 +33,15 @@ public final class MetadataShard implements Handler, AutoCloseable {
         }
     }
 
-    private final Gate gate;
-    private final Future<?> timer;
+    private static final long TICK = Duration.ofSeconds(1).toNanos();
 
-    private MetadataShard(Gate gate, Future<?> timer) {
+    private final Gate gate;
+    private final Loop loop;
+    private volatile boolean closed;
+
+    private MetadataShard(Gate gate, Loop loop) {
         this.gate = gate;
-        this.timer = timer;
+        this.loop = loop;
     }
 
     /**
@@ -47,27 +51,46 @@ public final class MetadataShard implements Handler, AutoCloseable {
      * @param onChores run on the loop, only while this member leads: when chores appear, and then each second until a
      *     {@code GetChores} finds none. It must not block.
      */
-    public static MetadataShard start(
-            Settings settings, Group group, ScheduledExecutorService loop, Runnable onChores) {
+    public static MetadataShard start(Settings settings, Group group, Loop loop, Runnable onChores) {
         Gate gate = new Gate(settings, group, loop, onChores);
         group.start(loop, gate);
-        return new MetadataShard(gate, loop.scheduleWithFixedDelay(gate::tick, 1, 1, TimeUnit.SECONDS));
+        MetadataShard shard = new MetadataShard(gate, loop);
+        loop.after(TICK, shard::tick);
+        return shard;
+    }
+
+    /** As the other, on an executor such as an event loop. */
+    public static MetadataShard start(
+            Settings settings, Group group, ScheduledExecutorService loop, Runnable onChores) {
+        return start(settings, group, Loop.of(loop), onChores);
+    }
+
+    /** Takes a request that came by no socket. Call it on the loop, where {@code respond} then runs once. */
+    public void submit(Identity caller, MetadataRequest request, Consumer<Answer> respond) {
+        gate.admit(new Request(caller, request, respond));
     }
 
     @Override
     public void handle(Call call) throws CairnException {
-        gate.admit(new Request(call.caller(), call.request(MetadataRequest.parser()), answer -> {
+        submit(call.caller(), call.request(MetadataRequest.parser()), answer -> {
             if (answer.hasFailure()) {
                 call.fail(answer.getFailure());
             } else {
                 call.reply(answer.getReply());
             }
-        }));
+        });
     }
 
-    /** Stops the shard's timer. The group and the loop stay their owners' to close. */
+    /** Stops the shard's background work. The group and the loop stay their owners' to close. */
     @Override
     public void close() {
-        timer.cancel(false);
+        closed = true;
+    }
+
+    private void tick() {
+        if (!closed) {
+            loop.after(TICK, this::tick);
+            gate.tick();
+        }
     }
 }

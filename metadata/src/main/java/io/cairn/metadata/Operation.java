@@ -1,7 +1,5 @@
 package io.cairn.metadata;
 
-import static io.cairn.protocol.wire.ErrorCode.MALFORMED;
-
 import io.cairn.metadata.state.Refusal;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -16,7 +14,9 @@ record Operation(Kind kind, Step step) {
         /** A read, or a change that is safe to repeat. */
         REPEATABLE,
         /** It needs a request id, and its answer is kept. */
-        ONCE
+        ONCE,
+        /** So, and it uses the capabilities of the id's session even if it names no holder. */
+        ONCE_AS_HOLDER
     }
 
     @FunctionalInterface
@@ -31,60 +31,59 @@ record Operation(Kind kind, Step step) {
 
     static Operation of(MetadataRequest r) {
         return switch (r.getOperationCase()) {
-            case STAT, LOOKUP, OPEN, LIST -> repeatable(s -> s.reads().answer(r));
+            case STAT, LOOKUP, LIST -> repeatable(s -> s.reads().answer(r));
+            case OPEN -> repeatable(s -> NameSteps.open(s, r));
 
-            case PLAN_CREATE ->
-                repeatable(s -> reply().setLayout(
-                                s.creation(r.getPlanCreate().getCreate()).plan(s.policies())));
-            case CREATE_FILE -> once(s -> s.create(r.getCreateFile()).fullReply());
-            case MAKE_DIRECTORY ->
-                once(s -> s.linking().makeDirectory(r.getMakeDirectory()).reply());
-            case MAKE_SYMLINK ->
-                once(s -> s.linking().makeSymlink(r.getMakeSymlink()).reply());
-            case MAKE_SPECIAL ->
-                once(s -> s.linking().makeSpecial(r.getMakeSpecial()).reply());
-            case MAKE_LINK -> once(s -> s.linking().makeLink(r.getMakeLink()).reply());
+            case PLAN_CREATE -> repeatable(s -> NameSteps.planCreate(s, r.getPlanCreate()));
+            case CREATE_FILE -> once(s -> NameSteps.createFile(s, r.getCreateFile()));
+            case MAKE_DIRECTORY -> once(s -> NameSteps.makeDirectory(s, r.getMakeDirectory()));
+            case MAKE_SYMLINK -> once(s -> s.show(s.linking().makeSymlink(r.getMakeSymlink())));
+            case MAKE_SPECIAL -> once(s -> s.show(s.linking().makeSpecial(r.getMakeSpecial())));
+            case MAKE_LINK -> once(s -> s.show(s.linking().makeLink(r.getMakeLink())));
             case RENAME -> once(done(s -> s.renaming().rename(r.getRename())));
             case REMOVE -> once(done(s -> s.removal().remove(r.getRemove())));
 
-            case SET_ATTRIBUTES ->
-                once(s -> s.attributeChange().set(r.getSetAttributes()).reply());
+            case SET_ATTRIBUTES -> once(s -> s.show(s.attributeChange().set(r.getSetAttributes())));
             case GET_XATTR -> repeatable(s -> reply().addValues(s.xattrs().get(r.getGetXattr())));
             case LIST_XATTRS -> repeatable(s -> reply().addAllValues(s.xattrs().list(r.getListXattrs())));
-            case SET_XATTR ->
-                once(s -> s.xattrs().set(s.editor(), r.getSetXattr()).reply());
+            case SET_XATTR -> once(s -> s.show(s.xattrs().set(s.editor(), r.getSetXattr())));
             case GET_POLICY -> repeatable(s -> reply().setPolicy(s.policies().get(r.getGetPolicy())));
-            case SET_POLICY -> once(s -> reply().setPolicy(s.policies().set(s.caller(), s.editor(), r.getSetPolicy())));
+            case SET_POLICY -> once(s -> NameSteps.setPolicy(s, r.getSetPolicy()));
 
-            case RESERVE_CONTENT -> once(s -> reply().setReserved(s.reserve(r.getReserveContent())));
-            case ABANDON_CONTENT -> once(done(s -> s.abandon(r.getAbandonContent())));
-            case GRANT_OBJECTS -> once(s -> s.grant(r.getGrantObjects()));
-            case COMMIT_WRITES ->
-                once(s -> s.writing().commit(r.getCommitWrites()).fullReply());
+            case RESERVE_CONTENT -> once(s -> ContentSteps.reserve(s, r.getReserveContent()));
+            case ABANDON_CONTENT -> once(done(s -> ContentSteps.abandon(s, r.getAbandonContent())));
+            case ACQUIRE -> asHolder(s -> ContentSteps.acquire(s, r.getAcquire()));
+            case GRANT_OBJECTS -> asHolder(s -> ContentSteps.grant(s, r.getGrantObjects()));
+            case COMMIT_WRITES -> asHolder(s -> ContentSteps.commit(s, r.getCommitWrites()));
+            case SURRENDER -> asHolder(done(s -> s.claiming().surrender(r.getSurrender())));
             case ACCEPT_LOSS ->
                 once(s -> s.writing().acceptLoss(r.getAcceptLoss()).fullReply());
-            case BEGIN_TRUNCATE ->
-                once(s -> s.truncation().begin(r.getBeginTruncate()).fullReply());
+            case BEGIN_TRUNCATE -> once(s -> ContentSteps.truncate(s, r.getBeginTruncate()));
             case FINISH_TRUNCATE -> repeatable(done(s -> s.truncation().finish(r.getFinishTruncate())));
 
-            case OPEN_SESSION -> repeatable(s -> reply().setSession(s.openSession()));
-            case RENEW_SESSION -> repeatable(done(s -> s.renewSession(r.getRenewSession())));
-            case CLOSE_SESSION -> repeatable(done(s -> s.closeSession(r.getCloseSession())));
+            case SET_LOCK -> asHolder(done(s -> s.locking().set(r.getSetLock())));
+            case TEST_LOCK -> repeatable(s -> s.locking().test(r.getTestLock()));
 
-            case GET_CHORES -> repeatable(s -> reply().setChores(s.getChores(r.getGetChores())));
-            case FINISH_PURGE -> repeatable(done(s -> s.finishPurge(r.getFinishPurge())));
+            case OPEN_SESSION -> repeatable(SessionSteps::open);
+            case RENEW_SESSION -> repeatable(done(s -> SessionSteps.renew(s, r.getRenewSession())));
+            case CLOSE_SESSION -> repeatable(done(s -> SessionSteps.close(s, r.getCloseSession())));
+            case RENEW_LEASE -> repeatable(s -> SessionSteps.renewLease(s, r));
+            case OPERATION_NOT_SET -> repeatable(done(_ -> SessionSteps.releaseOnly(r)));
+
+            case GET_CHORES -> repeatable(s -> ContentSteps.getChores(s, r.getGetChores()));
+            case FINISH_PURGE -> repeatable(done(s -> ContentSteps.finishPurge(s, r.getFinishPurge())));
+            case FINISH_RECOVERY -> repeatable(done(s -> ContentSteps.finishRecovery(s, r.getFinishRecovery())));
             case SCAN_INODES -> repeatable(s -> reply().setInodes(s.inspection().scan(r.getScanInodes())));
             case FIND_PATH ->
                 repeatable(s ->
                         reply().setPath(s.inspection().pathOf(r.getFindPath().getInode())));
             case FIND_RETIRED ->
                 repeatable(s -> reply().setRetired(s.inspection().retired(r.getFindRetired())));
-
-            case ACQUIRE, SURRENDER, SET_LOCK, TEST_LOCK, RENEW_LEASE, FINISH_RECOVERY, OPERATION_NOT_SET ->
-                repeatable(_ -> {
-                    throw new Refusal(MALFORMED, "unknown operation. Check that both ends run the same Cairn.");
-                });
         };
+    }
+
+    private static Operation asHolder(Step step) {
+        return new Operation(Kind.ONCE_AS_HOLDER, step);
     }
 
     private static Operation repeatable(Step step) {

@@ -7,6 +7,7 @@ import static io.cairn.protocol.wire.ErrorCode.ENOENT;
 import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
 
 import com.google.protobuf.ByteString;
+import io.cairn.metadata.capability.Observer;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
@@ -27,10 +28,12 @@ final class PathWalk {
 
     private final Tree tree;
     private final Caller caller;
+    private final Observer observer;
     /** The symbolic links followed for the current path. */
     private int hops;
 
-    PathWalk(Tree tree, Caller caller) {
+    PathWalk(Tree tree, Caller caller, Observer observer) {
+        this.observer = observer;
         this.tree = tree;
         this.caller = caller;
     }
@@ -72,7 +75,7 @@ final class PathWalk {
             throw Refusal.of(ENAMETOOLONG, "a name has at most " + Limits.NAME_BYTES + " bytes");
         }
         return switch (slot.kind()) {
-            case NAME -> tree.at(slot.place());
+            case NAME -> entryIn(slot);
             case DOT, ROOT -> slot.directory();
             case DOT_DOT -> tree.parentOf(slot.directory());
         };
@@ -122,6 +125,15 @@ final class PathWalk {
             }
         }
         return false;
+    }
+
+    /** A client that buffers a directory only adds names, so one that is found needs no word from it. */
+    private @Nullable Inode entryIn(Slot slot) throws Refusal {
+        Inode inode = tree.at(slot.place());
+        if (inode == null) {
+            observer.missedNameIn(slot.directory());
+        }
+        return inode;
     }
 
     private Inode resolve(Slot slot, boolean follow) throws Refusal {

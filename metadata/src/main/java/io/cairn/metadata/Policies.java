@@ -58,7 +58,7 @@ final class Policies {
         EntryRecord.Builder changed = directory.stored().toBuilder();
         changed.setPolicy(overlay(request.getPolicy(), changed.getPolicy()));
         changed.getAttributesBuilder().setCtime(editor.now());
-        Inode draft = new Inode(directory.place(), changed.build());
+        Inode draft = directory.with(changed);
         Layout layout = layoutOf(inherited(draft));
         Contents.checkLayout(layout);
         editor.save(draft);

@@ -4,6 +4,7 @@ import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.EISDIR;
 import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
 
+import io.cairn.metadata.capability.Observer;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
@@ -24,12 +25,14 @@ final class Reads {
 
     private final Tree tree;
     private final Caller caller;
+    private final Observer observer;
     private final PathWalk paths;
 
-    Reads(Tree tree, Caller caller) {
+    Reads(Tree tree, Caller caller, Observer observer) {
+        this.observer = observer;
         this.tree = tree;
         this.caller = caller;
-        this.paths = new PathWalk(tree, caller);
+        this.paths = new PathWalk(tree, caller, observer);
     }
 
     static boolean includes(MetadataRequest request) {
@@ -38,13 +41,14 @@ final class Reads {
 
     MetadataReply.Builder answer(MetadataRequest request) throws Refusal {
         if (request.hasStat()) {
-            return paths.find(request.getStat().getLocation(), request.getStat().getFollow())
+            return observer.show(paths.find(
+                            request.getStat().getLocation(), request.getStat().getFollow()))
                     .reply();
         }
         if (request.hasLookup()) {
             return lookUp(request.getLookup());
         }
-        return request.hasOpen() ? open(request.getOpen()).fullReply() : list(request.getList());
+        return request.hasOpen() ? observer.show(open(request.getOpen())).fullReply() : list(request.getList());
     }
 
     private MetadataReply.Builder lookUp(Lookup lookup) throws Refusal {
@@ -56,10 +60,13 @@ final class Reads {
                 .setPath(lookup.getName())
                 .build());
         Inode found = paths.lookUp(slot);
-        MetadataReply.Builder reply = found == null ? MetadataReply.newBuilder() : found.fullReply();
-        return reply.setDirectory(slot.directory().attributes());
+        MetadataReply.Builder reply = found == null
+                ? MetadataReply.newBuilder()
+                : observer.show(found).fullReply();
+        return reply.setDirectory(observer.show(slot.directory()).attributes());
     }
 
+    /** Finds the file and checks the permission. It leaves telling the observer to the caller. */
     Inode open(Open open) throws Refusal {
         Inode inode = paths.find(open.getLocation(), true);
         if (inode.isDirectory() && open.getWrite()) {
@@ -79,15 +86,16 @@ final class Reads {
             throw Refusal.of(ENOTDIR);
         }
         caller.requireAccess(directory, true, false);
+        observer.show(directory);
         boolean maySearch = caller.maySearch(directory);
         int limit = Paging.limit(list.getLimit(), MAX_PAGE);
         List<Tree.Child> children = tree.children(directory.number(), list.getAfter(), limit + 1);
         Page.Builder page = Page.newBuilder().setDirectory(directory.number()).setMore(children.size() > limit);
         for (Tree.Child child : children.subList(0, Math.min(limit, children.size()))) {
-            Attributes attributes = child.inode().attributes();
+            Inode inode = child.inode();
             page.addEntries(Entry.newBuilder()
                     .setName(child.name())
-                    .setAttributes(maySearch ? attributes : asReaddirShows(attributes)));
+                    .setAttributes(maySearch ? observer.show(inode).attributes() : asReaddirShows(inode.attributes())));
         }
         return MetadataReply.newBuilder().setPage(page).setDirectory(directory.attributes());
     }

@@ -93,8 +93,11 @@ final class Reservations {
             throw Refusal.of(EINVAL, "the content was reserved in another pool");
         }
         content.setLayout(written.getLayout());
+        if (written.getUntouched()) {
+            content.clearGranted();
+        }
         // A client that names no objects has written them all.
-        List<Range> objects = written.getWrittenCount() > 0
+        List<Range> objects = written.getWrittenCount() > 0 || written.getUntouched()
                 ? written.getWrittenList()
                 : List.of(Contents.below(content.getLayout(), written.getSize()));
         return content.addAllWritten(Contents.written(content.build(), written.getSize(), objects));

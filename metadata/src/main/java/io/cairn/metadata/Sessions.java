@@ -9,22 +9,26 @@ import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
 import io.cairn.consensus.Row;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.capability.Attendance;
+import io.cairn.metadata.capability.Holdings;
 import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.SessionRecord;
 import io.cairn.protocol.wire.CloseSession;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Opens and ends clients' sessions. When each was last heard is known only to the leader, so a new one starts over. */
-final class Sessions {
+final class Sessions implements Attendance {
     static final Duration SILENCE = Duration.ofMinutes(5);
     static final int MAX_SESSIONS = 100_000;
     private static final int MAX_ENDED_AT_ONCE = 1024;
@@ -48,8 +52,8 @@ final class Sessions {
     /** The open sessions, the longest silent first. */
     private final LinkedHashMap<Long, Heard> open = new LinkedHashMap<>();
 
-    /** The sessions that have ended, but still hold answers or content. */
-    private final Queue<Long> ended = new ArrayDeque<>();
+    /** The sessions that have ended, but still hold answers, content, claims or locks. */
+    private final Set<Long> ended = new LinkedHashSet<>();
 
     Sessions(Ids ids, Reservations reservations, LongSupplier nanoClock) {
         this.ids = ids;
@@ -82,12 +86,20 @@ final class Sessions {
         return id;
     }
 
-    /** Keeps the session alive, if it is the caller's. It reads no row, so it makes no read wait for a commit. */
-    void heard(long id, Caller caller) {
+    /** Keeps the session alive, and says so, if it is the caller's. It reads no row, so no read waits for a commit. */
+    boolean heard(long id, Caller caller) {
         Heard last = open.get(id);
-        if (last != null && last.owner().equals(Owner.of(caller))) {
-            restartCount(id, last.owner());
+        if (last == null || !last.owner().equals(Owner.of(caller))) {
+            return false;
         }
+        restartCount(id, last.owner());
+        return true;
+    }
+
+    @Override
+    public OptionalLong lastHeard(long id) {
+        Heard last = open.get(id);
+        return last == null ? OptionalLong.empty() : OptionalLong.of(last.at());
     }
 
     SessionRecord require(Reader reader, long id, Caller caller) throws Refusal {
@@ -103,16 +115,33 @@ final class Sessions {
         heard(id, caller);
     }
 
-    void close(Transaction transaction, CloseSession request, Caller caller) throws Refusal {
+    /** Returns whether the session was open until now. */
+    boolean close(Transaction transaction, CloseSession request, Caller caller) throws Refusal {
         long id = request.getSession();
         SessionRecord session = findOpen(transaction, id, caller);
-        if (session != null) {
-            reservations.releaseUnused(transaction, id, request.getUnusedContentList());
-            if (clearStep(transaction, id, session)) {
-                ended.add(id);
-            }
-            open.remove(id);
+        if (session == null) {
+            return false;
         }
+        reservations.releaseUnused(transaction, id, request.getUnusedContentList());
+        end(transaction, id);
+        if (Holdings.first(transaction, id, 1).isEmpty()) {
+            clearSome(transaction, id);
+        }
+        return true;
+    }
+
+    /** Returns whether the session was open until now. */
+    boolean end(Transaction transaction, long id) {
+        if (!open.containsKey(id)) {
+            return false;
+        }
+        transaction.put(
+                Tables.SESSIONS,
+                Key.of(id),
+                stored(transaction, id).toBuilder().setEnded(true).build());
+        open.remove(id);
+        ended.add(id);
+        return true;
     }
 
     /** Returns whether any session had been silent for too long. */
@@ -123,39 +152,29 @@ final class Sessions {
                 .limit(MAX_ENDED_AT_ONCE)
                 .map(Map.Entry::getKey)
                 .toList();
-        for (long id : silent) {
-            transaction.put(
-                    Tables.SESSIONS,
-                    Key.of(id),
-                    stored(transaction, id).toBuilder().setEnded(true).build());
-        }
-        silent.forEach(open::remove);
-        ended.addAll(silent);
+        silent.forEach(id -> end(transaction, id));
         return !silent.isEmpty();
     }
 
-    boolean hasEnded() {
-        return !ended.isEmpty();
-    }
-
-    /** Clears a bounded part of what an ended session holds. */
-    void clearSome(Transaction transaction) {
-        long id = ended.element();
-        if (!clearStep(transaction, id, stored(transaction, id))) {
-            ended.remove();
+    OptionalLong firstEnded(LongPredicate condition) {
+        for (long id : ended) {
+            if (condition.test(id)) {
+                return OptionalLong.of(id);
+            }
         }
+        return OptionalLong.empty();
     }
 
-    /** Returns whether more steps are needed. */
-    private boolean clearStep(Transaction transaction, long id, SessionRecord session) {
-        SessionRecord.Builder rest = Answers.forgetSome(transaction, id, session);
+    /** Clears a bounded part of an ended session's answers and content, and with the last the session itself. */
+    void clearSome(Transaction transaction, long id) {
+        SessionRecord.Builder rest = Answers.forgetSome(transaction, id, stored(transaction, id));
         boolean holdsContent = reservations.abandonSome(transaction, id);
         if (holdsContent || rest.getConfirmedBelow() <= rest.getHighest()) {
-            transaction.put(Tables.SESSIONS, Key.of(id), rest.setEnded(true).build());
-            return true;
+            transaction.put(Tables.SESSIONS, Key.of(id), rest.build());
+        } else {
+            transaction.delete(Tables.SESSIONS, Key.of(id));
+            ended.remove(id);
         }
-        transaction.delete(Tables.SESSIONS, Key.of(id));
-        return false;
     }
 
     private void restartCount(long id, Owner owner) {

@@ -3,47 +3,62 @@ package io.cairn.metadata;
 import io.cairn.consensus.Leadership;
 import io.cairn.consensus.Outcome;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.Defaults;
-import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** One leadership: decides each request in a transaction, and answers when all that it rests on is committed. */
+/**
+ * One leadership: decides each request in a transaction, and answers when all that it rests on is committed. A request
+ * that must wait for another session is parked, and decided again from the start.
+ */
 final class Term {
-    private final Leadership leadership;
-    private final ChoreQueue chores;
-    private final Sessions sessions;
-    private final Books books;
-    private final Runnable onChores;
-    private final Runnable onCommit;
-    private boolean clearing;
+    private static final Logger LOG = LoggerFactory.getLogger(Term.class);
 
-    private Term(MetadataShard.Settings settings, Leadership leadership, Runnable onChores, Runnable onCommit) {
+    /**
+     * What a term needs of its member.
+     *
+     * @param onCommit runs whenever congestion may have eased
+     * @param notLeader the answer for a request that outlives the term
+     */
+    record Host(Runnable onChores, Runnable onCommit, Supplier<Answer> notLeader) {}
+
+    private final Leadership leadership;
+    private final Host host;
+    private final Parking parking;
+    private final Books books;
+    private final Polls polls;
+    private final Upkeep upkeep;
+    private boolean stepInFlight;
+    private boolean catchingUp;
+    private boolean over;
+
+    private Term(MetadataShard.Settings settings, Leadership leadership, Loop loop, Host host) {
         this.leadership = leadership;
-        this.books = Books.open(settings);
-        this.chores = books.chores();
-        this.sessions = books.sessions();
-        this.onChores = onChores;
-        this.onCommit = onCommit;
+        this.host = host;
+        this.parking = new Parking(loop, settings.nanoClock(), this::catchUp);
+        this.books = Books.open(settings, leadership.term(), parking, this::recalled);
+        this.polls = new Polls(loop, books.capabilities().leases());
+        this.upkeep = new Upkeep(books);
     }
 
-    /** Formats a new shard. {@code onCommit} runs whenever congestion may have eased. */
-    static Term begin(MetadataShard.Settings settings, Leadership leadership, Runnable onChores, Runnable onCommit)
-            throws Refusal {
-        Term term = new Term(settings, leadership, onChores, onCommit);
+    /** Formats a new shard. */
+    static Term begin(MetadataShard.Settings settings, Leadership leadership, Loop loop, Host host) throws Refusal {
+        Term term = new Term(settings, leadership, loop, host);
         Transaction transaction = leadership.begin();
         if (!Tables.isFormatted(transaction)) {
             Tables.format(transaction);
             if (settings.id() == Defaults.ROOT_SHARD) {
-                term.books
-                        .editor(transaction, new Changes())
-                        .addRoot(term.books.ids().next(transaction), settings.rootOwner());
+                term.upkeep.makeRoot(transaction, settings.rootOwner());
             }
         }
-        term.sessions.load(transaction);
-        term.commitInBackground(transaction);
+        term.books.load(transaction);
+        term.commit(transaction, _ -> {});
         return term;
     }
 
@@ -51,51 +66,128 @@ final class Term {
         return leadership.isCongested();
     }
 
-    /** The answer is empty if leadership is lost first. */
-    void serve(Request request, Consumer<Optional<Answer>> respond) {
-        Transaction transaction = leadership.begin();
-        try {
-            Answer answer = new Decision(books, transaction, request).make();
-            commit(transaction, committed -> respond.accept(committed ? Optional.of(answer) : Optional.empty()));
-        } catch (RuntimeException e) {
-            respond.accept(Optional.of(Refusal.unexpected(e).answer()));
-        }
+    void serve(Request request) {
+        decide(parking.ticket(request));
+        catchUp();
     }
 
     void tick() {
         Transaction transaction = leadership.begin();
-        if (sessions.endSilent(transaction)) {
-            commitInBackground(transaction);
+        if (upkeep.tick(transaction)) {
+            commit(transaction, _ -> {});
         }
-        if (chores.mayHaveWork()) {
-            onChores.run();
+        if (books.chores().mayHaveWork()) {
+            host.onChores().run();
         }
-        clearEndedSessions();
+        catchUp();
+    }
+
+    /** Sends those who wait to the next leader. */
+    void end() {
+        over = true;
+        Answer notLeader = host.notLeader().get();
+        parking.wakeAll();
+        for (Parking.Ticket ticket = parking.takeWoken(); ticket != null; ticket = parking.takeWoken()) {
+            ticket.request().respond().accept(notLeader);
+        }
+        polls.refuseAll(notLeader);
+    }
+
+    private void decide(Parking.Ticket ticket) {
+        Transaction transaction = leadership.begin();
+        Decision decision = new Decision(books, transaction, ticket);
+        Guard guard = decision.guard();
+        try {
+            Answer answer = decision.make();
+            if (guard.isBlocked()) {
+                parking.park(ticket, guard.obstacle(), guard.retryAt());
+            } else {
+                commit(
+                        transaction,
+                        committed -> respond(
+                                ticket,
+                                decision,
+                                committed ? answer : host.notLeader().get()));
+            }
+        } catch (RuntimeException e) {
+            respond(ticket, decision, Refusal.unexpected(e).answer());
+        }
+        guard.toFence().forEach(this::fence);
+    }
+
+    private void respond(Parking.Ticket ticket, Decision decision, Answer answer) {
+        Request request = ticket.request();
+        if (request.message().hasRenewLease() && answer.hasReply()) {
+            polls.accept(
+                    request,
+                    answer.getReply().getLease().getRenewed(),
+                    books.nanoClock().getAsLong() - ticket.arrivedAt());
+        } else {
+            request.respond().accept(answer);
+            decision.answered();
+        }
+    }
+
+    private void fence(long session) {
+        Transaction transaction = leadership.begin();
+        if (books.sessions().end(transaction, session)) {
+            LOG.warn("Fenced session {}: it was silent, or ignored a recall, for 10 s while others waited", session);
+            commit(transaction, _ -> {});
+        }
+    }
+
+    private void recalled(long session) {
+        polls.recalled(session);
+    }
+
+    /** Does all that the latest event has made possible. An answer that is given on the way may lead back here. */
+    private void catchUp() {
+        if (catchingUp || over) {
+            return;
+        }
+        catchingUp = true;
+        try {
+            boolean more = true;
+            while (more) {
+                polls.deliverRecalls();
+                more = decideWoken() || stepUpkeep();
+            }
+        } catch (RuntimeException e) {
+            LOG.error("Background work failed; it will be tried again", e);
+        } finally {
+            catchingUp = false;
+        }
+    }
+
+    private boolean decideWoken() {
+        Parking.Ticket ticket = parking.takeWoken();
+        if (ticket != null) {
+            decide(ticket);
+        }
+        return ticket != null;
     }
 
     /** One bounded step at a time, so that callers' changes pass between them. */
-    private void clearEndedSessions() {
-        if (!clearing && sessions.hasEnded()) {
-            Transaction transaction = leadership.begin();
-            sessions.clearSome(transaction);
-            clearing = true;
-            commit(transaction, _ -> clearing = false);
+    private boolean stepUpkeep() {
+        if (stepInFlight || !upkeep.hasWork()) {
+            return false;
         }
-    }
-
-    private void commitInBackground(Transaction transaction) {
-        commit(transaction, _ -> {});
+        Transaction transaction = leadership.begin();
+        upkeep.step(transaction);
+        stepInFlight = true;
+        commit(transaction, committed -> stepInFlight = !committed);
+        return true;
     }
 
     private void commit(Transaction transaction, Consumer<Boolean> then) {
         leadership.commit(transaction, outcome -> {
             then.accept(outcome == Outcome.COMMITTED);
             if (outcome == Outcome.COMMITTED) {
-                if (chores.takeNews()) {
-                    onChores.run();
+                if (books.chores().takeNews()) {
+                    host.onChores().run();
                 }
-                clearEndedSessions();
-                onCommit.run();
+                catchUp();
+                host.onCommit().run();
             }
         });
     }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.Empty;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.capability.Claims;
+import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
@@ -16,17 +18,21 @@ import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Identity;
 import java.util.List;
 
-/** Changes the tree, keeping locators, aliases, counts, times and versions in step. It checks nothing. */
+/** Changes the tree, keeping locators, aliases, counts, times and versions in step. It checks nothing, but tells the guard. */
 final class TreeEditor {
     private static final int ROOT_MODE = 0755;
 
     private final Transaction transaction;
     private final Tree tree;
     private final ChoreQueue chores;
+    private final Orphans orphans;
+    private final Guard guard;
     private final Changes changes;
     private final long now;
 
-    TreeEditor(Transaction transaction, ChoreQueue chores, Changes changes, long now) {
+    TreeEditor(Transaction transaction, ChoreQueue chores, Orphans orphans, Guard guard, Changes changes, long now) {
+        this.orphans = orphans;
+        this.guard = guard;
         this.changes = changes;
         this.transaction = transaction;
         this.tree = new Tree(transaction);
@@ -58,6 +64,7 @@ final class TreeEditor {
 
     Inode add(Inode directory, Inode draft) {
         count(directory, draft, 1);
+        changes.noteBirth(draft.number());
         changes.note(draft.place(), draft.number());
         return settle(draft);
     }
@@ -77,11 +84,16 @@ final class TreeEditor {
         return save(relinked(inode, 1));
     }
 
-    /** Takes a name away. The inode goes with its last one. */
+    /** Takes a name away. The inode goes with its last one, unless it is a file that is in use. */
     void unlink(Slot slot, Inode inode) {
         vacate(slot, inode);
         if (inode.isDirectory() || inode.attributes().getLinks() == 1) {
-            destroy(nextVersion(relinked(inode, -inode.attributes().getLinks())));
+            Inode nameless = relinked(inode, -inode.attributes().getLinks());
+            if (orphans.adopt(inode)) {
+                settle(new Inode(Place.ofOrphan(inode.number()), nameless.stored()));
+            } else {
+                destroy(nextVersion(nameless));
+            }
         } else if (slot.holds(inode)) {
             Place heir = tree.aliases(inode.number(), null, 1).getFirst();
             transaction.delete(Tables.ALIASES, Tree.aliasKey(inode.number(), heir));
@@ -89,6 +101,11 @@ final class TreeEditor {
         } else {
             save(relinked(inode, -1));
         }
+    }
+
+    void purgeOrphan(Inode file) {
+        transaction.delete(Tables.ENTRIES, file.place().key());
+        destroy(file);
     }
 
     /** Moves a name to a slot that is empty. */
@@ -132,6 +149,8 @@ final class TreeEditor {
 
     private void destroy(Inode inode) {
         transaction.delete(Tables.LOCATORS, Key.of(inode.number()));
+        new Claims(transaction, guard).forget(inode);
+        guard.destroyed(inode.number());
         if (inode.attributes().getHasXattrs()) {
             transaction.delete(Tables.XATTRS, Key.of(inode.number()));
         }
@@ -141,6 +160,9 @@ final class TreeEditor {
     }
 
     private Inode nextVersion(Inode inode) {
+        if (!changes.isNew(inode)) {
+            guard.change(inode);
+        }
         Inode next = inode.with(
                 inode.attributes().toBuilder().setVersion(inode.attributes().getVersion() + 1));
         changes.note(next);
@@ -185,6 +207,6 @@ final class TreeEditor {
         if (child.isDirectory()) {
             attributes.setLinks(attributes.getLinks() + change);
         }
-        save(new Inode(directory.place(), counted.build()));
+        save(directory.with(counted));
     }
 }

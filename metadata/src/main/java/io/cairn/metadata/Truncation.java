@@ -1,6 +1,8 @@
 package io.cairn.metadata;
 
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.capability.Need;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
@@ -14,26 +16,27 @@ import io.cairn.protocol.wire.Range;
 /** A truncate is an intent that is stored first, and then applied to the objects by whoever gets there. */
 final class Truncation {
     private final Transaction transaction;
-    private final Caller caller;
+    private final Tree tree;
+    private final Guard guard;
     private final TreeEditor editor;
     private final ChoreQueue chores;
-    private final Tree tree;
     private final Writing writing;
 
-    Truncation(Transaction transaction, Caller caller, TreeEditor editor, ChoreQueue chores) {
+    Truncation(Transaction transaction, Guard guard, TreeEditor editor, ChoreQueue chores, Writing writing) {
         this.transaction = transaction;
-        this.caller = caller;
+        this.tree = new Tree(transaction);
+        this.guard = guard;
         this.editor = editor;
         this.chores = chores;
-        this.tree = new Tree(transaction);
-        this.writing = new Writing(tree, caller, editor);
+        this.writing = writing;
     }
 
-    Inode begin(BeginTruncate request) throws Refusal {
+    Inode begin(PathWalk paths, Caller caller, BeginTruncate request) throws Refusal {
         long size = request.getSize();
         Contents.checkNotNegative(size); // As truncate(2) does, before it looks at the path.
-        Inode file = find(request.getLocation());
+        Inode file = find(paths, caller, request.getLocation());
         Contents.checkSize(size);
+        guard.require(Need.EXCLUDE, file);
         Content content = file.content();
         Content.Builder changed = content.toBuilder().setEra(content.getEra() + 1);
         if (content.getGrantedCount() > 0) {
@@ -42,7 +45,7 @@ final class Truncation {
             chores.truncateBegun(transaction, file);
         }
         Range pastEnd = Ranges.of(Contents.below(content.getLayout(), size).getEnd(), Long.MAX_VALUE);
-        return writing.modify(file, size, changed, Ranges.minus(content.getWrittenList(), pastEnd));
+        return writing.modify(file, size, editor.now(), changed, Ranges.minus(content.getWrittenList(), pastEnd));
     }
 
     /** Leaves the times alone, since they may have been set since the truncate began. */
@@ -52,17 +55,17 @@ final class Truncation {
         }
         Inode file = writing.writable(request.getInode());
         Content content = file.content();
-        if (content.hasCutAt() && content.getEra() == request.getEra()) {
+        if (content.hasCutAt() && content.getEra() == request.getEra() && !Recovering.isUnderWay(file)) {
             editor.save(file.with(content.toBuilder().clearCutAt()));
             chores.truncateFinished(transaction, file);
         }
     }
 
-    private Inode find(Location location) throws Refusal {
+    private Inode find(PathWalk paths, Caller caller, Location location) throws Refusal {
         if (location.getPath().isEmpty()) {
             return writing.writable(location.getBase());
         }
-        Inode file = new PathWalk(tree, caller).find(location, true).requireFile();
+        Inode file = paths.find(location, true).requireFile();
         caller.requireAccess(file, false, true);
         return file;
     }

@@ -1,10 +1,16 @@
 package io.cairn.metadata;
 
+import static io.cairn.protocol.wire.Claim.CLAIM_BUFFER;
+import static io.cairn.protocol.wire.Claim.CLAIM_NONE;
 import static io.cairn.protocol.wire.ErrorCode.STALE_ERA;
 
+import io.cairn.metadata.capability.Claims;
+import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.capability.Need;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
+import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.AcceptLoss;
 import io.cairn.protocol.wire.Attributes;
@@ -17,31 +23,38 @@ import java.util.List;
 final class Writing {
     private final Tree tree;
     private final Caller caller;
+    private final long session;
+    private final Guard guard;
     private final TreeEditor editor;
 
-    Writing(Tree tree, Caller caller, TreeEditor editor) {
+    Writing(Tree tree, Caller caller, long session, Guard guard, TreeEditor editor) {
         this.tree = tree;
         this.caller = caller;
+        this.session = session;
+        this.guard = guard;
         this.editor = editor;
     }
 
     Inode grant(long number, Range objects) throws Refusal {
-        Inode file = writable(number);
-        Content content = file.content();
-        List<Range> granted = Contents.grant(content.getLayout(), content.getGrantedList(), objects);
-        return editor.save(file.with(content.toBuilder().clearGranted().addAllGranted(granted)));
+        return grant(writable(number), objects);
+    }
+
+    /** Grants the object that holds a position of the file. */
+    Inode grantAt(Inode file, long position) throws Refusal {
+        long index = Extent.at(file.content().getLayout(), position, 0).index();
+        return grant(file, Ranges.of(index, index + 1));
     }
 
     Inode commit(CommitWrites request) throws Refusal {
         Inode file = writable(request.getInode());
         Content content = file.content();
         Contents.checkSize(request.getSize());
-
         if (request.getEra() != content.getEra() || content.hasCutAt()) {
             throw new Refusal(STALE_ERA, "the file was truncated while it was being written");
         }
         long size = Math.max(file.attributes().getSize(), request.getSize());
-        return modify(file, size, content.toBuilder(), Contents.written(content, size, request.getWrittenList()));
+        long time = request.hasTime() && Claims.of(file, session) == CLAIM_BUFFER ? request.getTime() : editor.now();
+        return modify(file, size, time, content.toBuilder(), Contents.written(content, size, request.getWrittenList()));
     }
 
     Inode acceptLoss(AcceptLoss request) throws Refusal {
@@ -49,30 +62,42 @@ final class Writing {
         Inode file = writable(request.getInode());
         Content content = file.content();
         Contents.checkObjects(content.getLayout(), request.getObjectsList());
+        guard.require(Need.ACCEPT_LOSS, file);
         List<Range> written = content.getWrittenList();
         for (Range lost : request.getObjectsList()) {
             written = Ranges.minus(written, lost);
         }
-        return modify(file, file.attributes().getSize(), content.toBuilder(), written);
+        return modify(file, file.attributes().getSize(), editor.now(), content.toBuilder(), written);
     }
 
+    /** A claim is permission enough, or a chmod could cost its holder the writes that it has buffered. */
     Inode writable(long number) throws Refusal {
         Inode file = tree.get(number).requireFile();
-        caller.requireAccessWhileOpen(file, false, true);
+        if (Claims.of(file, session) == CLAIM_NONE) {
+            caller.requireAccessWhileOpen(file, false, true);
+        }
         return file;
     }
 
-    /** Stores a change to the file's bytes, with what follows from one: new times, and no more setuid. */
-    Inode modify(Inode file, long size, Content.Builder content, List<Range> written) throws Refusal {
+    /** Stores a change to the file's bytes, with what follows from one: new times, and no more privileges. */
+    Inode modify(Inode file, long size, long time, Content.Builder content, List<Range> written) throws Refusal {
         Attributes.Builder attributes = file.attributes().toBuilder()
                 .setSize(size)
                 .setMode(caller.modeAfterWrite(file))
-                .setMtime(editor.now())
-                .setCtime(editor.now());
+                .setMtime(time)
+                .setCtime(time);
         Inode changed = file.with(attributes).with(content.clearWritten().addAllWritten(Contents.bounded(written)));
         if (file.attributes().getHasXattrs() && !caller.isRoot()) {
             changed = editor.withXattrs(changed, Xattrs.withoutPrivileges(tree.xattrs(file)));
         }
         return editor.save(changed);
+    }
+
+    private Inode grant(Inode file, Range objects) throws Refusal {
+        Content content = file.content();
+        List<Range> granted = Contents.grant(content.getLayout(), content.getGrantedList(), objects);
+        return granted.equals(content.getGrantedList())
+                ? file
+                : editor.save(file.with(content.toBuilder().clearGranted().addAllGranted(granted)));
     }
 }

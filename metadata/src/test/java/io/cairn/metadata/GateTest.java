@@ -168,7 +168,7 @@ class GateTest {
         return new Gate(
                 new MetadataShard.Settings(1, node, TestShard.ROOT, InstantSource.fixed(Instant.EPOCH), () -> 0),
                 group,
-                Runnable::run,
+                new TestLoop(),
                 () -> {});
     }
 

@@ -11,8 +11,6 @@ import io.cairn.protocol.wire.MetadataRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayDeque;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 
 /** A shard on an in-memory group, whose clocks, loop and commits move only when told to. */
@@ -30,19 +28,21 @@ final class TestShard {
     static final Identity BOB =
             Identity.newBuilder().setName("bob").setUid(1001).setGid(1001).build();
 
+    private static final long SECOND = Duration.ofSeconds(1).toNanos();
+
     final MemoryGroup group;
     final Gate gate;
     long wallSeconds;
     int choreCalls;
-    private final Queue<Runnable> tasks = new ArrayDeque<>();
-    private long nanos;
+    final TestLoop loop = new TestLoop();
+    private long nextTick = SECOND;
 
     TestShard(int id) {
-        group = new MemoryGroup("node1", () -> nanos);
+        group = new MemoryGroup("node1", loop::now);
         InstantSource wallClock = () -> Instant.ofEpochSecond(wallSeconds);
-        MetadataShard.Settings settings = new MetadataShard.Settings(id, "node1", ROOT, wallClock, () -> nanos);
-        gate = new Gate(settings, group, tasks::add, () -> choreCalls++);
-        group.start(tasks::add, gate);
+        MetadataShard.Settings settings = new MetadataShard.Settings(id, "node1", ROOT, wallClock, loop::now);
+        gate = new Gate(settings, group, loop, () -> choreCalls++);
+        group.start(loop, gate);
         group.elect();
         settle();
     }
@@ -52,7 +52,7 @@ final class TestShard {
         CompletableFuture<Answer> answer = new CompletableFuture<>();
         gate.admit(new Request(
                 caller, request, given -> assertThat(answer.complete(given)).isTrue()));
-        runTasks();
+        loop.runTasks();
         return answer;
     }
 
@@ -65,28 +65,33 @@ final class TestShard {
     /** Commits until nothing is left to do. */
     void settle() {
         do {
-            runTasks();
+            loop.runTasks();
         } while (group.commitNext());
     }
 
+    /** Runs the timers and the ticks of this time, and commits after each. */
     void pass(Duration time) {
-        for (long second = 0; second < time.toSeconds(); second++) {
-            nanos += Duration.ofSeconds(1).toNanos();
-            wallSeconds++;
-            gate.tick();
+        long end = loop.now() + time.toNanos();
+        while (loop.now() < end) {
+            loop.advanceTowards(Math.min(end, nextTick));
+            if (loop.now() == nextTick) {
+                nextTick += SECOND;
+                wallSeconds++;
+                gate.tick();
+            }
             settle();
         }
+    }
+
+    /** Lets time pass as for a process that is stopped. */
+    void stall(Duration time) {
+        loop.skip(time.toNanos());
+        nextTick = loop.now() + SECOND;
     }
 
     int rows(Table<?> table) {
         return group.staleReader()
                 .scan(table, Key.EMPTY, null, Integer.MAX_VALUE)
                 .size();
-    }
-
-    private void runTasks() {
-        while (!tasks.isEmpty()) {
-            tasks.remove().run();
-        }
     }
 }

@@ -5,10 +5,12 @@ import static io.cairn.protocol.wire.ErrorCode.EISDIR;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.metadata.stored.HeldClaim;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.MetadataReply;
 import java.io.UncheckedIOException;
+import java.util.List;
 
 /** An inode as it was read, with the entry that holds it. Later writes do not show in it. */
 public record Inode(Place place, EntryRecord stored) {
@@ -36,6 +38,15 @@ public record Inode(Place place, EntryRecord stored) {
         return attributes().getType() == Attributes.Type.SYMLINK;
     }
 
+    public List<HeldClaim> claims() {
+        return stored.getClaimsList();
+    }
+
+    /** Whether it has lost a writer, and has yet to be recovered. */
+    public boolean isAbandoned() {
+        return stored.hasAbandoned();
+    }
+
     /** Parsed anew on each call. */
     public Content content() {
         try {
@@ -53,6 +64,10 @@ public record Inode(Place place, EntryRecord stored) {
         return new Inode(
                 place,
                 stored.toBuilder().setContent(content.build().toByteString()).build());
+    }
+
+    public Inode with(EntryRecord.Builder record) {
+        return new Inode(place, record.build());
     }
 
     public Inode requireFile() throws Refusal {

@@ -9,6 +9,18 @@ public record Place(long directory, ByteString name) {
     /** Where the root is kept: in a directory that does not exist. */
     public static final Place ROOT = new Place(0, ByteString.EMPTY);
 
+    /** Another that does not exist. It keeps the files that have lost their last name but are still in use. */
+    public static final long ORPHANAGE = -1;
+
+    public static Place ofOrphan(long inode) {
+        return new Place(
+                ORPHANAGE, ByteString.copyFrom(ByteBuffer.allocate(Long.BYTES).putLong(0, inode)));
+    }
+
+    public boolean isOrphan() {
+        return directory == ORPHANAGE;
+    }
+
     public static Place fromBytes(byte[] bytes) {
         return new Place(
                 ByteBuffer.wrap(bytes).getLong(), ByteString.copyFrom(bytes, Long.BYTES, bytes.length - Long.BYTES));

@@ -3,6 +3,8 @@ package io.cairn.metadata.state;
 import static io.cairn.protocol.wire.ErrorCode.E2BIG;
 import static io.cairn.protocol.wire.ErrorCode.EIO;
 import static io.cairn.protocol.wire.ErrorCode.INTERNAL;
+import static io.cairn.protocol.wire.ErrorCode.UNAVAILABLE;
+import static io.cairn.protocol.wire.ErrorCode.WAITING;
 
 import com.google.protobuf.ByteString;
 import io.cairn.metadata.stored.Answer;
@@ -32,6 +34,14 @@ public final class Refusal extends Exception {
     /** With those words, and a detail after them. */
     public static Refusal of(ErrorCode code, String detail) {
         return new Refusal(code, describe(code) + " (" + detail + ")");
+    }
+
+    public static Refusal overloaded() {
+        return new Refusal(UNAVAILABLE, "the metadata shard is overloaded; try again");
+    }
+
+    public static Refusal waiting() {
+        return new Refusal(WAITING, "another client has yet to give up its hold on the file; try again");
     }
 
     /** Logs a failing disk or a bug, and words it for the caller. */

@@ -10,6 +10,7 @@ import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.metadata.stored.LockSet;
 import io.cairn.metadata.stored.RangeSet;
 import io.cairn.metadata.stored.ReservedBlock;
 import io.cairn.metadata.stored.SessionRecord;
@@ -64,6 +65,21 @@ public final class Tables {
     /** By inode, for those that say they have extended attributes. */
     public static final Table<XattrSet> XATTRS =
             Table.uncached(13, Codec.of(XattrSet::toByteArray, XattrSet::parseFrom));
+
+    /** By session, then 0 for a claim or 1 for locks, then inode: where to look when the session ends. */
+    public static final Table<Empty> HELD = Table.uncached(14, NOTHING);
+
+    /** By inode: the directories that are claimed. */
+    public static final Table<Empty> CLAIMED_DIRECTORIES = Table.uncached(15, NOTHING);
+
+    /** By inode. */
+    public static final Table<LockSet> LOCKS = Table.cached(16, Codec.of(LockSet::toByteArray, LockSet::parseFrom));
+
+    /** By session: those that may have a lease, which a new leader must wait for. */
+    public static final Table<Empty> LEASES = Table.cached(17, NOTHING);
+
+    /** By inode: the files that are abandoned. */
+    public static final Table<Empty> RECOVERIES = Table.uncached(18, NOTHING);
 
     private Tables() {}
 

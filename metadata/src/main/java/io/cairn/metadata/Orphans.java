@@ -1,0 +1,76 @@
+package io.cairn.metadata;
+
+import io.cairn.consensus.Key;
+import io.cairn.consensus.Reader;
+import io.cairn.consensus.Row;
+import io.cairn.metadata.capability.Capabilities;
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Place;
+import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.stored.EntryRecord;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+
+/** The files that have lost their last name but were still in use. It may list more, so check before purging one. */
+final class Orphans {
+    private static final int PAGE = 1024;
+
+    private final Capabilities capabilities;
+    private final Set<Long> all = new LinkedHashSet<>();
+
+    /** Those that nobody had open at the last review. */
+    private final Queue<Long> due = new ArrayDeque<>();
+
+    Orphans(Capabilities capabilities) {
+        this.capabilities = capabilities;
+    }
+
+    void load(Reader reader) {
+        Key prefix = Key.of(Place.ORPHANAGE);
+        List<Row<EntryRecord>> page = reader.scan(Tables.ENTRIES, prefix, null, PAGE);
+        while (!page.isEmpty()) {
+            page.forEach(row -> all.add(row.value().getAttributes().getInode()));
+            page = reader.scan(Tables.ENTRIES, prefix, page.getLast().key(), PAGE);
+        }
+    }
+
+    /** Returns whether the inode, whose last name is going, must stay. */
+    boolean adopt(Inode inode) {
+        boolean stays = inode.isFile() && capabilities.isInUse(inode);
+        if (stays) {
+            all.add(inode.number());
+        }
+        return stays;
+    }
+
+    void review() {
+        if (due.isEmpty()) {
+            all.stream().filter(file -> !capabilities.mayBeOpen(file)).forEach(due::add);
+        }
+    }
+
+    boolean anyDue() {
+        return !due.isEmpty();
+    }
+
+    /** Looks at so many that are due, and gives those that nobody uses. The caller purges them. */
+    List<Inode> takeUnused(Reader reader, int limit) {
+        List<Inode> unused = new ArrayList<>();
+        for (int i = 0; i < limit && !due.isEmpty(); i++) {
+            long number = due.remove();
+            Place place = Place.ofOrphan(number);
+            EntryRecord entry = reader.get(Tables.ENTRIES, place.key());
+            if (entry == null) {
+                all.remove(number);
+            } else if (!capabilities.isInUse(new Inode(place, entry))) {
+                all.remove(number);
+                unused.add(new Inode(place, entry));
+            }
+        }
+        return unused;
+    }
+}

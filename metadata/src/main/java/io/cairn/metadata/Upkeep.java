@@ -1,0 +1,93 @@
+package io.cairn.metadata;
+
+import io.cairn.consensus.Transaction;
+import io.cairn.metadata.capability.Claims;
+import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.capability.Holdings;
+import io.cairn.metadata.capability.Leases;
+import io.cairn.metadata.capability.Locks;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tree;
+import io.cairn.protocol.wire.Identity;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** What a leader does unasked: it ends silent sessions, clears what ended ones held, and purges unused orphans. */
+final class Upkeep {
+    /** Each keeps a step of the largest possible records within one transaction. */
+    private static final int HOLDINGS_AT_ONCE = 32;
+
+    private static final int ORPHANS_AT_ONCE = 64;
+
+    private final Books books;
+    private final Sessions sessions;
+    private final Leases leases;
+
+    Upkeep(Books books) {
+        this.books = books;
+        this.sessions = books.sessions();
+        this.leases = books.capabilities().leases();
+    }
+
+    void makeRoot(Transaction transaction, Identity owner) {
+        books.editor(transaction, guardFor(0), new Changes())
+                .addRoot(books.ids().next(transaction), owner);
+    }
+
+    /** Called each second. Returns whether it wrote anything. */
+    boolean tick(Transaction transaction) {
+        boolean droppedLeases = books.capabilities().tick(transaction);
+        boolean endedSessions = sessions.endSilent(transaction);
+        books.orphans().review();
+        return droppedLeases || endedSessions;
+    }
+
+    boolean hasWork() {
+        return nextToClear().isPresent() || books.orphans().anyDue();
+    }
+
+    /** A bounded part of the work. */
+    void step(Transaction transaction) {
+        OptionalLong session = nextToClear();
+        if (session.isPresent()) {
+            clearSome(transaction, session.getAsLong());
+        } else {
+            TreeEditor editor = books.editor(transaction, guardFor(0), new Changes());
+            books.orphans().takeUnused(transaction, ORPHANS_AT_ONCE).forEach(editor::purgeOrphan);
+        }
+    }
+
+    /** A session that was fenced while it was renewing goes on trusting its claims until its lease runs out. */
+    private OptionalLong nextToClear() {
+        return sessions.firstEnded(session -> !leases.isRunning(session));
+    }
+
+    private void clearSome(Transaction transaction, long session) {
+        leases.forget(transaction, session);
+        List<Holdings.Holding> holdings = Holdings.first(transaction, session, HOLDINGS_AT_ONCE);
+        if (holdings.isEmpty()) {
+            sessions.clearSome(transaction, session);
+            return;
+        }
+        Guard guard = guardFor(session);
+        Claims claims = new Claims(transaction, guard);
+        Recovering recovering =
+                new Recovering(transaction, guard, books.editor(transaction, guard, new Changes()), books.chores());
+        for (Holdings.Holding holding : holdings) {
+            if (!holding.isClaim()) {
+                new Locks(transaction, guard, session).dropAll(holding.inode());
+                continue;
+            }
+            try {
+                recovering.dropClaim(new Tree(transaction).referenced(holding.inode()), session, true);
+            } catch (Refusal damaged) {
+                claims.unindex(session, holding.inode());
+            }
+        }
+        guard.settle(session, true);
+    }
+
+    private Guard guardFor(long session) {
+        return new Guard(books.capabilities(), session, books.nanoClock().getAsLong());
+    }
+}

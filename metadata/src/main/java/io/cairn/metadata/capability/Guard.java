@@ -1,0 +1,279 @@
+package io.cairn.metadata.capability;
+
+import static io.cairn.protocol.wire.Claim.CLAIM_BUFFER;
+import static io.cairn.protocol.wire.Claim.CLAIM_NONE;
+import static io.cairn.protocol.wire.Interest.INTEREST_CACHE;
+import static io.cairn.protocol.wire.Interest.INTEREST_READ;
+
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.stored.HeldClaim;
+import io.cairn.protocol.wire.Claim;
+import io.cairn.protocol.wire.Interest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/**
+ * Holds one try at a request against what other sessions have. It recalls whatever is in the way, and the request is
+ * then {@linkplain #isBlocked blocked}: its transaction is dropped, whatever it has come to. Otherwise the guard is
+ * {@linkplain #settle settled} as the transaction commits.
+ */
+public final class Guard implements Observer {
+    /** How long a request may wait for a new version, or for a lock. */
+    private static final long LINGER = Duration.ofMillis(500).toNanos();
+
+    private final Capabilities all;
+    private final long actor;
+    private final long arrivedAt;
+    private final List<Inode> shown = new ArrayList<>();
+    private final List<Long> changed = new ArrayList<>();
+    private final List<Runnable> effects = new ArrayList<>();
+    private final Set<Long> toFence = new LinkedHashSet<>();
+    private final List<Long> turnsUsed = new ArrayList<>();
+    private boolean blocked;
+    private long obstacle;
+    private OptionalLong retryAt = OptionalLong.empty();
+
+    /** {@code actor} is the session whose own capabilities are in nobody's way, or 0. */
+    public Guard(Capabilities all, long actor, long arrivedAt) {
+        this.all = all;
+        this.actor = actor;
+        this.arrivedAt = arrivedAt;
+    }
+
+    @Override
+    public void missedNameIn(Inode directory) {
+        check(Need.OBSERVE, directory);
+    }
+
+    @Override
+    public Inode show(Inode inode) {
+        check(Need.OBSERVE, inode);
+        shown.add(inode);
+        return inode;
+    }
+
+    /** Like {@link #show}, this lets the request go on, so that one pass finds all its conflicts. */
+    public void change(Inode inode) {
+        check(Need.CHANGE, inode);
+        changed.add(inode.number());
+    }
+
+    /** Ends the try if the request must wait. */
+    public void require(Need need, Inode inode) throws Refusal {
+        check(need, inode);
+        stopIfBlocked();
+    }
+
+    /** For a new policy, since each holder plans files by the old one. That includes the actor. */
+    public void requireUnclaimed(List<Inode> directories) throws Refusal {
+        for (Inode directory : directories) {
+            all.contention.policyWaits();
+            drain(directory);
+            block(directory.number());
+        }
+        stopIfBlocked();
+    }
+
+    /** Recalls every claim, the actor's too, and does not wait for them. */
+    public void drain(Inode inode) {
+        inode.claims().forEach(held -> recallClaim(held.getSession(), inode.number(), CLAIM_NONE));
+    }
+
+    /** Waits a while for the file to leave this version. */
+    public void follow(Inode file, long version) throws Refusal {
+        all.contention.followed(file.number());
+        if (file.attributes().getVersion() == version) {
+            linger(file.number());
+        }
+    }
+
+    public void destroyed(long inode) {
+        effects.add(() -> all.interests.forget(inode));
+    }
+
+    public boolean isBlocked() {
+        return blocked;
+    }
+
+    /** The last inode on which something is in the way. All must clear, so that one is enough to wait on. */
+    public long obstacle() {
+        return obstacle;
+    }
+
+    /** When time alone may first make a difference. */
+    public OptionalLong retryAt() {
+        return retryAt;
+    }
+
+    /** The sessions that are in the way and out of time. They are to be ended, blocked or not. */
+    public Set<Long> toFence() {
+        return toFence;
+    }
+
+    public List<Inode> shown() {
+        return shown;
+    }
+
+    /**
+     * Brings the leader's memory in line with the transaction.
+     *
+     * @param accepted false for a refusal, which has changed nothing
+     */
+    public void settle(long session, boolean accepted) {
+        endTurns();
+        if (accepted) {
+            for (long inode : changed) {
+                all.contention.changed(inode, session);
+                all.waiters.wake(inode);
+            }
+            effects.forEach(Runnable::run);
+        }
+    }
+
+    void claimChanged(long session, long inode) {
+        effects.add(() -> {
+            if (all.leases.isRecalled(session, inode)) {
+                all.leases.holder(session).recalls.claimChanged(inode);
+            }
+            all.waiters.wake(inode);
+        });
+    }
+
+    void locksChanged(long inode) {
+        effects.add(() -> all.waiters.wake(inode));
+    }
+
+    /** Ends the try, unless the request has waited its while. */
+    void linger(long inode) throws Refusal {
+        if (!blocked && all.clock.now() - arrivedAt < LINGER) {
+            endTurns(); // Whoever would yield to them may be the very one that this waits for.
+            block(inode);
+            retryBy(arrivedAt + LINGER);
+        }
+        stopIfBlocked();
+    }
+
+    /** Whether the session has ended, or would be fenced if it were in the way. */
+    boolean isAbsent(long session) {
+        OptionalLong heard = all.attendance.lastHeard(session);
+        return heard.isEmpty() || all.clock.hasRunOut(heard.getAsLong());
+    }
+
+    /** Waits until what these absent sessions hold on the inode has been cleared away. */
+    void requireCleared(List<Long> sessions, long inode) throws Refusal {
+        for (long session : sessions) {
+            fence(session);
+            block(inode);
+        }
+        stopIfBlocked();
+    }
+
+    private void check(Need need, Inode inode) {
+        long number = inode.number();
+        Turns.Turn turn = all.turns.on(number);
+        if (turn != null && turn.isOf(actor, need)) {
+            turnsUsed.add(number);
+        }
+        if (turn != null && mustYield(need, turn, number)) {
+            block(number);
+            retryBy(turn.end());
+        } else if (inode.isAbandoned() && need.awaits(inode.stored().getAbandoned())) {
+            drain(inode);
+            block(number);
+        } else {
+            boolean claimed = recallClaims(need, inode);
+            boolean cached = need.interest() != INTEREST_CACHE && recallInterests(need, inode);
+            if (claimed || cached) {
+                all.turns.take(number, actor, need);
+                block(number);
+            }
+        }
+    }
+
+    /** A session that is being recalled may have to finish what it is doing first, so it goes ahead. */
+    private boolean mustYield(Need need, Turns.Turn turn, long inode) {
+        return turn.actor() != actor && need.yieldsTo(turn.need()) && !all.leases.isRecalled(actor, inode);
+    }
+
+    private boolean recallClaims(Need need, Inode inode) {
+        boolean any = false;
+        for (HeldClaim held : inode.claims()) {
+            if (held.getSession() != actor && !need.allows(held.getClaim())) {
+                recallClaim(held.getSession(), inode.number(), need.lowers(inode, held.getClaim()));
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    private void recallClaim(long session, long inode, Claim keep) {
+        if (isAbsent(session)) {
+            fence(session);
+        } else {
+            ask(all.leases.holder(session), inode, INTEREST_CACHE, keep);
+        }
+    }
+
+    private boolean recallInterests(Need need, Inode inode) {
+        List<Holder> others = all.leases.othersAbove(actor, inode.number(), need.interest());
+        for (Holder holder : others) {
+            ask(holder, inode.number(), need.interest(), CLAIM_BUFFER);
+            retryBy(holder.leaseEnd);
+        }
+        if (all.leases.isInGrace(actor) && !isRuledOut(need, Claims.of(inode, actor))) {
+            retryBy(all.leases.graceEnd());
+            return true;
+        }
+        return !others.isEmpty();
+    }
+
+    /** Whether a committed claim shows that no earlier leader can have left an interest in this need's way. */
+    private static boolean isRuledOut(Need need, Claim own) {
+        return own == CLAIM_BUFFER || (own != CLAIM_NONE && need.interest() == INTEREST_READ);
+    }
+
+    private void ask(Holder holder, long inode, Interest interest, Claim claim) {
+        all.contention.recalled(inode);
+        if (all.clock.hasRunOut(holder.recalls.ask(inode, interest, claim, all.clock.now()))) {
+            fence(holder.session);
+        }
+    }
+
+    private void fence(long session) {
+        if (all.attendance.lastHeard(session).isPresent()) {
+            toFence.add(session);
+        }
+        if (all.leases.isRunning(session)) {
+            retryBy(all.leases.holder(session).leaseEnd);
+        }
+    }
+
+    private void endTurns() {
+        for (long inode : turnsUsed) {
+            all.turns.end(inode);
+            all.waiters.wake(inode);
+        }
+    }
+
+    private void block(long inode) {
+        blocked = true;
+        obstacle = inode;
+    }
+
+    private void retryBy(long time) {
+        if (retryAt.isEmpty() || time - retryAt.getAsLong() < 0) {
+            retryAt = OptionalLong.of(time);
+        }
+    }
+
+    private void stopIfBlocked() throws Refusal {
+        if (blocked) {
+            throw Refusal.waiting();
+        }
+    }
+}
