@@ -5,6 +5,8 @@ public enum Access {
     READ,
     WRITE,
     READ_WRITE,
-    /** As {@link #READ_WRITE}, and a missing file is created empty, with mode 0644. */
-    CREATE
+    /** As {@link #READ_WRITE}, and a missing file is created empty. */
+    CREATE,
+    /** As {@link #CREATE}, and it fails if the name exists. */
+    CREATE_NEW
 }

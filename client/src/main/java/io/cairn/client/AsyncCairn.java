@@ -4,22 +4,20 @@ import com.google.protobuf.ByteString;
 import io.cairn.client.cluster.ClientLoop;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
-import io.cairn.client.file.NewFile;
-import io.cairn.client.file.OpenFile;
-import io.cairn.client.file.PieceReader;
-import io.cairn.protocol.transport.EventLoops;
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.MakeDirectory;
 import io.cairn.protocol.wire.MakeLink;
 import io.cairn.protocol.wire.MakeSymlink;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
-import io.cairn.protocol.wire.Open;
 import io.cairn.protocol.wire.Remove;
 import io.cairn.protocol.wire.Rename;
 import io.cairn.protocol.wire.Stat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
@@ -39,10 +37,12 @@ public final class AsyncCairn {
     private static final int MAX_CALLS = 256;
 
     private final Cluster cluster;
+    private final Opener opener;
     private final Semaphore room = new Semaphore(MAX_CALLS);
 
-    AsyncCairn(Cluster cluster) {
+    AsyncCairn(Cluster cluster, Opener opener) {
         this.cluster = cluster;
+        this.opener = opener;
     }
 
     /** See {@link Cairn#stat}. */
@@ -93,25 +93,27 @@ public final class AsyncCairn {
 
     /** Creates a small file, whole and durable. The bytes are copied before this returns. */
     public CompletableFuture<FileStatus> writeFile(CairnPath path, byte[] content, CreateOptions options) {
-        Supplier<CompletableFuture<MetadataReply>> store = () -> {
+        Action action = new Action("create", path);
+        CreateFile create = options.at(path);
+        if (content.length == 0) {
+            return change(action, request().setCreateFile(create));
+        }
+        Supplier<CompletableFuture<Attributes>> store = () -> {
             if (content.length > MAX_FILE_BYTES) {
                 return tooLarge();
             }
-            ByteBuf data = EventLoops.BUFFERS.directBuffer(content.length).writeBytes(content);
-            return NewFile.store(cluster, options.at(path), data);
+            ByteBuf data = Bytes.copyOf(ByteBuffer.wrap(content), content.length);
+            return opener.newFiles.store(create, data);
         };
-        return run(new Action("create", path), store, AsyncCairn::statusOf);
+        return run(action, store, FileStatus::new);
     }
 
     /** Reads a small file. */
     public CompletableFuture<byte[]> readFile(CairnPath path) {
-        Open.Builder open = Open.newBuilder().setLocation(path.location()).setRead(true);
         Supplier<CompletableFuture<ByteBuf>> read =
-                () -> cluster.metadata().read(request().setOpen(open)).thenCompose(opened -> {
-                    long size = opened.getAttributes().getSize();
-                    return size > MAX_FILE_BYTES
-                            ? tooLarge()
-                            : PieceReader.read(new OpenFile(cluster, opened), 0, (int) size);
+                () -> opener.unnoticed(path, true).thenCompose(opened -> {
+                    long size = opened.attributes().getSize();
+                    return size > MAX_FILE_BYTES ? tooLarge() : opened.handle().read(0, (int) size);
                 });
         return run(new Action("read", path), read, data -> {
             byte[] bytes = ByteBufUtil.getBytes(data);

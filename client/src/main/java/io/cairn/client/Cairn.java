@@ -8,20 +8,23 @@ import io.cairn.client.check.CheckOptions;
 import io.cairn.client.check.CheckSummary;
 import io.cairn.client.check.Finding;
 import io.cairn.client.cluster.Cluster;
+import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.ContentObjects;
-import io.cairn.client.file.NewFile;
-import io.cairn.client.file.OpenFile;
+import io.cairn.client.file.FileHandle;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Defaults;
+import io.cairn.protocol.wire.BeginTruncate;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.ErrorCode;
-import io.cairn.protocol.wire.GetStatus;
+import io.cairn.protocol.wire.GetPolicy;
+import io.cairn.protocol.wire.Layout;
+import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
-import io.cairn.protocol.wire.NodeRequest;
-import io.cairn.protocol.wire.Open;
+import io.cairn.protocol.wire.SetPolicy;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
@@ -43,11 +46,13 @@ public final class Cairn implements AutoCloseable {
     private static final int DIRECTORY_MODE = 0755;
 
     private final Cluster cluster;
+    private final Opener opener;
     private final AsyncCairn async;
 
-    private Cairn(Cluster cluster) {
+    private Cairn(Cluster cluster, ClientOptions options) {
         this.cluster = cluster;
-        this.async = new AsyncCairn(cluster);
+        this.opener = new Opener(cluster, options);
+        this.async = new AsyncCairn(cluster, opener);
     }
 
     /** Connects with {@link ClientOptions#defaults}. */
@@ -57,14 +62,7 @@ public final class Cairn implements AutoCloseable {
 
     /** Returns once a node has accepted the credential. */
     public static Cairn connect(ClientOptions options) throws IOException {
-        Cluster cluster = new Cluster(options.loadCredential(), options.timeout(), options.staleOk());
-        try {
-            await(cluster.fetchMap());
-        } catch (IOException e) {
-            cluster.close();
-            throw e;
-        }
-        return new Cairn(cluster);
+        return new Cairn(Cluster.connect(options.loadCredential(), options.timeout(), options.staleOk()), options);
     }
 
     /** The same connection, for many calls at once. */
@@ -78,26 +76,60 @@ public final class Cairn implements AutoCloseable {
     }
 
     public CairnOutputStream create(CairnPath path, CreateOptions options) throws IOException {
-        return new CairnOutputStream(
-                path, cluster, new Action("create", path).await(NewFile.plan(cluster, options.at(path))));
+        CreateFile create = options.at(path);
+        Layout layout = new Action("create", path).await(opener.newFiles.plan(create));
+        return new CairnOutputStream(path, () -> opener.newFiles.begin(create, layout));
+    }
+
+    /** Continues a file from its present end. For several writers at once, use {@link #appender}. */
+    public CairnOutputStream append(CairnPath path) throws IOException {
+        Opener.Opened opened = opened(path, opener.existing(path, false, true, true));
+        return new CairnOutputStream(path, opened.handle(), opened.attributes().getSize());
+    }
+
+    /** Opens a file to add records to, and creates it if it is missing. */
+    public RecordAppender appender(CairnPath path) throws IOException {
+        FileHandle handle = handleOf(path, Access.CREATE, CreateOptions.DEFAULT, false);
+        return new RecordAppender(path, handle, new Action("open", path).await(handle.layout()));
     }
 
     /** Opens a file to be read in order. */
     public CairnInputStream read(CairnPath path) throws IOException {
-        return new CairnInputStream(path, openExisting(path, true, false));
+        return new CairnInputStream(path, opened(path, opener.forStream(path)));
+    }
+
+    /** Opens a file to be read from a position, and on as it grows. */
+    public Follower follow(CairnPath path, long position) throws IOException {
+        return new Follower(path, opened(path, opener.existing(path, true, false, false)), position);
     }
 
     /** Opens a file to be read and written at any position. */
     public CairnFile open(CairnPath path, Access access) throws IOException {
-        OpenFile file = access == Access.CREATE
-                ? openOrCreate(path)
-                : openExisting(path, access != Access.WRITE, access != Access.READ);
-        return new CairnFile(path, cluster, file, access);
+        return open(path, access, CreateOptions.DEFAULT);
+    }
+
+    /** @param options give the mode and time of a file that this creates */
+    public CairnFile open(CairnPath path, Access access, CreateOptions options) throws IOException {
+        return new CairnFile(path, handleOf(path, access, options, false), access);
+    }
+
+    /**
+     * As {@link #open}, but the file buffers and caches even while others write it. The program says when to catch up,
+     * with {@link CairnFile#propagate} and {@link CairnFile#synchronize}.
+     */
+    public CairnFile openLazy(CairnPath path, Access access) throws IOException {
+        return new CairnFile(path, handleOf(path, access, CreateOptions.DEFAULT, true), access);
     }
 
     /** Shortens a file, or extends it with a hole. */
     public void truncate(CairnPath path, long size) throws IOException {
-        new Action("truncate", path).await(ContentObjects.truncate(cluster, path.location(), size));
+        BeginTruncate.Builder begin =
+                BeginTruncate.newBuilder().setLocation(path.location()).setSize(size);
+        Action action = new Action("truncate", path);
+        MetadataReply begun = action.await(
+                cluster.metadata().change(MetadataRequest.newBuilder().setBeginTruncate(begin)));
+        action.await(ContentObjects.finishTruncate(
+                cluster.backend(), begun.getAttributes().getInode(), begun.getContent(), cluster.metadata()::ask));
     }
 
     /** The attributes of what a path leads to, through symbolic links. */
@@ -191,21 +223,38 @@ public final class Cairn implements AutoCloseable {
         return await(async.setAttributes(path, change));
     }
 
+    /** The policy in force at a directory, or the one that a file was made with. */
+    public DirectoryPolicy policy(CairnPath path) throws IOException {
+        MetadataRequest.Builder request =
+                MetadataRequest.newBuilder().setGetPolicy(GetPolicy.newBuilder().setLocation(path.location()));
+        return new DirectoryPolicy(new Action("access", path)
+                .await(cluster.metadata().ask(request))
+                .getPolicy());
+    }
+
+    /** Sets the parts that are given, for new files at and below a directory. Gives the policy now in force. */
+    public DirectoryPolicy setPolicy(CairnPath directory, DirectoryPolicy policy) throws IOException {
+        SetPolicy.Builder set =
+                SetPolicy.newBuilder().setLocation(directory.location()).setPolicy(policy.toWire());
+        MetadataRequest.Builder request = MetadataRequest.newBuilder().setSetPolicy(set);
+        return new DirectoryPolicy(new Action("set the policy of", directory)
+                .await(cluster.metadata().change(request))
+                .getPolicy());
+    }
+
     /** Where a path's metadata and bytes are now. */
     public FileLocation locate(CairnPath path) throws IOException {
         if (!stat(path).isFile()) {
             return new FileLocation(Defaults.ROOT_SHARD, List.of());
         }
-        OpenFile.View file = openExisting(path, true, false).view();
-        return FileLocation.of(Defaults.ROOT_SHARD, file.content(), file.size(), await(cluster.fetchMap()));
+        MetadataReply file = new Action("open", path).await(cluster.metadata().read(Opener.opening(path, true, false)));
+        return FileLocation.of(
+                Defaults.ROOT_SHARD, file.getContent(), file.getAttributes().getSize(), await(cluster.fetchMap()));
     }
 
     /** The cluster's health, nodes and space. */
     public ClusterStatus status() throws IOException {
-        NodeRequest request = NodeRequest.newBuilder()
-                .setGetStatus(GetStatus.getDefaultInstance())
-                .build();
-        return await(cluster.askAnyNode(request, ClusterStatus.parser()));
+        return await(cluster.status());
     }
 
     /**
@@ -221,24 +270,28 @@ public final class Cairn implements AutoCloseable {
         }
     }
 
-    /** Fails the calls in flight. Files that were being created and were never synced do not appear. */
+    /**
+     * Fails the calls in flight. Files that are still open get 3 s to commit what they have buffered, and new files that
+     * were never synced do not appear.
+     */
     @Override
     public void close() {
-        cluster.close();
+        cluster.closeAfter(opener::settleAll);
     }
 
-    private OpenFile openExisting(CairnPath path, boolean read, boolean write) throws IOException {
-        Open.Builder open =
-                Open.newBuilder().setLocation(path.location()).setRead(read).setWrite(write);
-        MetadataRequest.Builder request = MetadataRequest.newBuilder().setOpen(open);
-        return new OpenFile(
-                cluster, new Action("open", path).await(cluster.metadata().read(request)));
+    private FileHandle handleOf(CairnPath path, Access access, CreateOptions options, boolean lazy) throws IOException {
+        if (access != Access.CREATE && access != Access.CREATE_NEW) {
+            return opened(path, opener.existing(path, access != Access.WRITE, access != Access.READ, lazy))
+                    .handle();
+        }
+        CreateFile.Builder create = options.at(path).toBuilder()
+                .setIfExists(access == Access.CREATE ? CreateFile.IfExists.OPEN : CreateFile.IfExists.FAIL);
+        return new Action("open", path)
+                .await(opener.orCreate(create.build(), lazy), late -> Futures.background(late.close()));
     }
 
-    private OpenFile openOrCreate(CairnPath path) throws IOException {
-        CreateFile.Builder create = CreateOptions.DEFAULT.at(path).toBuilder().setIfExists(CreateFile.IfExists.OPEN);
-        MetadataRequest.Builder request = MetadataRequest.newBuilder().setCreateFile(create);
-        return new OpenFile(
-                cluster, new Action("open", path).await(cluster.metadata().change(request)));
+    private static Opener.Opened opened(CairnPath path, CompletableFuture<Opener.Opened> opening) throws IOException {
+        return new Action("open", path)
+                .await(opening, late -> Futures.background(late.handle().close()));
     }
 }

@@ -1,7 +1,7 @@
 package io.cairn.client;
 
-import io.cairn.client.file.OpenFile;
-import io.cairn.client.file.ReadWindow;
+import io.cairn.client.cluster.Futures;
+import io.cairn.client.file.FileHandle;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.netty.buffer.ByteBuf;
@@ -12,53 +12,59 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ReadableByteChannel;
 
 /**
- * Reads a file in order. It reads further ahead the longer it goes without a seek, up to 8 MiB, so it may miss an
- * overwrite of bytes that it has fetched already; {@link CairnFile#read} does not. For one thread at a time.
+ * Reads a file in order. While nobody else writes the file, it reads further ahead the longer it goes without a seek, up
+ * to 8 MiB. For one thread at a time.
  */
 public final class CairnInputStream extends InputStream implements ReadableByteChannel {
-    private static final int FIRST_READ_AHEAD = 128 << 10;
-
-    private final OpenFile file;
+    private final FileHandle handle;
     private final Action action;
-    private ReadWindow window;
-    private ByteBuf piece = Unpooled.EMPTY_BUFFER;
-    private long readAhead = FIRST_READ_AHEAD;
+    private final FileStatus status;
+    private ByteBuf chunk = Unpooled.EMPTY_BUFFER;
+    private long stamp;
+    private long position;
+    /** Where the file ended when the last chunk was read. */
+    private long size;
+
     private boolean open = true;
 
-    CairnInputStream(CairnPath path, OpenFile file) {
-        this.file = file;
-        this.action = new Action("read", path);
-        this.window = new ReadWindow(file, 0);
+    CairnInputStream(CairnPath path, Opener.Opened opened) {
+        handle = opened.handle();
+        action = new Action("read", path);
+        status = new FileStatus(opened.attributes());
+        size = status.size();
     }
 
-    /** The file's attributes when it was opened, or when the stream last reached its end. */
+    /** The file's attributes when it was opened. */
     public FileStatus status() {
-        return new FileStatus(file.view().attributes());
+        return status;
     }
 
     public long position() {
-        return window.position() - piece.readableBytes();
+        return position;
     }
 
     /** Moves to any position. Past the end of the file, reads give -1. */
-    public void seek(long position) throws IOException {
+    public void seek(long target) throws IOException {
         requireOpen();
-        if (position < 0) {
+        if (target < 0) {
             throw action.failed(new CairnException(ErrorCode.EINVAL, "the position is negative"));
         }
-        long ahead = position - position();
-        if (0 <= ahead && ahead <= piece.readableBytes()) {
-            piece.skipBytes((int) ahead);
+        long ahead = target - position;
+        if (0 <= ahead && ahead <= chunk.readableBytes()) {
+            chunk.skipBytes((int) ahead);
         } else {
-            dropReadAhead();
-            window = new ReadWindow(file, position);
-            readAhead = FIRST_READ_AHEAD;
+            dropChunk();
         }
+        position = target;
     }
 
     @Override
     public int read() throws IOException {
-        return fill(1) ? piece.readUnsignedByte() : -1;
+        if (!fill(1)) {
+            return -1;
+        }
+        position++;
+        return chunk.readUnsignedByte();
     }
 
     @Override
@@ -70,27 +76,27 @@ public final class CairnInputStream extends InputStream implements ReadableByteC
     @Override
     public int read(ByteBuffer target) throws IOException {
         requireOpen();
-        int start = target.position();
-        while (target.hasRemaining()
-                && (target.position() == start || position() < file.view().size())) {
+        long start = position;
+        while (target.hasRemaining() && (position == start || position < size)) {
             if (!fill(target.remaining())) {
-                return target.position() == start ? -1 : target.position() - start;
+                return position == start ? -1 : (int) (position - start);
             }
-            CairnFile.copy(piece, target);
+            position += Math.min(chunk.readableBytes(), target.remaining());
+            Bytes.copy(chunk, target);
         }
-        return target.position() - start;
+        return (int) (position - start);
     }
 
     @Override
     public long skip(long count) throws IOException {
-        long skipped = Math.max(0, Math.min(count, file.view().size() - position()));
-        seek(position() + skipped);
+        long skipped = Math.max(0, Math.min(count, size - position));
+        seek(position + skipped);
         return skipped;
     }
 
     @Override
     public int available() {
-        return piece.readableBytes();
+        return chunk.readableBytes();
     }
 
     @Override
@@ -101,32 +107,27 @@ public final class CairnInputStream extends InputStream implements ReadableByteC
     @Override
     public void close() {
         open = false;
-        dropReadAhead();
+        dropChunk();
+        Futures.background(handle.close());
     }
 
     private boolean fill(int wanted) throws IOException {
-        if (piece.isReadable()) {
+        if (chunk.isReadable() && handle.isCurrent(stamp)) {
             return true;
         }
         requireOpen();
-        dropPiece();
-        try {
-            piece = window.next(Math.max(wanted, readAhead));
-        } catch (CairnException e) {
-            throw action.failed(e);
-        }
-        readAhead = Math.min(2 * readAhead, 2L * ReadWindow.MAX_BYTES);
-        return piece.isReadable();
+        dropChunk();
+        FileHandle.Chunk next = action.await(
+                handle.readChunk(position, wanted), late -> late.data().release());
+        chunk = next.data();
+        stamp = next.stamp();
+        size = next.fileSize();
+        return chunk.isReadable();
     }
 
-    private void dropReadAhead() {
-        dropPiece();
-        window.close();
-    }
-
-    private void dropPiece() {
-        piece.release();
-        piece = Unpooled.EMPTY_BUFFER;
+    private void dropChunk() {
+        chunk.release();
+        chunk = Unpooled.EMPTY_BUFFER;
     }
 
     private void requireOpen() throws CairnException {

@@ -1,38 +1,54 @@
 package io.cairn.client;
 
-import io.cairn.client.cluster.Cluster;
-import io.cairn.client.file.Destination;
-import io.cairn.client.file.WriteWindow;
+import io.cairn.client.cluster.Futures;
+import io.cairn.client.file.FileHandle;
+import io.cairn.client.file.Pieces;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.ErrorCode;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a new file in order, with up to 32 MiB in flight. Bytes become durable and visible at {@link #sync} and
- * {@link #close}, and the file gets its name at the first of those; {@link #flush} does nothing. After a failure every
- * call fails, and the file stays as its last sync left it. For one thread at a time.
+ * Writes a file in order, with up to 32 MiB in flight. Bytes are durable and visible after {@link #sync} or {@link
+ * #close}, and a new file gets its name at the first of those; {@link #flush} does nothing. After a failure every call
+ * fails, and the file keeps what was synced. For one thread at a time.
  */
 public final class CairnOutputStream extends OutputStream implements WritableByteChannel {
+    /** Most files are small, and should not take a whole piece of memory each. */
+    private static final int SMALL_PIECE_BYTES = 16 << 10;
+
     private final Action action;
-    private final Destination destination;
-    private final WriteWindow window;
-    private long synced;
+    private final Supplier<CompletableFuture<FileHandle>> opener;
+    private @Nullable CompletableFuture<FileHandle> handle;
+    private @Nullable ByteBuf filling;
+    private long position;
     private boolean open = true;
     private @Nullable CairnException failure;
 
-    CairnOutputStream(CairnPath path, Cluster cluster, Destination destination) {
+    /** @param opener is called at the first need, and gives a lazy handle */
+    CairnOutputStream(CairnPath path, Supplier<CompletableFuture<FileHandle>> opener) {
         this.action = new Action("write", path);
-        this.destination = destination;
-        this.window = new WriteWindow(cluster, destination, 0);
+        this.opener = opener;
     }
 
-    /** The number of bytes written so far. */
+    CairnOutputStream(CairnPath path, FileHandle lazy, long position) {
+        this(path, () -> CompletableFuture.completedFuture(lazy));
+        this.handle = opener.get();
+        this.position = position;
+    }
+
+    /** The offset in the file of the next byte. */
     public long position() {
-        return window.position();
+        return position;
     }
 
     @Override
@@ -48,33 +64,41 @@ public final class CairnOutputStream extends OutputStream implements WritableByt
     @Override
     public int write(ByteBuffer source) throws IOException {
         requireUsable();
-        int count = source.remaining();
-        try {
-            window.write(source);
-        } catch (IOException e) {
-            throw fail(e);
+        int total = source.remaining();
+        int limit = source.limit();
+        while (source.hasRemaining()) {
+            int room = (int) (Pieces.MAX_BYTES - position % Pieces.MAX_BYTES);
+            int count = Math.min(room, source.remaining());
+            bufferFor(count, room).writeBytes(source.limit(source.position() + count));
+            source.limit(limit);
+            position += count;
+            if (count == room) {
+                sendAnd(file -> Futures.done());
+            }
         }
-        return count;
+        return total;
     }
 
     /** Returns once all bytes so far are on disk on every serving replica, and any client can read them. */
     public void sync() throws IOException {
         requireUsable();
-        try {
-            window.drain();
-            destination.commit(synced, position());
-        } catch (IOException e) {
-            throw fail(e);
-        }
-        synced = position();
+        sendAnd(FileHandle::sync);
     }
 
-    /** Closes the stream without a sync. If it was never synced, no file appears. After a close it does nothing. */
+    /** Closes the stream without a sync. If a new file was never synced, it does not appear. */
     public void abort() {
-        if (open && failure == null) {
-            window.abandon();
-        }
         open = false;
+        discard();
+    }
+
+    private void discard() {
+        if (filling != null) {
+            filling.release();
+            filling = null;
+        }
+        if (handle != null) {
+            Futures.background(handle.thenCompose(FileHandle::abort));
+        }
     }
 
     @Override
@@ -87,15 +111,41 @@ public final class CairnOutputStream extends OutputStream implements WritableByt
     public void close() throws IOException {
         if (open) {
             try {
-                sync();
+                requireUsable();
+                sendAnd(FileHandle::close);
             } finally {
                 open = false;
             }
         }
     }
 
+    private ByteBuf bufferFor(int count, int room) {
+        if (filling == null) {
+            filling = EventLoops.BUFFERS.directBuffer(count <= SMALL_PIECE_BYTES ? SMALL_PIECE_BYTES : room);
+        } else if (filling.writableBytes() < count) {
+            filling.capacity(filling.writerIndex() + room);
+        }
+        return filling;
+    }
+
+    private void sendAnd(Function<FileHandle, CompletableFuture<?>> next) throws IOException {
+        ByteBuf piece = filling == null ? Unpooled.EMPTY_BUFFER : filling;
+        long start = position - piece.readableBytes();
+        filling = null;
+        if (handle == null) {
+            handle = opener.get();
+        }
+        try {
+            Futures.await(handle.thenCompose(
+                            file -> file.write(start, piece.retain()).thenCompose(written -> next.apply(file)))
+                    .whenComplete((done, thrown) -> piece.release()));
+        } catch (IOException e) {
+            throw fail(e);
+        }
+    }
+
     private IOException fail(IOException cause) {
-        window.abandon();
+        discard();
         if (cause instanceof CairnException known) {
             failure = known;
             return action.failed(known);

@@ -16,8 +16,10 @@ import java.util.Optional;
  * @param credential the file that names the cluster and the caller
  * @param timeout how long a call keeps trying while the cluster does not answer
  * @param staleOk whether names and attributes may be read from a follower, and so be old, while a shard has no leader
+ * @param caching whether to cache open files. A client that does not delays nobody, and its input streams read ahead
+ *     regardless, so they can miss a write that comes after their opening.
  */
-public record ClientOptions(Path credential, Duration timeout, boolean staleOk) {
+public record ClientOptions(Path credential, Duration timeout, boolean staleOk, boolean caching) {
     private static final Duration LONGEST_TIMEOUT = Duration.ofDays(36_500);
 
     public ClientOptions {
@@ -31,7 +33,8 @@ public record ClientOptions(Path credential, Duration timeout, boolean staleOk) 
         return new ClientOptions(
                 pathFrom("CAIRN_CREDENTIAL").orElseGet(() -> home().resolve("credential")),
                 Duration.ofSeconds(60),
-                false);
+                false,
+                true);
     }
 
     /** The local cluster's directory: {@code CAIRN_HOME}, or {@code ~/.cairn}. */
@@ -43,15 +46,19 @@ public record ClientOptions(Path credential, Duration timeout, boolean staleOk) 
     }
 
     public ClientOptions withCredential(Path file) {
-        return new ClientOptions(file, timeout, staleOk);
+        return new ClientOptions(file, timeout, staleOk, caching);
     }
 
     public ClientOptions withTimeout(Duration limit) {
-        return new ClientOptions(credential, limit, staleOk);
+        return new ClientOptions(credential, limit, staleOk, caching);
     }
 
     public ClientOptions withStaleOk(boolean allowed) {
-        return new ClientOptions(credential, timeout, allowed);
+        return new ClientOptions(credential, timeout, allowed, caching);
+    }
+
+    public ClientOptions withCaching(boolean allowed) {
+        return new ClientOptions(credential, timeout, staleOk, allowed);
     }
 
     /** Reads the credential's file. */

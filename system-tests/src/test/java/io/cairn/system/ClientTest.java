@@ -125,13 +125,15 @@ class ClientTest {
     }
 
     @Test
-    void aPurgedFileTakesNoWriteAndGivesNoZeros() throws IOException {
-        store(FILE, random(100));
+    void aDeletedFileStaysUsableUntilItIsClosed() throws IOException {
+        store(FILE, new byte[] {1, 2, 3});
         try (CairnFile file = a.open(FILE, Access.READ_WRITE)) {
             b.delete(FILE);
-            awaitUsedBytes(0);
-            assertFails(ErrorCode.ESTALE, () -> file.write(ByteBuffer.allocate(1), 99));
-            assertFails(ErrorCode.ESTALE, () -> read(file));
+            file.write(ByteBuffer.wrap(new byte[] {9}), 3);
+            file.sync();
+            file.truncate(5);
+            assertThat(read(file)).containsExactly(1, 2, 3, 9, 0);
+            assertThat(file.status().links()).isZero();
         }
     }
 
@@ -143,9 +145,11 @@ class ClientTest {
                 .join()
                 .getContent();
         assertThat(ContentObjects.purge(steps, List.of(content)).join()).hasSize(1);
+        CairnFile writer = a.open(FILE, Access.WRITE);
+        writer.write(ByteBuffer.allocate(1), 99);
+        assertFails(ErrorCode.ESTALE, writer::close);
         try (CairnFile file = a.open(FILE, Access.READ_WRITE)) {
             assertFails(ErrorCode.EIO, () -> read(file));
-            assertFails(ErrorCode.ESTALE, () -> file.write(ByteBuffer.allocate(1), 99));
             file.truncate(50);
             assertFails(ErrorCode.EIO, () -> read(file));
         }

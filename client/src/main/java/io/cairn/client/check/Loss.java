@@ -4,6 +4,7 @@ import static io.cairn.client.cluster.Futures.await;
 
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Replicas;
+import io.cairn.client.file.ContentObjects;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.transport.EventLoops;
@@ -88,7 +89,7 @@ final class Loss {
                 ByteBuf zeros = EventLoops.BUFFERS.directBuffer(length).writeZero(length);
                 WriteObject.Builder write =
                         WriteObject.newBuilder().setEra(era).setOffset(at).setMustExist(true);
-                await(cluster.writer().write(object.id(), write, zeros));
+                await(ContentObjects.write(cluster.backend(), object.id(), write, zeros));
             }
             return true;
         } catch (CairnException e) {

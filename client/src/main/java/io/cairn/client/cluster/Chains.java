@@ -31,7 +31,7 @@ public final class Chains {
         return Futures.failed(ErrorCode.UNAVAILABLE, "none of its replicas is up");
     }
 
-    static ObjectName nameOf(ObjectId object) {
+    public static ObjectName nameOf(ObjectId object) {
         return ObjectName.newBuilder()
                 .setContent(object.content())
                 .setIndex(object.index())

@@ -6,12 +6,17 @@ import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.transport.EventLoops;
+import io.cairn.protocol.wire.ClusterStatus;
+import io.cairn.protocol.wire.GetStatus;
 import io.cairn.protocol.wire.NodeRequest;
+import io.netty.channel.EventLoop;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /** One client's hold on a cluster: its thread, its connections and its map. It connects when it is first used. */
 public final class Cluster implements AutoCloseable {
@@ -27,9 +32,9 @@ public final class Cluster implements AutoCloseable {
     private final Dialer dialer;
     private final MapCache maps;
     private final Retrier retrier;
-    private final ObjectReader reader;
     private final ObjectWriter writer;
     private final Replicas replicas;
+    private final Backend backend;
 
     public Cluster(Credential credential, Duration timeout, boolean staleOk) {
         this.staleOk = staleOk;
@@ -39,9 +44,30 @@ public final class Cluster implements AutoCloseable {
         loop.every(Duration.ofMinutes(1), maps::refresh);
         retrier = new Retrier(loop, maps, timeout);
         DiskCalls calls = new DiskCalls(loop, dialer, maps);
-        reader = new ObjectReader(loop, retrier, maps, calls);
+        ObjectReader reader = new ObjectReader(loop, retrier, maps, calls);
         writer = new ObjectWriter(loop, retrier, maps, calls);
         replicas = new Replicas(loop, retrier, maps, calls);
+        backend = new ClusterBackend(loop, timeout, credential.isAdministrator(), metadata(), reader, writer);
+    }
+
+    /** Returns once a node has accepted the credential. */
+    public static Cluster connect(Credential credential, Duration timeout, boolean staleOk) throws IOException {
+        Cluster cluster = new Cluster(credential, timeout, staleOk);
+        try {
+            Futures.await(cluster.fetchMap());
+        } catch (IOException e) {
+            cluster.close();
+            throw e;
+        }
+        return cluster;
+    }
+
+    public EventLoop loop() {
+        return loop.events;
+    }
+
+    public Backend backend() {
+        return backend;
     }
 
     /** The shard that has the root directory. */
@@ -52,10 +78,6 @@ public final class Cluster implements AutoCloseable {
     public ShardClient shard(int id) {
         return shards.computeIfAbsent(
                 id, shard -> new ShardClient(shard, loop, retrier, new ShardRouter(shard, dialer, maps), staleOk));
-    }
-
-    public ObjectReader reader() {
-        return reader;
     }
 
     public ObjectWriter writer() {
@@ -71,6 +93,13 @@ public final class Cluster implements AutoCloseable {
         return loop.submit(() -> retrier.run(ANY_NODE, attempt -> maps.fetchWhole(attempt.atMost(MAP_TIMEOUT))));
     }
 
+    public CompletableFuture<ClusterStatus> status() {
+        NodeRequest request = NodeRequest.newBuilder()
+                .setGetStatus(GetStatus.getDefaultInstance())
+                .build();
+        return askAnyNode(request, ClusterStatus.parser());
+    }
+
     /** Asks the nodes in turn until one answers. */
     public <T> CompletableFuture<T> askAnyNode(NodeRequest request, Parser<T> answer) {
         return loop.submit(() -> retrier.run(
@@ -80,8 +109,14 @@ public final class Cluster implements AutoCloseable {
     /** Fails the calls in flight, and stops the thread. */
     @Override
     public void close() {
+        closeAfter(Futures::done);
+    }
+
+    /** Closes once some last work has ended, or has had its moment. */
+    public void closeAfter(Supplier<CompletableFuture<?>> lastWork) {
         // Writes that arrived after the purge of their content would be left for the slow sweep.
-        loop.submit(() -> writer.drained()
+        loop.submit(() -> Futures.ended(lastWork.get())
+                        .thenCompose(ended -> writer.drained())
                         .thenCompose(drained -> Futures.all(
                                 shards.values().stream().map(ShardClient::close).toList())))
                 .orTimeout(GOODBYE_SECONDS, TimeUnit.SECONDS)

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  * What to do when a node no longer has this client's answers. A change that was sent only once has certainly not run,
  * and can start again under a new id. Any other must never run again, and its caller is told so.
  */
-final class Forgotten {
+public final class Forgotten {
     private static final Failure NEVER_RAN = Failure.newBuilder()
             .setCode(ErrorCode.FORGOTTEN)
             .setMessage("the request did not run")
@@ -33,7 +33,8 @@ final class Forgotten {
         });
     }
 
-    static <T> CompletableFuture<T> renewing(CompletableFuture<T> change, Supplier<CompletableFuture<T>> anew) {
+    /** Starts a change anew if it certainly has not run. */
+    public static <T> CompletableFuture<T> renewing(CompletableFuture<T> change, Supplier<CompletableFuture<T>> anew) {
         return change.exceptionallyCompose(
                 thrown -> CairnException.from(thrown).failure().equals(NEVER_RAN) ? anew.get() : change);
     }

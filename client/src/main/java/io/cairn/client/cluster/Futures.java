@@ -50,6 +50,18 @@ public final class Futures {
         return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
     }
 
+    public static CompletableFuture<Void> dropResult(CompletableFuture<?> future) {
+        return future.thenRun(() -> {});
+    }
+
+    /** Succeeds when a future ends, either way. */
+    public static CompletableFuture<Void> ended(CompletableFuture<?> future) {
+        return dropResult(future.handle((value, thrown) -> true));
+    }
+
+    /** Lets work go on that nobody waits for, and whose failure is made up for in another way. */
+    public static void background(CompletableFuture<?> work) {}
+
     /** Runs one of two callbacks when a future ends. */
     public static <T extends @Nullable Object> void when(
             CompletableFuture<T> future, Consumer<T> succeeded, Consumer<CairnException> failed) {

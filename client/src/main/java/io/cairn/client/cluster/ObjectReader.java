@@ -27,7 +27,7 @@ public final class ObjectReader {
     private static final int ROUNDS_TO_PROVE_LOSS = 8;
 
     /** What an object has of a range, which is less than was asked for past its end. The receiver releases it. */
-    public record Found(boolean exists, ByteBuf data) {}
+    public record Found(boolean exists, int objectLength, ByteBuf data) {}
 
     private final ClientLoop loop;
     private final Retrier retrier;
@@ -117,7 +117,8 @@ public final class ObjectReader {
                 data.release();
                 mendings.add(Replicas.check(calls, target, read));
                 failed(new CairnException(ErrorCode.BAD_CHECKSUM, "the data does not match its checksum"));
-            } else if (!result.complete(new Found(header.getExists(), data.slice(length == 0 ? 0 : skipped, length)))) {
+            } else if (!result.complete(new Found(
+                    header.getExists(), header.getObjectLength(), data.slice(length == 0 ? 0 : skipped, length)))) {
                 data.release();
             }
         }

@@ -1,15 +1,12 @@
 package io.cairn.client.cluster;
 
-import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.transport.Reply;
-import io.cairn.protocol.wire.CutObject;
 import io.cairn.protocol.wire.DeleteObjects;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.MutationDone;
 import io.cairn.protocol.wire.StorageRequest;
-import io.cairn.protocol.wire.WriteObject;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.security.SecureRandom;
@@ -39,17 +36,9 @@ public final class ObjectWriter {
         this.calls = calls;
     }
 
-    /** Takes over the data, and checksums it on the caller's thread. */
-    public CompletableFuture<?> write(ObjectId object, WriteObject.Builder write, ByteBuf data) {
-        write.setObject(Chains.nameOf(object)).setChecksums(Checksums.of(write.getOffset(), data));
-        return loop.submit(() -> mutate(object, Mutation.newBuilder().setWrite(write), data))
-                .whenComplete((done, thrown) -> data.release());
-    }
-
-    /** Shortens an object, and makes it refuse writes of earlier eras. */
-    public CompletableFuture<?> cut(ObjectId object, CutObject.Builder cut) {
-        cut.setObject(Chains.nameOf(object));
-        return loop.submit(() -> mutate(object, Mutation.newBuilder().setCut(cut), Unpooled.EMPTY_BUFFER));
+    /** Takes over the data. */
+    CompletableFuture<MutationDone> mutate(ObjectId object, Mutation.Builder mutation, ByteBuf data) {
+        return loop.submit(() -> send(object, mutation, data)).whenComplete((done, thrown) -> data.release());
     }
 
     /** Deletes objects, with one mutation for all that share a group. Gives those whose group did not take it. */
@@ -80,10 +69,10 @@ public final class ObjectWriter {
     private CompletableFuture<MutationDone> deleteTogether(List<ObjectId> objects) {
         DeleteObjects.Builder delete = DeleteObjects.newBuilder();
         objects.forEach(object -> delete.addObjects(Chains.nameOf(object)));
-        return mutate(objects.get(0), Mutation.newBuilder().setDelete(delete), Unpooled.EMPTY_BUFFER);
+        return send(objects.get(0), Mutation.newBuilder().setDelete(delete), Unpooled.EMPTY_BUFFER);
     }
 
-    private CompletableFuture<MutationDone> mutate(ObjectId object, Mutation.Builder mutation, ByteBuf data) {
+    private CompletableFuture<MutationDone> send(ObjectId object, Mutation.Builder mutation, ByteBuf data) {
         CompletableFuture<MutationDone> outcome = window.run(id -> {
             mutation.setFirstEpoch(maps.current().epoch());
             return retrier.run(
@@ -93,7 +82,7 @@ public final class ObjectWriter {
         return Forgotten.renewing(
                 outcome,
                 () -> retrier.run(GOAL, attempt -> maps.fetchWhole(attempt.atMost(MAP_TIMEOUT)))
-                        .thenCompose(map -> mutate(object, mutation, data)));
+                        .thenCompose(map -> send(object, mutation, data)));
     }
 
     private CompletableFuture<MutationDone> sendToHead(

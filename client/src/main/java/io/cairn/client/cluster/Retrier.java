@@ -43,7 +43,7 @@ final class Retrier {
 
     static boolean isPassing(CairnException failure) {
         return switch (failure.code()) {
-            case UNAVAILABLE, NOT_LEADER, STALE_MAP, BAD_CHECKSUM -> true;
+            case UNAVAILABLE, NOT_LEADER, STALE_MAP, BAD_CHECKSUM, WAITING -> true;
             default -> false;
         };
     }
@@ -97,6 +97,8 @@ final class Retrier {
                 result.completeExceptionally(failure);
             } else if (System.nanoTime() - deadline >= 0) {
                 result.completeExceptionally(gaveUp(failure));
+            } else if (failure.code() == ErrorCode.WAITING) {
+                attempt();
             } else {
                 if (failure.code() != ErrorCode.NOT_LEADER || attempts > IMMEDIATE_RETRIES) {
                     maps.refresh();

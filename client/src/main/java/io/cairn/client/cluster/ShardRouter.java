@@ -57,7 +57,8 @@ final class ShardRouter {
     }
 
     private void learn(String asked, List<String> members, CairnException failure) {
-        if (!Retrier.isPassing(failure) || !asked.equals(leader) || members.isEmpty()) {
+        boolean leads = !Retrier.isPassing(failure) || failure.code() == ErrorCode.WAITING;
+        if (leads || !asked.equals(leader) || members.isEmpty()) {
             return;
         }
         String hint = failure.failure().getLeader();

@@ -1,25 +1,34 @@
 package io.cairn.client.file;
 
+import io.cairn.client.cluster.Backend;
+import io.cairn.client.cluster.Chains;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
+import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.layout.Extent;
+import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
-import io.cairn.protocol.wire.BeginTruncate;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.CutObject;
+import io.cairn.protocol.wire.FinishRecovery;
 import io.cairn.protocol.wire.FinishTruncate;
-import io.cairn.protocol.wire.Location;
+import io.cairn.protocol.wire.Layout;
+import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.Range;
+import io.cairn.protocol.wire.Recovery;
 import io.cairn.protocol.wire.WriteObject;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.LongToIntFunction;
 
 /** Work on all the objects of some content, a bounded number at a time. */
 public final class ContentObjects {
@@ -31,19 +40,21 @@ public final class ContentObjects {
         return new ObjectId(content.getLayout().getPool(), content.getId(), index, 0);
     }
 
-    /**
-     * Writes bytes that lie within one object, and takes them over.
-     *
-     * @param begun whether the caller knows that the object exists, though the content may not say so yet
-     */
-    public static CompletableFuture<?> write(
-            Cluster cluster, Content content, long position, ByteBuf data, boolean begun) {
+    /** Writes bytes that lie within one object, and takes them over. */
+    static CompletableFuture<?> write(Backend backend, Content content, long position, ByteBuf data) {
         Extent extent = Extent.at(content.getLayout(), position, data.readableBytes());
         WriteObject.Builder write = WriteObject.newBuilder()
                 .setEra(content.getEra())
                 .setOffset(extent.offset())
-                .setMustExist(begun || Ranges.contains(content.getWrittenList(), extent.index()));
-        return cluster.writer().write(of(content, extent.index()), write, data);
+                .setMustExist(Ranges.contains(content.getWrittenList(), extent.index()));
+        return write(backend, of(content, extent.index()), write, data);
+    }
+
+    /** Checksums the data, and takes it over. */
+    public static CompletableFuture<?> write(
+            Backend backend, ObjectId object, WriteObject.Builder write, ByteBuf data) {
+        write.setObject(Chains.nameOf(object)).setChecksums(Checksums.of(write.getOffset(), data));
+        return backend.mutate(object, Mutation.newBuilder().setWrite(write), data);
     }
 
     /** Deletes every object that the contents may have, and gives the ids of the contents that are now wholly gone. */
@@ -58,41 +69,74 @@ public final class ContentObjects {
                 .thenApply(done -> gone);
     }
 
-    /** Commits a file's new size, then cuts its objects. */
-    public static CompletableFuture<Void> truncate(Cluster cluster, Location file, long size) {
-        return cluster.metadata()
-                .change(MetadataRequest.newBuilder()
-                        .setBeginTruncate(
-                                BeginTruncate.newBuilder().setLocation(file).setSize(size)))
-                .thenCompose(
-                        begun -> finishTruncate(cluster, begun.getAttributes().getInode(), begun.getContent()));
-    }
-
     /** Finishes a truncate that has begun, if there is one. Any number of clients may do so at once. */
-    public static CompletableFuture<Void> finishTruncate(Cluster cluster, long inode, Content content) {
+    public static CompletableFuture<?> finishTruncate(
+            Backend backend,
+            long inode,
+            Content content,
+            Function<MetadataRequest.Builder, CompletableFuture<MetadataReply>> shard) {
         if (!content.hasCutAt()) {
             return Futures.done();
         }
+        Layout layout = content.getLayout();
         long cutAt = content.getCutAt();
-        Range untouched = Ranges.of(0, Extent.at(content.getLayout(), cutAt, 0).index());
+        LongToIntFunction kept = index -> Extent.lengthBefore(layout, index, cutAt);
+        long stripes = Layouts.count(layout);
+        Range whole = Ranges.of(0, Extent.at(layout, cutAt, 0).index() / stripes * stripes);
         Content affected = content.toBuilder()
                 .clearGranted()
-                .addAllGranted(Ranges.minus(content.getGrantedList(), untouched))
+                .addAllGranted(Ranges.minus(content.getGrantedList(), whole))
                 .build();
-        Function<ObjectId, CompletableFuture<?>> cut = object -> cluster.writer()
-                .cut(
-                        object,
-                        CutObject.newBuilder()
+        FinishTruncate.Builder finish =
+                FinishTruncate.newBuilder().setInode(inode).setEra(content.getEra());
+        return cut(backend, affected, kept)
+                .thenCompose(cut -> shard.apply(MetadataRequest.newBuilder().setFinishTruncate(finish)));
+    }
+
+    /** Fences a file's lost writer out of its objects, drops what it had not made durable, and gives the size. */
+    public static CompletableFuture<?> recover(Backend backend, Recovery recovery) {
+        Content content = recovery.getContent();
+        long size = recovery.getSize();
+        Extent tail = Extent.at(content.getLayout(), size, Integer.MAX_VALUE);
+        LongToIntFunction kept = index -> {
+            if (recovery.getRecoverTail() && index == tail.index()) {
+                return tail.offset() + tail.length();
+            }
+            return Ranges.contains(content.getWrittenList(), index)
+                    ? Extent.lengthBefore(content.getLayout(), index, size)
+                    : 0;
+        };
+        FinishRecovery.Builder finish =
+                FinishRecovery.newBuilder().setInode(recovery.getInode()).setEra(content.getEra());
+        return cut(backend, content, kept)
+                .thenCompose(cut -> recovery.getRecoverTail()
+                        ? lengthOf(backend, of(content, tail.index()))
+                        : CompletableFuture.completedFuture(0))
+                .thenCompose(length -> backend.ask(MetadataRequest.newBuilder()
+                        .setFinishRecovery(finish.setSize(size + Math.max(0, length - tail.offset())))));
+    }
+
+    private static CompletableFuture<Integer> lengthOf(Backend backend, ObjectId object) {
+        return backend.readObject(object, 0, 0).thenApply(found -> {
+            found.data().release();
+            return found.objectLength();
+        });
+    }
+
+    /** Shortens the granted objects, and makes them refuse writes of earlier eras. */
+    private static CompletableFuture<Void> cut(Backend backend, Content content, LongToIntFunction kept) {
+        Function<ObjectId, CompletableFuture<?>> cut = object -> backend.mutate(
+                object,
+                Mutation.newBuilder()
+                        .setCut(CutObject.newBuilder()
+                                .setObject(Chains.nameOf(object))
                                 .setEra(content.getEra())
-                                .setLength(Extent.lengthBefore(content.getLayout(), object.index(), cutAt))
-                                .setMustExist(Ranges.contains(content.getWrittenList(), object.index())));
-        MetadataRequest.Builder finish = MetadataRequest.newBuilder()
-                .setFinishTruncate(FinishTruncate.newBuilder().setInode(inode).setEra(content.getEra()));
+                                .setLength(kept.applyAsInt(object.index()))
+                                .setMustExist(Ranges.contains(content.getWrittenList(), object.index()))),
+                Unpooled.EMPTY_BUFFER);
         return inBatches(
-                        new Cursor(List.of(affected)),
-                        batch -> Futures.all(batch.stream().map(cut).toList()))
-                .thenCompose(allCut -> cluster.metadata().ask(finish))
-                .thenAccept(reply -> {});
+                new Cursor(List.of(content)),
+                batch -> Futures.all(batch.stream().map(cut).toList()));
     }
 
     private static CompletableFuture<Void> inBatches(

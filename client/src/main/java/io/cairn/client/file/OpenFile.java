@@ -1,62 +1,104 @@
 package io.cairn.client.file;
 
-import io.cairn.client.cluster.Cluster;
+import io.cairn.client.capability.HeldInode;
+import io.cairn.client.capability.Holder;
+import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.wire.Attributes;
-import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.Location;
-import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
-import io.cairn.protocol.wire.Open;
+import io.cairn.protocol.wire.Stat;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/**
- * What a client last learned about a file. It may be out of date, which is safe: the objects refuse or cut short
- * whatever a truncate has overtaken, and then the shard is asked again.
- */
-public final class OpenFile {
-    /** The file at one moment. */
-    public record View(Attributes attributes, Content content) {
-        public long size() {
-            return attributes.getSize();
+/** What all of a client's handles on one file share. */
+final class OpenFile implements HeldInode.Pin {
+    /** A reader that has paused for this long no longer keeps a writer from buffering. */
+    private static final long READING_NANOS = Duration.ofSeconds(1).toNanos();
+
+    final Holder holder;
+    final HeldInode held;
+    final FileWriter writer;
+    final FileReader reader;
+    final Appender appender;
+    final FileLocks locks;
+    final Set<FileHandle> handles = new HashSet<>();
+    private final ReadGate gate = new ReadGate();
+
+    /** @param want {@code INTEREST_NONE} for a file that is read without the shard's knowledge */
+    OpenFile(Holder holder, long inode, Interest want, Budget dirtyBytes) {
+        this.holder = holder;
+        held = want == Interest.INTEREST_NONE ? new HeldInode(inode) : holder.pin(inode, this);
+        writer = new FileWriter(holder, held, gate, dirtyBytes);
+        reader = new FileReader(holder, held, writer, gate, want);
+        appender = new Appender(holder, held, writer);
+        locks = new FileLocks(holder, inode);
+    }
+
+    @Override
+    public boolean isReading() {
+        return holder.backend().nanoTime() - reader.readAt() < READING_NANOS
+                && handles.stream().anyMatch(FileHandle::hasRead);
+    }
+
+    @Override
+    public CompletableFuture<Void> readsEnded() {
+        return gate.readsEnded();
+    }
+
+    /** The attributes, if they can be had without asking. */
+    @Nullable
+    Attributes knownAttributes() {
+        Birth birth = writer.claim.birth();
+        if (birth != null) {
+            return writer.claim.isTainted() ? null : birth.attributes();
+        }
+        Attributes committed = held.attributes();
+        return committed != null && reader.isTrusted() ? withOwnWrites(committed) : null;
+    }
+
+    CompletableFuture<Attributes> attributes() {
+        Attributes known = knownAttributes();
+        if (known != null) {
+            return CompletableFuture.completedFuture(known);
+        }
+        Stat.Builder stat = Stat.newBuilder().setLocation(Location.newBuilder().setBase(held.number));
+        return reader.ask(MetadataRequest.newBuilder().setStat(stat), false)
+                .thenApply(
+                        reply -> withOwnWrites(Objects.requireNonNullElse(held.attributes(), reply.getAttributes())));
+    }
+
+    Attributes withOwnWrites(Attributes committed) {
+        return writer.isAhead() ? writer.claim.overlay(committed) : committed;
+    }
+
+    /** Makes sure that the shard knows the file, and keeps it while it is open. */
+    CompletableFuture<Void> born() {
+        return writer.claim.birth() == null ? Futures.done() : writer.commit().thenRun(this::keepOpen);
+    }
+
+    /** A new file has no interest yet if CACHE could not be granted with its first commit. */
+    void keepOpen() {
+        if (!held.has(Interest.INTEREST_OPEN) && writer.claim.birth() == null && !handles.isEmpty()) {
+            Futures.background(reader.ask(false));
         }
     }
 
-    final Cluster cluster;
-    final long inode;
-    private volatile View view;
-
-    public OpenFile(Cluster cluster, MetadataReply opened) {
-        this.cluster = cluster;
-        this.inode = opened.getAttributes().getInode();
-        this.view = new View(opened.getAttributes(), opened.getContent());
+    void fence() {
+        if (locks.forget()) {
+            handles.forEach(FileHandle::lostLocks);
+        }
+        writer.fence();
     }
 
-    public View view() {
-        return view;
-    }
-
-    public Location location() {
-        return Location.newBuilder().setBase(inode).build();
-    }
-
-    /** Asks the shard, which for a stale-ok client may mean a follower. */
-    public CompletableFuture<View> refresh() {
-        return cluster.metadata().read(reopening()).thenApply(this::learn);
-    }
-
-    /** Asks the shard's leader. */
-    public CompletableFuture<View> confirm() {
-        return cluster.metadata().ask(reopening()).thenApply(this::learn);
-    }
-
-    /** It asks for no access: permission was checked at the open, and a later chmod does not take it away. */
-    private MetadataRequest.Builder reopening() {
-        return MetadataRequest.newBuilder().setOpen(Open.newBuilder().setLocation(location()));
-    }
-
-    View learn(MetadataReply reply) {
-        View learned = new View(reply.getAttributes(), reply.getContent());
-        view = learned;
-        return learned;
+    void tick() {
+        writer.tick();
+        if (held.has(Interest.INTEREST_READ) && !held.has(Interest.INTEREST_CACHE) && !isReading()) {
+            holder.lower(held, Interest.INTEREST_OPEN);
+        }
     }
 }

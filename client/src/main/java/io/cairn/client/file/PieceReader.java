@@ -1,5 +1,6 @@
 package io.cairn.client.file;
 
+import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.cluster.ObjectReader;
 import io.cairn.protocol.layout.Extent;
@@ -8,57 +9,81 @@ import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.Layout;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
- * Reads a range of a file that lies within one object. Bytes that an object has are simply the answer. A hole or the
- * end of the file is believed only from attributes that are newer than the read, so that lost data is never zeros.
+ * Reads ranges of a file from its objects. Bytes that an object has are simply the answer. A shortage is believed to be
+ * a hole only from a view that is newer than the read, so that lost data is never zeros.
  */
-public final class PieceReader {
-    private final OpenFile file;
-    private final long position;
-    private final int length;
+final class PieceReader {
+    private final Backend backend;
+    private final Supplier<CompletableFuture<View>> currentView;
 
-    private PieceReader(OpenFile file, long position, int length) {
-        this.file = file;
-        this.position = position;
-        this.length = length;
+    PieceReader(Backend backend, Supplier<CompletableFuture<View>> currentView) {
+        this.backend = backend;
+        this.currentView = currentView;
     }
 
-    /** The result is short only at the end of the file. The receiver releases it. */
-    public static CompletableFuture<ByteBuf> read(OpenFile file, long position, int length) {
-        PieceReader reader = new PieceReader(file, position, length);
-        OpenFile.View view = file.view();
-        boolean stored = !view.content().hasCutAt() && reader.storedLength(view) == length;
-        return stored ? reader.read(view) : file.refresh().thenCompose(reader::read);
+    /** Whether one request can read the range, which makes the read atomic. */
+    static boolean isOneRequest(Layout layout, long position, int length) {
+        return length <= Pieces.MAX_BYTES && Extent.at(layout, position, length).length() == length;
     }
 
-    private CompletableFuture<ByteBuf> read(OpenFile.View view) {
-        int stored = storedLength(view);
-        if (stored == 0) {
-            return CompletableFuture.completedFuture(padded(Unpooled.EMPTY_BUFFER, view));
+    /**
+     * Reads a range within the view's size. The receiver releases the result. Fails with {@code STALE_ERA} if the file
+     * was truncated meanwhile.
+     */
+    CompletableFuture<ByteBuf> read(View view, long position, int length) {
+        if (isOneRequest(view.layout(), position, length)) {
+            return readPiece(view, position, length);
         }
-        Extent extent = Extent.at(view.content().getLayout(), position, stored);
-        ObjectId object = ContentObjects.of(view.content(), extent.index());
-        return file.cluster.reader().read(object, extent.offset(), stored).thenCompose(found -> {
-            if (found.data().readableBytes() == stored) {
-                return CompletableFuture.completedFuture(padded(found.data(), view));
-            }
-            return explainShortage(object, found, view);
-        });
+        List<CompletableFuture<ByteBuf>> pieces = new ArrayList<>();
+        for (long at = position, end = position + length; at < end; ) {
+            long stop = Math.min(end, Pieces.endOf(view.layout(), at));
+            pieces.add(readPiece(view, at, (int) (stop - at)));
+            at = stop;
+        }
+        return Futures.all(pieces)
+                .thenApply(all ->
+                        Pieces.join(pieces.stream().map(CompletableFuture::join).toList()))
+                .whenComplete((data, thrown) -> {
+                    if (thrown != null) {
+                        pieces.forEach(piece -> Futures.when(piece, ByteBuf::release, failure -> {}));
+                    }
+                });
     }
 
-    private CompletableFuture<ByteBuf> explainShortage(ObjectId object, ObjectReader.Found found, OpenFile.View view) {
-        return file.confirm()
+    private CompletableFuture<ByteBuf> readPiece(View view, long position, int length) {
+        Content content = view.content();
+        Extent extent = Extent.at(view.layout(), position, length);
+        int stored = content.hasCutAt() ? (int) Math.max(0, Math.min(length, content.getCutAt() - position)) : length;
+        if (stored == 0 || !Ranges.contains(content.getWrittenList(), extent.index())) {
+            return CompletableFuture.completedFuture(padded(Unpooled.EMPTY_BUFFER, length));
+        }
+        ObjectId object = ContentObjects.of(content, extent.index());
+        return backend.readObject(object, extent.offset(), stored)
+                .thenCompose(found -> found.data().readableBytes() == stored
+                        ? CompletableFuture.completedFuture(padded(found.data(), length))
+                        : explainShortage(object, found, view, length));
+    }
+
+    private CompletableFuture<ByteBuf> explainShortage(
+            ObjectId object, ObjectReader.Found found, View view, int length) {
+        return currentView
+                .get()
                 .thenCompose(now -> {
                     if (now.content().getEra() != view.content().getEra()) {
-                        return read(now);
+                        return Futures.<ByteBuf>failed(ErrorCode.STALE_ERA, "the file was truncated meanwhile");
                     }
                     if (found.exists()) {
                         return CompletableFuture.completedFuture(
-                                padded(found.data().retain(), view));
+                                padded(found.data().retain(), length));
                     }
                     return Futures.<ByteBuf>failed(
                             ErrorCode.EIO,
@@ -68,29 +93,13 @@ public final class PieceReader {
                 .whenComplete((data, thrown) -> found.data().release());
     }
 
-    /** How much of the range an object should be asked for. */
-    private int storedLength(OpenFile.View view) {
-        Content content = view.content();
-        if (!Ranges.contains(
-                content.getWrittenList(),
-                Extent.at(content.getLayout(), position, 0).index())) {
-            return 0;
-        }
-        return lengthBefore(content.hasCutAt() ? Math.min(view.size(), content.getCutAt()) : view.size());
-    }
-
-    /** Takes over the data, and adds the zeros between it and the end of the range or file. */
-    private ByteBuf padded(ByteBuf data, OpenFile.View view) {
-        int wanted = lengthBefore(view.size());
-        if (data.readableBytes() == wanted) {
+    /** Takes over the data, and adds zeros up to a length. */
+    private static ByteBuf padded(ByteBuf data, int length) {
+        if (data.readableBytes() == length) {
             return data;
         }
-        ByteBuf whole = EventLoops.BUFFERS.directBuffer(wanted).writeBytes(data);
+        ByteBuf whole = EventLoops.BUFFERS.directBuffer(length).writeBytes(data);
         data.release();
-        return whole.writeZero(wanted - whole.readableBytes());
-    }
-
-    private int lengthBefore(long end) {
-        return (int) Math.max(0, Math.min(length, end - position));
+        return whole.writeZero(length - whole.readableBytes());
     }
 }

@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Frees the space of deleted files, and finishes the truncates of clients that died. Every step is safe to repeat, so
+ * Frees the space of deleted files, and finishes the truncates and recovers the files of clients that died. Every step is safe to repeat, so
  * it does not matter if two nodes do it at once, or if one stops half-way.
  */
 public final class Janitor {
@@ -66,8 +66,11 @@ public final class Janitor {
     private CompletableFuture<Boolean> carryOut(ShardClient leader, Chores chores) {
         List<CompletableFuture<?>> work = new ArrayList<>();
         chores.getTruncatesList()
-                .forEach(truncate -> work.add(
-                        ContentObjects.finishTruncate(cluster.get(), truncate.getInode(), truncate.getContent())));
+                .forEach(truncate -> work.add(ContentObjects.finishTruncate(
+                        cluster.get().backend(), truncate.getInode(), truncate.getContent(), leader::ask)));
+        chores.getRecoveriesList()
+                .forEach(recovery ->
+                        work.add(ContentObjects.recover(cluster.get().backend(), recovery)));
         if (chores.getPurgesCount() > 0) {
             work.add(purge(leader, chores.getPurgesList()));
         }

@@ -3,6 +3,8 @@ package io.cairn.protocol.auth;
 import static java.util.stream.Collectors.joining;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.cairn.protocol.wire.Identity;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -33,6 +35,15 @@ public record Credential(String cluster, List<InetSocketAddress> nodes, ByteStri
                                 .toList(),
                         ByteString.copyFrom(Base64.getDecoder().decode(values.get("identity"))),
                         Secret.decode(values.get("secret"))));
+    }
+
+    /** What the credential says of itself. Only a node can tell whether that is true. */
+    public boolean isAdministrator() {
+        try {
+            return Identity.parseFrom(identity).getAdministrator();
+        } catch (InvalidProtocolBufferException damaged) {
+            return false;
+        }
     }
 
     public void save(Path file) throws IOException {

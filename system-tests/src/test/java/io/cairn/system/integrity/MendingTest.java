@@ -129,6 +129,7 @@ class MendingTest extends ThreeNodes {
         try (CairnFile open = cairn.open(file.path(), Access.WRITE)) {
             do {
                 open.write(ByteBuffer.allocate(Integer.BYTES).putInt(0, ++count), (long) block * BLOCK);
+                open.sync();
             } while (!stop.get());
         }
         return count;

@@ -15,6 +15,7 @@ import io.cairn.client.check.Finding;
 import io.cairn.client.check.Finding.Kind;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Replicas;
+import io.cairn.client.file.ContentObjects;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.layout.ObjectId;
@@ -53,8 +54,13 @@ class UpkeepTest extends ThreeNodes {
                 .inode();
         cairn.delete(CairnPath.of("/gone"));
         try (Cluster raw = new Cluster(cluster.options().loadCredential(), PATIENCE, false)) {
-            ObjectId reserved =
-                    plant(raw, raw.metadata().reserveContent(Defaults.POOL).join());
+            ObjectId reserved = plant(
+                    raw,
+                    raw.backend()
+                            .submit(() -> raw.backend()
+                                    .session()
+                                    .thenCompose(session -> session.reserveContent(Defaults.POOL)))
+                            .join());
             ObjectId unknown = plant(raw, 1L << 40);
 
             // An orphan in the group of each object that must stay shows that the sweep has been there.
@@ -130,8 +136,11 @@ class UpkeepTest extends ThreeNodes {
     }
 
     private static ObjectId plant(Cluster raw, ObjectId object) {
-        raw.writer()
-                .write(object, WriteObject.newBuilder(), Unpooled.directBuffer().writeByte(1))
+        ContentObjects.write(
+                        raw.backend(),
+                        object,
+                        WriteObject.newBuilder(),
+                        Unpooled.directBuffer().writeByte(1))
                 .join();
         return object;
     }

@@ -71,13 +71,11 @@ final class Appends implements Workload.Shared {
     }
 
     private static void readLast(int records, Cairn cairn, History history) throws IOException {
-        history.read(
-                KEY,
-                () -> Client.despiteReplacement(() -> {
-                    try (CairnFile file = cairn.open(PATH, Access.READ)) {
-                        return verifyTail(file, records);
-                    }
-                }));
+        history.read(KEY, () -> {
+            try (CairnFile file = cairn.open(PATH, Access.READ)) {
+                return verifyTail(file, records);
+            }
+        });
     }
 
     private static long verifyTail(CairnFile file, int wanted) throws IOException {

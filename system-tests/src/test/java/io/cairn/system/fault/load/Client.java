@@ -4,8 +4,6 @@ import io.cairn.client.Access;
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnFile;
 import io.cairn.client.CairnPath;
-import io.cairn.protocol.CairnException;
-import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.system.fault.history.History;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,12 +30,25 @@ final class Client {
         this.random = random;
     }
 
-    /** Stays open, so that its reads go straight to storage whatever the metadata shard is doing. */
     CairnFile keptOpen(CairnPath path) throws IOException {
         if (!openFiles.containsKey(path)) {
             openFiles.put(path, cairn.open(path, Access.CREATE));
         }
         return openFiles.get(path);
+    }
+
+    /** Writes and syncs. A file that has lost a write takes no more, so it is opened anew. */
+    void writeDurably(CairnPath path, byte[] bytes, long position) throws IOException {
+        CairnFile file = keptOpen(path);
+        try {
+            file.write(ByteBuffer.wrap(bytes), position);
+            file.sync();
+        } catch (IOException e) {
+            openFiles.remove(path);
+            try (file) {
+                throw e;
+            }
+        }
     }
 
     static byte[] read(CairnFile file, long position, int length) throws IOException {
@@ -49,19 +60,6 @@ final class Client {
     static byte[] readAll(Cairn cairn, CairnPath path) throws IOException {
         try (InputStream in = cairn.read(path)) {
             return in.readAllBytes();
-        }
-    }
-
-    /** Starts a query over if the file that it had opened was replaced meanwhile. */
-    static <T> T despiteReplacement(History.Query<T> query) throws IOException {
-        while (true) {
-            try {
-                return query.ask();
-            } catch (CairnException e) {
-                if (e.code() != ErrorCode.ESTALE) {
-                    throw e;
-                }
-            }
         }
     }
 }

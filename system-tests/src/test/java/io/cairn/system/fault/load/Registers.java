@@ -4,7 +4,6 @@ import io.cairn.client.CairnFile;
 import io.cairn.client.CairnPath;
 import io.cairn.system.fault.history.Block;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 
 /** Blocks side by side in shared files, which any number of clients overwrite and read. */
 final class Registers implements Workload.Shared {
@@ -13,7 +12,6 @@ final class Registers implements Workload.Shared {
     private final int count;
     private final int blockBytes;
 
-    /** No block may cross a MiB border, since a write is atomic only between two. */
     Registers(String name, int files, int blocksPerFile, int blockBytes) {
         this.name = name;
         this.files = files;
@@ -48,10 +46,10 @@ final class Registers implements Workload.Shared {
     }
 
     private void write(Client client, int register) throws IOException {
-        CairnFile file = client.keptOpen(path(register));
         long value = client.history.newValue();
-        ByteBuffer block = ByteBuffer.wrap(Block.of(key(register), value, blockBytes));
-        client.history.write(key(register), value, () -> file.write(block, position(register)));
+        byte[] block = Block.of(key(register), value, blockBytes);
+        client.history.write(
+                key(register), value, () -> client.writeDurably(path(register), block, position(register)));
     }
 
     private void read(Client client, int register) throws IOException {

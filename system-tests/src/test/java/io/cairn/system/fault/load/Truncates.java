@@ -4,7 +4,6 @@ import io.cairn.client.CairnFile;
 import io.cairn.client.CairnPath;
 import io.cairn.system.fault.history.Block;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** A file that one client cuts, extends and writes with gaps. After each step it must equal a copy in memory. */
@@ -35,7 +34,7 @@ final class Truncates implements Workload {
             expected = Arrays.copyOf(before, position);
         } else {
             byte[] bytes = Block.of("", client.history.newValue(), client.random.nextInt(16, 50_000));
-            client.history.change(() -> file.write(ByteBuffer.wrap(bytes), position));
+            client.history.change(() -> client.writeDurably(PATH, bytes, position));
             expected = Arrays.copyOf(before, Math.max(before.length, position + bytes.length));
             System.arraycopy(bytes, 0, expected, position, bytes.length);
         }

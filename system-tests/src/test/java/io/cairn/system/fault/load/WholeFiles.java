@@ -49,9 +49,6 @@ final class WholeFiles implements Workload.Shared {
 
     private static void read(Client client, int name) throws IOException {
         String path = "/whole" + name;
-        client.history.read(
-                path,
-                () -> Block.valueOf(
-                        path, Client.despiteReplacement(() -> Client.readAll(client.cairn, CairnPath.of(path)))));
+        client.history.read(path, () -> Block.valueOf(path, Client.readAll(client.cairn, CairnPath.of(path))));
     }
 }

@@ -1,0 +1,17 @@
+package io.cairn.client.capability;
+
+import io.cairn.protocol.wire.Claim;
+
+/** A part of the client that holds claims. */
+public interface Claimant {
+    boolean holdsAnything();
+
+    /** Comes down to this claim on the inode, if it has a higher one. */
+    void recall(long inode, Claim keep);
+
+    /** The session has ended, and its claims and locks with it. */
+    void fenced();
+
+    /** Called twice a second while anything is held. */
+    void tick();
+}

@@ -1,0 +1,95 @@
+package io.cairn.client.file;
+
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.CreateFile;
+import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.SetAttributes;
+import io.cairn.protocol.wire.User;
+import io.cairn.protocol.wire.WrittenContent;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A file that is written before the shard knows of it. Its first commit makes name, attributes and size together. */
+public final class Birth {
+    private final CreateFile.Builder create;
+    private final @Nullable User user;
+    private final boolean visible;
+    private final CompletableFuture<Void> over = new CompletableFuture<>();
+    private Attributes attributes = Attributes.getDefaultInstance();
+
+    private Birth(CreateFile create, @Nullable User user, boolean visible) {
+        this.create = create.toBuilder();
+        this.user = user;
+        this.visible = visible;
+    }
+
+    /** A file that nobody sees until it is synced, and that never appears if it fails before. */
+    public static Birth hidden(CreateFile create) {
+        return new Birth(create, null, false);
+    }
+
+    /** A file in a directory on which this client has BUFFER. It exists already, as far as anybody can tell. */
+    public static Birth visible(CreateFile create, User user, Attributes attributes) {
+        Birth birth = new Birth(create, user, true);
+        birth.show(attributes.toBuilder());
+        return birth;
+    }
+
+    /** Completes when the file has been committed, or never will be. */
+    public CompletableFuture<Void> over() {
+        return over;
+    }
+
+    boolean isVisible() {
+        return visible;
+    }
+
+    Attributes attributes() {
+        return attributes;
+    }
+
+    /** False if the change is one that only the shard can judge. */
+    boolean change(User by, SetAttributes change, long now) {
+        int privileged = 07000;
+        if (!by.equals(user) || ((attributes.getMode() | change.getMode()) & privileged) != 0) {
+            return false;
+        }
+        Attributes.Builder next = attributes.toBuilder().setCtime(now);
+        if (change.hasMode()) {
+            next.setMode(change.getMode());
+        }
+        if (change.hasUid() || change.hasGid()) {
+            next.setUid(change.hasUid() ? change.getUid() : next.getUid());
+            next.setGid(change.hasGid() ? change.getGid() : next.getGid());
+            create.setOwner(User.newBuilder().setUid(next.getUid()).setGid(next.getGid()));
+        }
+        if (change.hasAtime() || change.getAtimeNow()) {
+            next.setAtime(change.getAtimeNow() ? now : change.getAtime());
+        }
+        if (change.hasMtime() || change.getMtimeNow()) {
+            next.setMtime(change.getMtimeNow() ? now : change.getMtime());
+        }
+        show(next);
+        return true;
+    }
+
+    void written(long size, long now) {
+        if (visible) {
+            show(attributes.toBuilder().setSize(size).setMtime(now).setCtime(now));
+        }
+    }
+
+    MetadataRequest.Builder request(WrittenContent.Builder content, boolean wantBuffer) {
+        MetadataRequest.Builder request = MetadataRequest.newBuilder()
+                .setCreateFile(create.setContent(content).setWantBuffer(wantBuffer));
+        return user == null ? request : request.setOnBehalfOf(user);
+    }
+
+    private void show(Attributes.Builder next) {
+        attributes = next.build();
+        create.setMode(next.getMode())
+                .setAtime(next.getAtime())
+                .setMtime(next.getMtime())
+                .setCtime(next.getCtime());
+    }
+}

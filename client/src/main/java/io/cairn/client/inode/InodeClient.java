@@ -1,0 +1,44 @@
+package io.cairn.client.inode;
+
+import io.cairn.client.ClientOptions;
+import io.cairn.client.cluster.Cluster;
+import io.cairn.protocol.wire.ClusterStatus;
+import io.netty.channel.EventLoop;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+
+/** A connection to a cluster for a program that works by inode number. */
+public final class InodeClient implements AutoCloseable {
+    private final Cluster cluster;
+    private final InodeTree tree;
+
+    private InodeClient(Cluster cluster, InodeTree tree) {
+        this.cluster = cluster;
+        this.tree = tree;
+    }
+
+    /** Returns once a node has accepted the credential. */
+    public static InodeClient connect(ClientOptions options, CacheListener listener) throws IOException {
+        Cluster cluster = Cluster.connect(options.loadCredential(), options.timeout(), options.staleOk());
+        return new InodeClient(cluster, new InodeTree(cluster.backend(), options.staleOk(), listener));
+    }
+
+    public InodeTree tree() {
+        return tree;
+    }
+
+    /** The client's thread. Calls that start on it and are answered from the cache cost no switch of threads. */
+    public EventLoop loop() {
+        return cluster.loop();
+    }
+
+    public CompletableFuture<ClusterStatus> status() {
+        return cluster.status();
+    }
+
+    /** Gives buffered writes a moment to be committed. {@link InodeTree#syncAll} waits for as long as that takes. */
+    @Override
+    public void close() {
+        cluster.closeAfter(tree::syncAll);
+    }
+}

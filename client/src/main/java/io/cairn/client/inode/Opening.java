@@ -1,0 +1,109 @@
+package io.cairn.client.inode;
+
+import com.google.protobuf.ByteString;
+import io.cairn.client.capability.HeldInode;
+import io.cairn.client.capability.Holder;
+import io.cairn.client.cluster.Futures;
+import io.cairn.client.file.Birth;
+import io.cairn.client.file.FileHandle;
+import io.cairn.client.file.OpenFiles;
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.CreateFile;
+import io.cairn.protocol.wire.Interest;
+import io.cairn.protocol.wire.Location;
+import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.Open;
+import io.cairn.protocol.wire.User;
+import java.util.concurrent.CompletableFuture;
+
+/** Opens and creates files, without a request where capabilities allow. */
+final class Opening {
+    private static final int SETGID = 02000;
+    private static final int PERMISSIONS = 0777;
+
+    private final Holder holder;
+    private final OpenFiles files;
+    private final DirectoryClaims directories;
+    private final Lookups lookups;
+
+    Opening(Holder holder, OpenFiles files, DirectoryClaims directories, Lookups lookups) {
+        this.holder = holder;
+        this.files = files;
+        this.directories = directories;
+        this.lookups = lookups;
+    }
+
+    CompletableFuture<FileHandle> open(long inode, boolean write, boolean lazy) {
+        HeldInode held = holder.find(inode);
+        if (files.isUnborn(inode) || (held != null && holder.trusts(held) && holder.isAdministrator())) {
+            return CompletableFuture.completedFuture(files.open(inode, write, lazy));
+        }
+        Open.Builder open =
+                Open.newBuilder().setLocation(Lookups.at(inode)).setRead(!write).setWrite(write);
+        MetadataRequest.Builder request = MetadataRequest.newBuilder().setOpen(open);
+        if (lookups.want() == Interest.INTEREST_NONE && !write && !files.isOpen(inode)) {
+            return lookups.ask(request).thenApply(reply -> files.openUnnoticed(reply, lazy));
+        }
+        return holder.ask(request.setWant(files.want())).thenApply(reply -> files.open(inode, write, lazy));
+    }
+
+    CompletableFuture<Created> create(
+            User user, long directory, ByteString name, int mode, boolean exclusive, boolean lazy) {
+        CreateFile create = CreateFile.newBuilder()
+                .setLocation(Location.newBuilder().setBase(directory).setPath(name))
+                .setMode(mode)
+                .build();
+        DirectoryClaims.Claimed claimed = directories.forCreating(directory, name);
+        if (claimed == null || (mode & ~PERMISSIONS) != 0 || !holder.isAdministrator()) {
+            return createNow(user, create, exclusive, lazy);
+        }
+        return claimed.session.reserveContent(claimed.layout.getPool()).thenCompose(content -> {
+            // Reserving may have taken a while. An id that goes unused is purged with the session.
+            HeldInode parent = holder.find(directory);
+            Attributes above = parent == null ? null : parent.attributes();
+            if (above == null || !claimed.equals(directories.forCreating(directory, name))) {
+                return createNow(user, create, exclusive, lazy);
+            }
+            Attributes attributes = newFile(content, user, above, mode);
+            Birth birth = Birth.visible(create, user, attributes);
+            FileHandle handle = files.openUnborn(claimed.session, content, claimed.layout, birth, lazy);
+            directories.created(directory, name, content, birth);
+            Found found = new Found(new Seen(attributes, false, 0), holder.lends(parent), holder.leaseEnd());
+            return CompletableFuture.completedFuture(new Created(found, handle));
+        });
+    }
+
+    private CompletableFuture<Created> createNow(User user, CreateFile create, boolean exclusive, boolean lazy) {
+        long directory = create.getLocation().getBase();
+        ByteString name = create.getLocation().getPath();
+        CreateFile.Builder full = create.toBuilder()
+                .setIfExists(exclusive ? CreateFile.IfExists.FAIL : CreateFile.IfExists.OPEN)
+                .setWantBuffer(true);
+        Long unborn = directories.unborn(directory, name);
+        return (unborn == null ? Futures.done() : files.born(unborn))
+                .thenCompose(born -> directories.createIn(
+                        directory,
+                        wantDirectory -> holder.change(MetadataRequest.newBuilder()
+                                .setCreateFile(full.setWantDirectory(wantDirectory && holder.isAdministrator()))
+                                .setOnBehalfOf(user)
+                                .setWant(lookups.want()))))
+                .thenApply(reply -> {
+                    FileHandle handle = files.openCreated(reply, lazy);
+                    return new Created(lookups.found(directory, name, reply.getAttributes()), handle);
+                });
+    }
+
+    private Attributes newFile(long inode, User user, Attributes directory, int mode) {
+        long now = holder.backend().wallTime();
+        return Attributes.newBuilder()
+                .setInode(inode)
+                .setMode(mode)
+                .setUid(user.getUid())
+                .setGid((directory.getMode() & SETGID) != 0 ? directory.getGid() : user.getGid())
+                .setLinks(1)
+                .setAtime(now)
+                .setMtime(now)
+                .setCtime(now)
+                .build();
+    }
+}
