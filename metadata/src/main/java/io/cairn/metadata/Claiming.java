@@ -68,10 +68,9 @@ final class Claiming {
 
     Inode commit(CommitWrites request) throws Refusal {
         Inode file = writing.commit(request);
-        Claim held = Claims.of(file, session);
         if (request.hasKeep()) {
             file = lower(file, request.getKeep());
-        } else if (request.getWantBuffer() && held != CLAIM_NONE && grantor.mayBufferFile(file)) {
+        } else if (request.getWantBuffer() && grantor.mayBufferFile(file)) {
             file = claims.set(file, session, CLAIM_BUFFER, false);
         }
         return Claims.of(file, session) == CLAIM_BUFFER ? buffer(file, request.getRecoverTail()) : file;
@@ -112,7 +111,7 @@ final class Claiming {
     }
 
     MetadataReply.Builder describe(Inode file) {
-        return guard.show(file).fullReply().setClaim(Claims.of(file, session));
+        return file.fullReply().setClaim(Claims.of(file, session));
     }
 
     private Inode buffer(Inode file, boolean recoverTail) throws Refusal {

@@ -54,13 +54,13 @@ final class NameSteps {
                 : directory -> Contents.empty(
                         books.ids().next(scope.transaction()), scope.policies().layoutIn(directory));
         Inode file = scope.creation(request).create(scope.editor(), source);
-        boolean isNew = scope.changes().isNew(file);
         Claiming claiming = scope.claiming();
-        MetadataReply.Builder reply = claiming.describe(
-                isNew && request.getWantBuffer() ? claiming.bufferNew(file, request.getRecoverTail()) : file);
-        return isNew && request.getWantDirectory()
-                ? tryBuffer(scope, scope.tree().parentOf(file), reply)
-                : reply;
+        if (!scope.changes().isNew(file)) {
+            return claiming.describe(scope.guard().show(file));
+        }
+        MetadataReply.Builder reply =
+                claiming.describe(request.getWantBuffer() ? claiming.bufferNew(file, request.getRecoverTail()) : file);
+        return request.getWantDirectory() ? tryBuffer(scope, scope.tree().parentOf(file), reply) : reply;
     }
 
     static MetadataReply.Builder makeDirectory(Scope scope, MakeDirectory request) throws Refusal {

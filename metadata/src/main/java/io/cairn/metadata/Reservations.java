@@ -96,11 +96,7 @@ final class Reservations {
         if (written.getUntouched()) {
             content.clearGranted();
         }
-        // A client that names no objects has written them all.
-        List<Range> objects = written.getWrittenCount() > 0 || written.getUntouched()
-                ? written.getWrittenList()
-                : List.of(Contents.below(content.getLayout(), written.getSize()));
-        return content.addAllWritten(Contents.written(content.build(), written.getSize(), objects));
+        return content.addAllWritten(Contents.written(content.build(), written.getSize(), written.getWrittenList()));
     }
 
     void abandon(Transaction transaction, long session, long id) throws Refusal {

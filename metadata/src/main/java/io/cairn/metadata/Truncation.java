@@ -38,10 +38,13 @@ final class Truncation {
         Contents.checkSize(size);
         guard.require(Need.EXCLUDE, file);
         Content content = file.content();
+        if (size >= file.attributes().getSize()) {
+            // Only a claim or an abandoned file has bytes past the size, and the need has ruled out others'.
+            return writing.modify(file, size, editor.now(), content.toBuilder(), content.getWrittenList());
+        }
         Content.Builder changed = content.toBuilder().setEra(content.getEra() + 1);
         if (content.getGrantedCount() > 0) {
-            long cut = Math.min(size, file.attributes().getSize());
-            changed.setCutAt(content.hasCutAt() ? Math.min(cut, content.getCutAt()) : cut);
+            changed.setCutAt(content.hasCutAt() ? Math.min(size, content.getCutAt()) : size);
             chores.truncateBegun(transaction, file);
         }
         Range pastEnd = Ranges.of(Contents.below(content.getLayout(), size).getEnd(), Long.MAX_VALUE);

@@ -2,6 +2,7 @@ package io.cairn.metadata;
 
 import static io.cairn.protocol.wire.Claim.CLAIM_BUFFER;
 import static io.cairn.protocol.wire.Claim.CLAIM_NONE;
+import static io.cairn.protocol.wire.ErrorCode.EBADF;
 import static io.cairn.protocol.wire.ErrorCode.STALE_ERA;
 
 import io.cairn.metadata.capability.Claims;
@@ -36,7 +37,7 @@ final class Writing {
     }
 
     Inode grant(long number, Range objects) throws Refusal {
-        return grant(writable(number), objects);
+        return grant(claimed(number), objects);
     }
 
     /** Grants the object that holds a position of the file. */
@@ -46,7 +47,7 @@ final class Writing {
     }
 
     Inode commit(CommitWrites request) throws Refusal {
-        Inode file = writable(request.getInode());
+        Inode file = claimed(request.getInode());
         Content content = file.content();
         Contents.checkSize(request.getSize());
         if (request.getEra() != content.getEra() || content.hasCutAt()) {
@@ -91,6 +92,14 @@ final class Writing {
             changed = editor.withXattrs(changed, Xattrs.withoutPrivileges(tree.xattrs(file)));
         }
         return editor.save(changed);
+    }
+
+    private Inode claimed(long number) throws Refusal {
+        Inode file = writable(number);
+        if (Claims.of(file, session) == CLAIM_NONE) {
+            throw Refusal.of(EBADF, "the client has no claim on the file");
+        }
+        return file;
     }
 
     private Inode grant(Inode file, Range objects) throws Refusal {

@@ -44,6 +44,8 @@ final class Commands {
             case "set" -> "set_attributes { location %s follow: true %s }".formatted(at, rest);
             case "lset" -> "set_attributes { location %s %s }".formatted(at, rest);
             case "truncate" -> "begin_truncate { location %s size: %s }".formatted(at, rest);
+            case "acquire" -> "acquire { inode: %s need: CLAIM_%s }".formatted(words[1], rest);
+            case "surrender" -> "surrender { inode: %s %s }".formatted(words[1], rest);
             default -> command;
         };
     }

@@ -17,16 +17,16 @@ class ContentTest {
     void reservedContentBecomesAFileOnce() {
         Scenario scenario = Scenario.of("""
                 reserve_content { pool: 1 count: 2 }
-                create /a content { id: $c0 size: 5 LAYOUT }         => content=$c0 size=5 written=[0,1)
+                create /a content { id: $c0 size: 5 LAYOUT written [0,1) } => content=$c0 size=5 written=[0,1)
                 create /b content { id: $c0 size: 5 LAYOUT }         => EINVAL
                 create /b content { id: $c2 size: 5 LAYOUT }         => EINVAL
                 node> create /b content { id: $c1 size: 5 LAYOUT }   => EINVAL
                 create /b content { id: $c1 size: 5 }                => EINVAL
                 touch /b content { id: $c1 size: 5 LAYOUT }          => EINVAL
-                create /b content { id: $c1 size: 67108865 LAYOUT }  => EINVAL
+                create /b content { id: $c1 size: 67108865 LAYOUT written [0,2) } => EINVAL
                 grant_objects { reserved_content: $c1 objects [1,4) }
                 create /a content { id: $c1 size: 67108865 LAYOUT }  => EEXIST
-                replace /a content { id: $c1 size: 67108865 LAYOUT } => written=[0,2) granted=[0,4)
+                replace /a content { id: $c1 size: 67108865 LAYOUT written [0,2) } => written=[0,2) granted=[0,4)
                 node> get_chores {}                                  => purges=$c0[0,1)
                 reserve_content { pool: 2 count: 1 }                 => EINVAL
                 reserve_content { pool: 1 count: 0 }                 => EINVAL
@@ -40,6 +40,9 @@ class ContentTest {
     void writesAreCheckedAgainstGrantsSizeAndEra() {
         Scenario.of("""
                 create /f
+                commit_writes { inode: $/f size: 1 }                      => EBADF
+                grant_objects { inode: $/f objects [0,2) }                => EBADF
+                acquire $/f WRITE position: 67108864                      => granted=[1,2)
                 commit_writes { inode: $/f size: 1 written [0,1) }        => EINVAL
                 grant_objects { inode: $/f objects [0,2) }                => granted=[0,2) written=
                 commit_writes { inode: $/f size: 1 written [0,2) }        => EINVAL
@@ -58,7 +61,7 @@ class ContentTest {
 
     @Test
     void aFileHasABoundedNumberOfRanges() {
-        Scenario scenario = Scenario.of("create /f");
+        Scenario scenario = Scenario.of("create /f want_buffer: true");
         for (int i = 0; i < Contents.MAX_RANGES; i++) {
             scenario.run("grant_objects { inode: $/f objects [%d,%d) }".formatted(2 * i, 2 * i + 1));
         }
@@ -72,17 +75,23 @@ class ContentTest {
     void aTruncateCutsAtTheLeastSizeUntilItIsFinished() {
         Scenario.of("""
                 create /f
+                truncate /f 20                                     => size=20 era=0 cut=none
                 truncate /f 10                                     => size=10 era=1 cut=none
+                acquire $/f WRITE
                 grant_objects { inode: $/f objects [0,3) }
                 commit_writes { inode: $/f era: 1 size: 200000000 written [0,3) }
+                surrender $/f
                 truncate /f 70000000                               => era=2 cut=70000000 written=[0,2) granted=[0,3)
-                truncate /f 900000000                              => era=3 cut=70000000 size=900000000
+                truncate /f 900000000                              => era=2 cut=70000000 size=900000000
+                truncate /f 800000000                              => era=3 cut=70000000
+                acquire $/f WRITE
                 commit_writes { inode: $/f era: 3 }                => STALE_ERA
                 finish_truncate { inode: $/f era: 2 }
                 read /f                                            => cut=70000000
                 finish_truncate { inode: $/f era: 3 }
                 read /f                                            => cut=none
                 finish_truncate { inode: 999 era: 3 }
+                surrender $/f
                 truncate / 0                                       => EISDIR
                 truncate /none 18446744073709551615                => EINVAL
                 truncate /f 1125899906842625                       => EFBIG
@@ -94,8 +103,9 @@ class ContentTest {
         Scenario.of("""
                 node> get_chores {}
                 create /f
-                grant_objects { inode: $/f objects [0,1) }
-                truncate /f 0
+                acquire $/f WRITE
+                commit_writes { inode: $/f size: 9 keep: CLAIM_NONE }
+                truncate /f 5
                 set /f mtime: 77000000000
                 node> get_chores {} => truncates=
                 wait 3
@@ -203,8 +213,9 @@ class ContentTest {
                 find_path { inode: $/d/g } => path=/d/g
                 find_path { inode: 1 }     => path=/
                 find_path { inode: 999 }   => ESTALE
+                acquire $/d/g WRITE
                 grant_objects { inode: $/d/g objects [0,3) }
-                commit_writes { inode: $/d/g size: 200000000 written [0,3) }
+                commit_writes { inode: $/d/g size: 200000000 written [0,3) keep: CLAIM_NONE }
                 accept_loss { inode: $/d/g objects [1,2) } => written=[0,1),[2,3) granted=[0,3) size=200000000
                 """);
     }

@@ -85,8 +85,10 @@ class PermissionsTest {
         Scenario.of("""
                 create /f mode: 06777
                 truncate /f 1                                => mode=6777
-                bob> commit_writes { inode: $/f era: 1 }     => mode=777
+                bob> acquire $/f WRITE
+                bob> commit_writes { inode: $/f }            => mode=777
                 set /f mode: 06666
+                bob> surrender $/f
                 bob> truncate /f 0                           => mode=666
                 """);
     }
@@ -120,7 +122,8 @@ class PermissionsTest {
                 alice> create /f mode: 0444
                 alice> truncate /f 1                             => EACCES
                 alice> truncate $/f: 1                           => size=1
-                alice> grant_objects { inode: $/f objects [0,1) }
+                alice> acquire $/f WRITE
+                bob> acquire $/f WRITE                           => EACCES
                 bob> grant_objects { inode: $/f objects [0,1) }  => EACCES
                 bob> commit_writes { inode: $/f era: 1 }         => EACCES
                 bob> truncate $/f: 0                             => EACCES

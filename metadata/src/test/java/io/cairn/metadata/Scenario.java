@@ -132,8 +132,8 @@ final class Scenario {
     }
 
     long inodeAt(String path) {
-        Answer answer =
-                shard.call(TestShard.ROOT, Commands.parse("lstat " + path).build());
+        Answer answer = shard.call(
+                TestShard.ROOT, Commands.parse("lstat " + path).setStaleOk(true).build());
         assertThat(answer.hasReply()).as(path).isTrue();
         return answer.getReply().getAttributes().getInode();
     }

@@ -42,8 +42,9 @@ class SessionsTest {
         Scenario.of("""
                 #1 create /f mode: 0666
                 #2 truncate /f 0
-                bob> commit_writes { inode: $/f era: 1 size: 11 }
-                #2 truncate /f 0 => size=0 era=1
+                bob> acquire $/f WRITE
+                bob> commit_writes { inode: $/f size: 11 }
+                #2 truncate /f 0 => size=0
                 stat /f          => size=11
                 """);
     }
