@@ -10,8 +10,8 @@ import java.util.concurrent.ThreadLocalRandom;
 /** The loopback ports that local nodes listen on. */
 final class Ports {
     // Below the range that the kernel draws from for outgoing connections, which could take a stopped node's port.
-    private static final int FIRST_SPARE = 21_000;
-    private static final int SPARE_BLOCKS = 1000;
+    private static final int FIRST_SPARE = 23_000;
+    private static final int SPARE_BLOCKS = 900;
     private static final int BLOCK = 10;
 
     private Ports() {}

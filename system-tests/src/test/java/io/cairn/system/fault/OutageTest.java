@@ -11,6 +11,7 @@ import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.system.fault.history.Block;
 import io.cairn.system.fault.load.Archive;
 import io.cairn.system.fault.load.Load;
+import io.cairn.system.fault.rig.Folder;
 import io.cairn.system.fault.rig.Layout;
 import io.cairn.system.fault.rig.Machine;
 import io.cairn.system.fault.rig.Rig;
@@ -86,6 +87,38 @@ class OutageTest {
 
             load.finish();
             assertThat(Evidence.of(rig).count(Evidence.RESTART)).isGreaterThanOrEqualTo(3);
+        });
+    }
+
+    @Slow
+    @Test
+    void aRaftMemberThatRanOutOfSpaceVotesAgainOnceThereIsSome() throws Exception {
+        Rig.run(Layout.ofDisks(1, 1, 1), rig -> {
+            Load load = Load.start(rig, Load.Pace.STEADY);
+            Cairn cairn = rig.connect();
+            Machine leader = rig.shardLeader();
+            Folder directory = leader.directory();
+
+            rig.await(
+                    "the member to stop",
+                    () -> {
+                        directory.volume().fill(0);
+                        // The log is allocated a mebibyte ahead, which long links soon use up.
+                        for (int i = 0; i < 50; i++) {
+                            cairn.createSymbolicLink(
+                                    CairnPath.of("/link" + rig.random().nextLong()), "x".repeat(4000));
+                        }
+                        return Evidence.of(rig).count(directory.path() + " is full");
+                    },
+                    complaints -> complaints > 0);
+            load.awaitProgress();
+            directory.volume().unfill();
+            rig.await("its new start", () -> Evidence.of(rig).count(leader + " listens"), starts -> starts > 1);
+            rig.awaitHealth();
+
+            rig.allBut(leader).getFirst().kill();
+            load.awaitProgress();
+            load.finish();
         });
     }
 
