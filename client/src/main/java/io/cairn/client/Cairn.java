@@ -108,7 +108,7 @@ public final class Cairn implements AutoCloseable {
         return open(path, access, CreateOptions.DEFAULT);
     }
 
-    /** @param options give the mode and time of a file that this creates */
+    /** The options give the mode and time of a file that this creates. */
     public CairnFile open(CairnPath path, Access access, CreateOptions options) throws IOException {
         return new CairnFile(path, handleOf(path, access, options, false), access);
     }

@@ -145,7 +145,7 @@ public final class Holder {
         return held;
     }
 
-    /** @param keepCache whether CACHE is worth having on the closed file */
+    /** Lets go of a closed file, unless CACHE on it is held and worth keeping. */
     public void unpin(HeldInode held, boolean keepCache) {
         held.pin = null;
         boolean unnamed = held.attributes() != null && held.attributes().getLinks() == 0;

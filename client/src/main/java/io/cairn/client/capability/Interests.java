@@ -144,8 +144,9 @@ final class Interests {
         CompletableFuture<Void> givenUp = new CompletableFuture<>();
         held.leaving = true;
         held.givingUp = givenUp;
+        long begunIn = lease;
         Futures.after(emptyCachesAbove.apply(held.number), () -> {
-            if (held.givingUp.equals(givenUp)) {
+            if (lease == begunIn && held.leaving) {
                 stopCaching(held, INTEREST_READ);
             }
             Futures.after(held.pin == null ? Futures.done() : held.pin.readsEnded(), () -> givenUp.complete(null));

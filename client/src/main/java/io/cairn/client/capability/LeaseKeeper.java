@@ -10,9 +10,8 @@ import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Recall;
 import io.cairn.protocol.wire.RenewLease;
 import java.time.Duration;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** Keeps a session's lease by a long poll, which also brings the recalls. It rests while nothing is held. */
@@ -40,7 +39,7 @@ final class LeaseKeeper {
 
     private final Backend backend;
     private final Tenant tenant;
-    private final Set<CompletableFuture<Void>> waiters = new LinkedHashSet<>();
+    private final List<CompletableFuture<Void>> waiters = new ArrayList<>();
     private long id;
     private long heard;
     private boolean confirmed;
@@ -76,7 +75,7 @@ final class LeaseKeeper {
         CompletableFuture<?> deadline = backend.delay(backend.timeout());
         Futures.when(deadline, passed -> waiter.completeExceptionally(noLeader()), cancelled -> {});
         Futures.after(waiter, () -> {
-            waiters.remove(waiter);
+            waiters.removeIf(CompletableFuture::isDone);
             deadline.cancel(false);
         });
         keep();

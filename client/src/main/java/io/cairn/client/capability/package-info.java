@@ -1,5 +1,5 @@
-/** What a client may cache: its lease, its interests in inodes, and the recalls that take them back. */
+/** Internal: what a client may cache. Its lease, its interests in inodes, and the recalls that take them back. */
 @NullMarked
-package capability;
+package io.cairn.client.capability;
 
 import org.jspecify.annotations.NullMarked;

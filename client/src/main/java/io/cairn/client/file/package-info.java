@@ -1,4 +1,4 @@
-/** Internal: turns the bytes of a file into reads and writes of objects. */
+/** Internal: open files. Buffers, claims, read-ahead and record append turn their bytes into requests to objects. */
 @NullMarked
 package io.cairn.client.file;
 

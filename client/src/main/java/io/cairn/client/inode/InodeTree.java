@@ -6,7 +6,6 @@ import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.FileHandle;
 import io.cairn.client.file.OpenFiles;
-import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.ErrorCode;
@@ -34,9 +33,6 @@ import org.jspecify.annotations.Nullable;
  * and a callback that is attached in time runs before any later recall is announced; {@link #execute} makes sure of that.
  */
 public final class InodeTree {
-    /** A kernel asks for one before each write, so the refusal is made once. */
-    private static final CairnException NO_XATTR = new CairnException(ErrorCode.ENODATA, "no such attribute");
-
     private final Holder holder;
     private final OpenFiles files;
     private final DirectoryClaims directories;
@@ -167,7 +163,7 @@ public final class InodeTree {
                 GetXattr.newBuilder().setLocation(Lookups.at(inode)).setName(name);
         return call(() -> lookups.hasNoXattrs(inode)
                 .thenCompose(none -> none
-                        ? CompletableFuture.failedFuture(NO_XATTR)
+                        ? Futures.failed(ErrorCode.ENODATA, "no such attribute")
                         : lookups.ask(MetadataRequest.newBuilder().setGetXattr(get))
                                 .thenApply(reply -> reply.getValues(0))));
     }

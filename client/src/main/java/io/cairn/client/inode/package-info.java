@@ -1,5 +1,5 @@
-/** The file system by inode number, as a mount needs it: cached names and attributes, and buffered creates. */
+/** Internal: the file system by inode number, as a mount needs it, with cached names and buffered creates. */
 @NullMarked
-package inode;
+package io.cairn.client.inode;
 
 import org.jspecify.annotations.NullMarked;
