@@ -188,6 +188,9 @@ final class SimulatedClient {
         return ObjectName.newBuilder().setContent(object.content()).build();
     }
 
+    /** The refusal is null for a success. */
+    private record Answer(ErrorCode refusal, int start, int end) {}
+
     private final class Change {
         private final ObjectId object;
         private final Operation operation;
@@ -198,9 +201,7 @@ final class SimulatedClient {
         private final long start = world.nextInstant();
         private byte[] bytes = new byte[0];
         private int attempts;
-        private boolean answered;
-        private ErrorCode refusal;
-        private MessageLite firstAnswer;
+        private Answer firstAnswer;
 
         Change(ObjectId object, Operation operation, Consumer<ErrorCode> onAnswer) {
             this.object = object;
@@ -256,7 +257,10 @@ final class SimulatedClient {
                     if (code == ErrorCode.STALE_MAP) {
                         retry(attempt, Timeline.MILLI);
                     } else if (code != ErrorCode.UNAVAILABLE) {
-                        settle(answer, code);
+                        settle(
+                                answer instanceof MutationDone done
+                                        ? new Answer(null, done.getStart(), done.getEnd())
+                                        : new Answer(code, 0, 0));
                     }
                 });
             }
@@ -264,29 +268,28 @@ final class SimulatedClient {
 
         private void retry(int attempt, long delay) {
             time.after(delay, () -> {
-                if (!answered && attempt == attempts) {
+                if (firstAnswer == null && attempt == attempts) {
                     refreshMap();
                     attempt();
                 }
             });
         }
 
-        private void settle(MessageLite answer, ErrorCode code) {
-            if (answered) {
-                boolean known = code != ErrorCode.FORGOTTEN && refusal != ErrorCode.FORGOTTEN;
+        private void settle(Answer answer) {
+            ErrorCode code = answer.refusal();
+            if (firstAnswer != null) {
+                boolean known = code != ErrorCode.FORGOTTEN && firstAnswer.refusal() != ErrorCode.FORGOTTEN;
                 if (known && !answer.equals(firstAnswer)) {
                     throw new AssertionError(operation + " was answered with both " + firstAnswer + " and " + answer);
                 }
                 return;
             }
-            answered = true;
-            refusal = code;
             firstAnswer = answer;
             unanswered.remove(requestId.getSequence());
             world.count(code == null ? "mutations" : code.name());
             History history = world.history(object);
             switch (code) {
-                case null -> history.add(outcome((MutationDone) answer), start, world.nextInstant());
+                case null -> history.add(outcome(answer), start, world.nextInstant());
                 case STALE_ERA -> history.add(new Operation.StaleWrite(era()), start, world.nextInstant());
                 case FORGOTTEN -> {
                     history.addUncertain(operation, start, world.nextInstant());
@@ -304,16 +307,16 @@ final class SimulatedClient {
                     : mutation.getWrite().getEra();
         }
 
-        private Operation outcome(MutationDone done) {
+        private Operation outcome(Answer done) {
             if (!(operation instanceof Operation.Append append)) {
                 return operation;
             }
-            int taken = done.getEnd() - done.getStart();
+            int taken = done.end() - done.start();
             world.count(
                     taken == bytes.length
                             ? "appends"
                             : taken == 0 ? "appends to closed objects" : "appends taken in part");
-            return new Operation.Appended(append, done.getStart() / Operation.CELL, done.getEnd() / Operation.CELL);
+            return new Operation.Appended(append, done.start() / Operation.CELL, done.end() / Operation.CELL);
         }
     }
 }
