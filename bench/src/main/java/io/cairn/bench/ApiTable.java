@@ -78,7 +78,7 @@ final class ApiTable implements Table {
     }
 
     private static boolean isCairnOnly(Trial trial) {
-        return trial.workload() == Workload.PIPELINED_STAT;
+        return trial.workload() == Workload.PIPELINED_STAT || trial.workload() == Workload.RECORD_APPEND;
     }
 
     private record Calls(Trial trial) implements Event {

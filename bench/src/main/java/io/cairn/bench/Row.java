@@ -2,6 +2,7 @@ package io.cairn.bench;
 
 import io.cairn.bench.Goal.Figure;
 import io.cairn.bench.Goal.ShareOfLimit;
+import io.cairn.bench.Goal.TimesAppender;
 import io.cairn.bench.Goal.TimesBest;
 import io.cairn.bench.Goal.TimesPeer;
 import io.cairn.cli.bench.Trial;
@@ -22,6 +23,7 @@ record Row(String title, boolean lessIsBetter, List<Goal> goals) {
             case CREATE -> List.of(trial.threads() == 1 ? new TimesPeer(2, Hdfs.HA) : new TimesBest(2));
             case RENAME, DELETE -> List.of(new TimesPeer(2, Hdfs.HA));
             case SMALL_WRITE -> List.of(new TimesBest(4));
+            case RECORD_APPEND -> List.of(new TimesAppender(10, Hdfs.PLAIN));
             case PIPELINED_STAT -> List.of(new Figure(250_000));
         };
         return new Row(

@@ -8,13 +8,14 @@ import io.cairn.client.CairnOutputStream;
 import io.cairn.client.CairnPath;
 import io.cairn.client.CreateOptions;
 import io.cairn.client.Listing;
+import io.cairn.client.RecordAppender;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 
 /** Cairn through its Java API. Closing this closes the connection. */
-public record CairnSubject(Cairn cairn) implements Subject.Pipelined {
+public record CairnSubject(Cairn cairn) implements Subject.Pipelined, Subject.Appending {
     @Override
     public Output create(String path) throws IOException {
         CairnOutputStream out = cairn.create(CairnPath.of(path));
@@ -32,6 +33,22 @@ public record CairnSubject(Cairn cairn) implements Subject.Pipelined {
             @Override
             public void close() throws IOException {
                 out.close();
+            }
+        };
+    }
+
+    @Override
+    public Appender appender(String path) throws IOException {
+        RecordAppender appender = cairn.appender(CairnPath.of(path));
+        return new Appender() {
+            @Override
+            public long append(byte[] record) throws IOException {
+                return appender.append(record);
+            }
+
+            @Override
+            public void close() throws IOException {
+                appender.close();
             }
         };
     }

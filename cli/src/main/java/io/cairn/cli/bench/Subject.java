@@ -34,6 +34,18 @@ public interface Subject extends Closeable {
         CompletableFuture<?> startStat(String path);
     }
 
+    /** One of the writers that add to the end of a file, for one thread. */
+    interface Appender extends Closeable {
+        /** Gives the record's offset, once it is on the disks of all replicas. */
+        long append(byte[] record) throws IOException;
+    }
+
+    /** A client that lets many append to one file at once. */
+    interface Appending extends Subject {
+        /** Creates the file if need be. */
+        Appender appender(String path) throws IOException;
+    }
+
     Output create(String path) throws IOException;
 
     Input read(String path) throws IOException;

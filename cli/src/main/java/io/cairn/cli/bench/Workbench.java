@@ -9,6 +9,7 @@ public final class Workbench {
 
     private final Subject subject;
     private final DataWork data;
+    private final RecordWork records;
     private final NamespaceWork names;
     private final PipelinedWork pipeline;
 
@@ -17,6 +18,7 @@ public final class Workbench {
         Scratch scratch = new Scratch(subject, directory);
         this.subject = subject;
         this.data = new DataWork(subject, scratch, scale, crew);
+        this.records = new RecordWork(scratch, crew);
         this.names = new NamespaceWork(subject, scratch, scale, crew);
         this.pipeline = new PipelinedWork(scratch, scale.pipelinedFiles(), crew);
     }
@@ -29,6 +31,7 @@ public final class Workbench {
             case READ -> data.read(time);
             case RANDOM_READ -> data.randomRead(threads, time);
             case APPEND -> data.append(time);
+            case RECORD_APPEND -> records.append((Subject.Appending) subject, threads, time);
             case CREATE -> names.create(threads, time);
             case RENAME -> names.rename(threads, time);
             case DELETE -> names.delete(threads, time);

@@ -8,6 +8,7 @@ public enum Workload {
     READ("Read", "MiB/s", 1),
     RANDOM_READ("Random 4 KiB reads", "reads/s", 1, 16),
     APPEND("4 KiB append and sync", "ms, median", 1),
+    RECORD_APPEND("1 KiB records appended to one file", "records/s", 16),
     CREATE("Create", "files/s", 1, 16),
     RENAME("Rename", "files/s", 1, 16),
     DELETE("Delete", "files/s", 1, 16),
