@@ -17,8 +17,11 @@ import io.cairn.cli.files.DuCommand;
 import io.cairn.cli.files.LsCommand;
 import io.cairn.cli.files.MkdirCommand;
 import io.cairn.cli.files.MvCommand;
+import io.cairn.cli.files.PolicyCommand;
 import io.cairn.cli.files.RmCommand;
 import io.cairn.cli.files.StatCommand;
+import io.cairn.cli.records.AppendCommand;
+import io.cairn.cli.records.TailCommand;
 import java.util.List;
 
 /** Every command, under the heading that it has in the help. */
@@ -37,6 +40,8 @@ final class Commands {
             new Entry(COPY, "put", PutCommand.class),
             new Entry(COPY, "get", GetCommand.class),
             new Entry(COPY, "cat", CatCommand.class),
+            new Entry(COPY, "append", AppendCommand.class),
+            new Entry(COPY, "tail", TailCommand.class),
             new Entry(FILES, "ls", LsCommand.class),
             new Entry(FILES, "stat", StatCommand.class),
             new Entry(FILES, "mkdir", MkdirCommand.class),
@@ -45,6 +50,7 @@ final class Commands {
             new Entry(FILES, "chmod", ChmodCommand.class),
             new Entry(FILES, "chown", ChownCommand.class),
             new Entry(FILES, "du", DuCommand.class),
+            new Entry(FILES, "policy", PolicyCommand.class),
             new Entry(INSPECT, "status", StatusCommand.class),
             new Entry(INSPECT, "df", DfCommand.class),
             new Entry(INSPECT, "locate", LocateCommand.class),

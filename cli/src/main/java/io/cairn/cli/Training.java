@@ -74,6 +74,8 @@ final class Training {
                 List.of("put", "-r", tree.toString(), "/tree"),
                 List.of("get", "-r", "/tree", scratch.resolve("copy").toString()),
                 List.of("cat", "/tree/small/0"),
+                List.of("tail", "/tree/small/0"),
+                List.of("policy", "/tree"),
                 List.of("ls", "/"),
                 List.of("ls", "-l", "/tree"),
                 List.of("ls", "--json", "/tree"),

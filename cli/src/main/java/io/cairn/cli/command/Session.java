@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a command: its connection, its failures so far, and what to undo if a signal ends it. */
 public final class Session implements AutoCloseable {
+    /** Ctrl-C also ends the program that feeds a pipe, and the end of input may be seen before the signal is. */
+    public static final Duration SIGNAL_DELAY = Duration.ofMillis(100);
+
     private final Console console;
     private final ClientOptions options;
     private final Thread signalHook = new Thread(this::interrupt, "interrupt");
@@ -42,7 +45,7 @@ public final class Session implements AutoCloseable {
         return options;
     }
 
-    /** The connection. The first call makes it, and must come from the command's own thread. */
+    /** The connection, which caches nothing. The first call makes it, and must come from the command's own thread. */
     public Cairn cairn() throws IOException {
         Cairn connection = cairn;
         if (connection == null) {
@@ -52,7 +55,7 @@ public final class Session implements AutoCloseable {
                         ErrorCode.UNAVAILABLE,
                         "the local cluster in " + local.get().home() + " is not running. Run 'cairn up' to start it.");
             }
-            connection = Cairn.connect(options);
+            connection = Cairn.connect(options.withCaching(false));
             cairn = connection;
         }
         return connection;

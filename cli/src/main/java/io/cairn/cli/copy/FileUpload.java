@@ -25,9 +25,6 @@ import java.util.Arrays;
 
 /** Copies one file's bytes into Cairn. The file gets its name only after the last of them was read. */
 final class FileUpload {
-    /** Ctrl-C also ends the program that feeds a pipe, and the end of input may be seen before the signal is. */
-    private static final Duration SIGNAL_DELAY = Duration.ofMillis(100);
-
     private static final Path STANDARD_INPUT = Path.of("standard input");
 
     private final Session session;
@@ -71,7 +68,7 @@ final class FileUpload {
                         in,
                         STANDARD_INPUT,
                         cairn.create(target, createOptions()),
-                        SIGNAL_DELAY));
+                        Session.SIGNAL_DELAY));
     }
 
     private void stream(ByteBuffer start, FileChannel rest, Path source, CairnOutputStream out, Duration signalDelay)

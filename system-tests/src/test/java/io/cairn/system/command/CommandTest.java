@@ -4,11 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import com.google.protobuf.ByteString;
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.cli.local.LocalNode;
+import io.cairn.client.inode.InodeClient;
+import io.cairn.client.inode.InodeTree;
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.User;
+import java.io.BufferedReader;
+import java.io.Writer;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -171,6 +180,105 @@ class CommandTest {
     void aReaderThatGoesAwayEndsTheCommandQuietly() throws Exception {
         assertThat(shell.ok("head -c 2M /dev/zero | cairn put - /zeros; cairn cat /zeros | head -c 1"))
                 .isEqualTo("\0");
+    }
+
+    @Test
+    void linesOfSeveralAppendersStayWholeAndInOrderAcrossObjects() throws Exception {
+        String output = shell.ok("""
+                cairn mkdir /queue
+                cairn policy /queue --object-size 64k
+                seq -f 'a %g' 20000 | cairn append /queue/log &
+                seq -f 'b %g' 20000 | cairn append /queue/log
+                wait $!
+                cairn tail -n +1 /queue/log > log
+                cmp <(sort -s -k 1,1 log) <(seq -f 'a %g' 20000; seq -f 'b %g' 20000)
+                cmp <(cairn tail /queue/log) <(tail log)
+                """);
+
+        assertThat(output.lines()).containsExactly("Object size: 64 KiB", "Stripe:      none");
+        shell.run("(echo kept; head -c 16384 /dev/zero; echo; echo dropped) > input; cairn append /queue/log < input")
+                .failedWith(1, "line 2", "at most 16384 bytes", "The lines before it were appended");
+        assertThat(shell.ok("cairn tail -c 11 /queue/log")).isEqualTo("20000\nkept\n");
+    }
+
+    @Test
+    void aFollowerSeesEachLineOfAPipeThatStaysOpen() throws Exception {
+        Process append = shell.start("exec cairn append --json /followed");
+        Writer input = append.outputWriter();
+        input.append("0123456789\n").flush();
+        assertThat(append.inputReader().readLine()).isEqualTo("{\"line\":1,\"offset\":0,\"length\":11}");
+        Process tail = shell.start("exec cairn tail -f /followed");
+        try (BufferedReader followed = tail.inputReader()) {
+            assertThat(followed.readLine()).isEqualTo("0123456789");
+            input.append("second\n").flush();
+            assertThat(followed.readLine()).isEqualTo("second");
+            input.append("no newline").close();
+            assertThat(followed.readLine()).isEqualTo("no newline");
+            assertThat(append.waitFor()).isZero();
+        } finally {
+            append.destroy();
+            tail.destroy();
+            tail.waitFor();
+        }
+    }
+
+    @Test
+    void aStripedFileComesBackIdenticalAndIsLocatedByItsUnits() throws Exception {
+        List<String> output = shell.ok("""
+                cairn mkdir -p /striped/below
+                cairn policy --json /striped --object-size 256K --stripe 64K,3
+                head -c 900000 /dev/urandom > stripes
+                cairn put stripes /striped/below/file
+                cairn cat /striped/below/file | cmp stripes
+                cairn locate /striped/below/file | awk 'NR > 2 { print $1, $2, $3 }'
+                """).lines().toList();
+
+        assertThat(output)
+                .containsExactly(
+                        "{\"path\":\"/striped\",\"objectSize\":262144,\"stripeUnit\":65536,\"stripeCount\":3}",
+                        "0 0 262144",
+                        "1 65536 262144",
+                        "2 131072 262144",
+                        "3 786432 65536",
+                        "4 851968 48032");
+        shell.run("cairn policy /striped --stripe 192K,2").failedWith(1, "must divide the object size");
+        shell.run("cairn policy /striped --object-size 1G").failedWith(2, "up to 800 MiB");
+    }
+
+    @Test
+    void specialFilesAreListedAsSuchAndLeftOutOfACopy() throws Exception {
+        long special = json(shell.ok(
+                        "cairn mkdir /special; echo x | cairn put - /special/z; cairn stat --json /special"))
+                .get("inode")
+                .getAsLong();
+        try (InodeClient client =
+                InodeClient.connect(cluster.clientOptions(), _ -> CompletableFuture.completedFuture(null))) {
+            InodeTree tree = client.tree();
+            User root = User.getDefaultInstance();
+            int major259Minor300 = 0x11032c;
+            tree.makeSpecial(
+                            root,
+                            special,
+                            ByteString.copyFromUtf8("disk"),
+                            Attributes.Type.BLOCK_DEVICE,
+                            0600,
+                            major259Minor300)
+                    .join();
+            tree.makeSpecial(root, special, ByteString.copyFromUtf8("pipe"), Attributes.Type.FIFO, 0644, 0)
+                    .join();
+        }
+
+        assertThat(shell.ok("cairn ls -l /special"))
+                .matches("brw------- .* 259, 300 .* disk\nprw-r--r-- .* pipe\n-.* z\n");
+        shell.run("cairn get -r /special special")
+                .failedWith(1, "cannot copy /special/disk", "cannot copy /special/pipe");
+        assertThat(shell.ok("ls -A special; cairn fsck")).startsWith("z\n").endsWith("No file is damaged.\n");
+    }
+
+    @Test
+    void theBenchmarkFindsEachRecordAtItsOffset() throws Exception {
+        assertThat(shell.ok("cairn bench --only record-append --time 200ms --json"))
+                .contains("\"workload\":\"record-append\",\"threads\":16");
     }
 
     @Test

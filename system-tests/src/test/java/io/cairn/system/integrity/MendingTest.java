@@ -12,6 +12,7 @@ import io.cairn.client.Access;
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnFile;
 import io.cairn.client.CairnPath;
+import io.cairn.client.DirectoryPolicy;
 import io.cairn.client.check.CheckOptions;
 import io.cairn.client.check.CheckSummary;
 import io.cairn.client.check.Finding;
@@ -97,6 +98,33 @@ class MendingTest extends ThreeNodes {
         Arrays.fill(expected, 5 * BLOCK, 6 * BLOCK, (byte) 0);
         assertThat(file.read(cairn)).isEqualTo(ByteString.copyFrom(expected));
         await().atMost(PATIENCE).until(() -> cairn.status().getHealth() == ClusterStatus.Health.OK);
+    }
+
+    @Test
+    void damageInAStripedFileIsNamedAndZeroedWhereItsUnitsLie() throws IOException {
+        int unit = 128 * BLOCK;
+        cairn.createDirectory(CairnPath.of("/striped"));
+        cairn.setPolicy(CairnPath.of("/striped"), DirectoryPolicy.NONE.withStripe(unit, 2));
+        StoredFile file = StoredFile.write(cairn, "/striped/file");
+        ByteString firstObject =
+                file.content().substring(0, unit).concat(file.content().substring(2 * unit, 3 * unit));
+        new StoredFile(file.path(), firstObject).awaitSoundOn(nodes);
+        for (LocalNode node : nodes) {
+            file.overwrite(node, 127, new byte[2 * BLOCK]);
+        }
+
+        // A write that went through the journal is read from memory until its checkpoint has ended.
+        await().untilAsserted(() -> assertThat(check(DATA))
+                .extracting(Finding::kind, Finding::offset, Finding::length)
+                .containsExactly(
+                        tuple(Kind.DAMAGED, (long) unit - BLOCK, (long) BLOCK),
+                        tuple(Kind.DAMAGED, 2L * unit, (long) BLOCK)));
+        assertThat(check(DATA.acceptingLoss())).extracting(Finding::kind).containsExactly(Kind.ZEROED, Kind.ZEROED);
+
+        byte[] expected = file.content().toByteArray();
+        Arrays.fill(expected, unit - BLOCK, unit, (byte) 0);
+        Arrays.fill(expected, 2 * unit, 2 * unit + BLOCK, (byte) 0);
+        assertThat(file.read(cairn)).isEqualTo(ByteString.copyFrom(expected));
     }
 
     @Test

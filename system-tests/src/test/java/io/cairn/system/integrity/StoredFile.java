@@ -18,6 +18,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -56,6 +57,7 @@ record StoredFile(CairnPath path, ByteString content) {
     void awaitSoundOn(List<LocalNode> nodes) {
         for (LocalNode node : nodes) {
             await().atMost(Duration.ofSeconds(60))
+                    .ignoreException(NoSuchElementException.class)
                     .until(() -> ByteString.copyFrom(
                                     Files.readAllBytes(dataFile(node).orElseThrow()))
                             .equals(content));

@@ -1,0 +1,101 @@
+package io.cairn.cli.files;
+
+import com.google.gson.JsonObject;
+import io.cairn.cli.command.Session;
+import io.cairn.cli.command.Subcommand;
+import io.cairn.cli.console.Console;
+import io.cairn.cli.console.Table;
+import io.cairn.cli.console.Units;
+import io.cairn.client.Cairn;
+import io.cairn.client.CairnPath;
+import io.cairn.client.DirectoryPolicy;
+import java.io.IOException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = {
+            "Show or set how new files below a directory are stored.",
+            "What a directory does not set, it inherits. Files that exist keep their layout, which is shown if PATH is"
+                    + " a file."
+        },
+        footer = "cairn policy /videos --stripe 1M,8")
+public final class PolicyCommand extends Subcommand {
+    @Option(
+            names = "--object-size",
+            paramLabel = "SIZE",
+            description = "The size of the objects that files are cut into: a multiple of 64K, up to 800M")
+    private @Nullable String objectSize;
+
+    @Option(
+            names = "--stripe",
+            paramLabel = "UNIT,COUNT",
+            description = "Deal units of each file round COUNT objects, up to 256; or 'none'. UNIT is a multiple of 64K"
+                    + " that divides the object size")
+    private @Nullable String stripe;
+
+    @Option(names = "--json", description = "Print JSON")
+    private boolean json;
+
+    @Parameters(paramLabel = "PATH", description = "A directory, or a file to show")
+    private CairnPath path = CairnPath.ROOT;
+
+    @Override
+    protected void run(Session session) throws IOException {
+        DirectoryPolicy change = parse(this::change);
+        Cairn cairn = session.cairn();
+        DirectoryPolicy policy =
+                change.equals(DirectoryPolicy.NONE) ? cairn.policy(path) : cairn.setPolicy(path, change);
+        if (json) {
+            session.console().println(toJson(policy).toString());
+        } else {
+            print(policy, session.console());
+        }
+    }
+
+    private DirectoryPolicy change() {
+        DirectoryPolicy change = DirectoryPolicy.NONE;
+        if (objectSize != null) {
+            change = change.withObjectSize(Units.parseSize(objectSize));
+        }
+        return stripe == null ? change : withStripe(change, stripe.strip());
+    }
+
+    static DirectoryPolicy withStripe(DirectoryPolicy policy, String text) {
+        if (text.equalsIgnoreCase("none")) {
+            return policy.withoutStriping();
+        }
+        Matcher parts = Pattern.compile("([^,]+), *0*([1-9][0-9]{0,8})").matcher(text);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException(
+                    "'" + text + "' is not a stripe. Give a unit and a count from 1, such as 1M,8, or 'none'.");
+        }
+        return policy.withStripe(Units.parseSize(parts.group(1)), Integer.parseInt(parts.group(2)));
+    }
+
+    private static void print(DirectoryPolicy policy, Console console) {
+        DirectoryPolicy.Stripe stripe = policy.stripe().orElseThrow();
+        try (Table table = new Table(console, "ll", 1)) {
+            table.row("Object size:", Units.size(policy.objectSize().orElseThrow()));
+            table.row(
+                    "Stripe:",
+                    stripe.count() == 1
+                            ? "none"
+                            : "units of " + Units.size(stripe.unit()) + " over " + stripe.count() + " objects");
+        }
+    }
+
+    private JsonObject toJson(DirectoryPolicy policy) {
+        DirectoryPolicy.Stripe stripe = policy.stripe().orElseThrow();
+        JsonObject json = new JsonObject();
+        Descriptions.addBytes(json, "path", path.toBytes());
+        json.addProperty("objectSize", policy.objectSize().orElseThrow());
+        json.addProperty("stripeUnit", stripe.unit());
+        json.addProperty("stripeCount", stripe.count());
+        return json;
+    }
+}
