@@ -2,12 +2,13 @@
  * One shard of the namespace, on one thread.
  *
  * <p>{@link io.cairn.metadata.MetadataShard} takes calls, and {@code Gate} redirects, holds or admits them. While this
- * member leads, a {@code Term} decides each in one transaction and answers when that commits. {@code Answers} makes a
- * change run once, and {@code Operations} hands it to the class that knows its rules.
+ * member leads, a {@code Term} makes a {@code Decision} on each in one transaction, and answers when that commits. One
+ * that conflicts with another session's capabilities goes to {@code Parking} instead. {@code Answers} makes a change run
+ * once, and the table in {@code Operation} hands it to the class that knows its rules. {@code Upkeep} does the rest.
  *
- * <p>Those classes find inodes with {@code PathWalk}, ask {@code Caller} what is allowed and write through
- * {@code TreeEditor}. They refuse by throwing {@code Refusal}, which drops whatever they wrote. {@code Tables} lists
- * all that is stored.
+ * <p>Those classes get what they need from a {@code Scope}. They find inodes with {@code PathWalk}, ask {@code Caller}
+ * what is allowed and write through {@code TreeEditor}; the first and the last keep the capabilities' guard informed.
+ * They refuse by throwing {@code Refusal}, which drops whatever they wrote.
  */
 @NullMarked
 package io.cairn.metadata;

@@ -46,6 +46,19 @@ final class Commands {
             case "truncate" -> "begin_truncate { location %s size: %s }".formatted(at, rest);
             case "acquire" -> "acquire { inode: %s need: CLAIM_%s }".formatted(words[1], rest);
             case "surrender" -> "surrender { inode: %s %s }".formatted(words[1], rest);
+            case "insist" -> "open { location %s read: true insist: true }".formatted(at);
+            case "follow" -> "open { location %s read: true after_version: %s }".formatted(at, rest);
+            case "lookup" -> "lookup { directory: %s name: '%s' }".formatted(words[1], rest);
+            case "mknod" -> "make_special { location %s mode: 0644 type: %s }".formatted(at, rest);
+            case "exchange" -> "rename { from %s to %s exchange: true }".formatted(at, location(rest));
+            case "getxattr" -> "get_xattr { location %s name: '%s' }".formatted(at, rest);
+            case "listxattr" -> "list_xattrs { location %s }".formatted(at);
+            case "setxattr" -> "set_xattr { location %s name: %s }".formatted(at, rest);
+            case "policy" -> "get_policy { location %s }".formatted(at);
+            case "set-policy" -> "set_policy { location %s policy { %s } }".formatted(at, rest);
+            case "lock" -> "set_lock { inode: %s lock { mode: %s } }".formatted(words[1], rest);
+            case "await-lock" -> "set_lock { inode: %s wait: true lock { mode: %s } }".formatted(words[1], rest);
+            case "test-lock" -> "test_lock { inode: %s lock { mode: %s } }".formatted(words[1], rest);
             default -> command;
         };
     }

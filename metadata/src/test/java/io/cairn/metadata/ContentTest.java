@@ -219,4 +219,18 @@ class ContentTest {
                 accept_loss { inode: $/d/g objects [1,2) } => written=[0,1),[2,3) granted=[0,3) size=200000000
                 """);
     }
+
+    @Test
+    void writtenContentMayBeSparseOrUntouched() {
+        Scenario.of("""
+                reserve_content { pool: 1 count: 2 }
+                grant_objects { reserved_content: $c0 objects [0,8) }
+                create /a content { id: $c0 size: 9 layout { pool: 1 object_size: 1000 } } => EINVAL
+                create /a content { id: $c0 size: 9 layout { pool: 2 object_size: 65536 } } => EINVAL
+                create /a content { id: $c0 size: 400000 written [5,6) layout { pool: 1 object_size: 65536 } } => written=[5,6)
+                create /b content { id: $c1 size: 9 untouched: true layout { pool: 1 object_size: 65536 } } => granted= written=
+                unlink /b
+                node> get_chores {} => purges=
+                """);
+    }
 }

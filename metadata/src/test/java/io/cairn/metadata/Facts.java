@@ -1,9 +1,11 @@
 package io.cairn.metadata;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.TextFormat;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.UnfinishedTruncate;
@@ -53,9 +55,40 @@ final class Facts {
                         + join(
                                 reply.getInodes().getInodesList(),
                                 i -> i.getAttributes().getInode() + "*" + i.getNames()),
+                "device=" + attributes.getDevice(),
+                "version=" + attributes.getVersion(),
+                "xattrs=" + attributes.getHasXattrs(),
+                "directory=" + reply.getDirectory().getInode(),
+                "values=" + join(reply.getValuesList(), ByteString::toStringUtf8),
+                "policy=" + reply.getPolicy().getObjectSize() + "/"
+                        + reply.getPolicy().getStripe().getUnit() + "x"
+                        + reply.getPolicy().getStripe().getCount(),
+                "layout=" + layout(content.getLayout()),
+                "buffers=" + (reply.hasDirectoryLayout() ? layout(reply.getDirectoryLayout()) : "none"),
+                "claim=" + reply.getClaim().name().replace("CLAIM_", ""),
+                "cache=" + join(reply.getGrants().getCacheList(), id -> id),
+                "read=" + join(reply.getGrants().getReadList(), id -> id),
+                "changed=" + join(reply.getChangedList(), a -> a.getInode() + "*" + a.getLinks()),
+                "entries=" + join(reply.getNamesList(), name -> name.getName().toStringUtf8() + ">" + name.getInode()),
+                "replayed=" + reply.getReplayed(),
+                "lock="
+                        + (reply.hasLock()
+                                ? reply.getLock().getStart() + "-"
+                                        + reply.getLock().getLast()
+                                : "none"),
+                "pid=" + reply.getLock().getPid(),
+                "recoveries="
+                        + join(
+                                reply.getChores().getRecoveriesList(),
+                                r -> r.getInode() + "@" + r.getContent().getEra() + ":" + r.getSize()
+                                        + (r.getRecoverTail() ? "+" : "")),
                 "path=" + reply.getPath().toStringUtf8(),
                 "retired=" + join(reply.getRetired().getRetiredList(), id -> id),
                 "unknown=" + join(reply.getRetired().getUnknownList(), id -> id));
+    }
+
+    private static String layout(Layout layout) {
+        return layout.getObjectSize() + "/" + layout.getStripeUnit() + "x" + layout.getStripeCount();
     }
 
     private static String ranges(List<Range> ranges) {

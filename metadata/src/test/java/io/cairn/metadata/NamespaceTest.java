@@ -166,4 +166,65 @@ class NamespaceTest {
                 create /b/g mtime: 88000000000 => mtime=88 ctime=3
                 """);
     }
+
+    @Test
+    void aLookupAnswersForAnAbsentNameToo() {
+        Scenario.of("""
+                mkdir /d mode: 0700
+                create /d/f
+                lookup $/d f      => directory=$/d inode=$/d/f content=$/d/f
+                lookup $/d g      => directory=$/d inode=0
+                lookup 1 d/f      => EINVAL
+                lookup $/d/f g    => ENOTDIR
+                lookup 1 {n*256}  => ENAMETOOLONG
+                bob> lookup $/d f => EACCES
+                """);
+    }
+
+    @Test
+    void anyoneMakesPipesButOnlyAnAdministratorDevices() {
+        Scenario.of("""
+                set / mode: 0777
+                bob> mknod /p FIFO device: 7       => type=FIFO device=0 owner=1001:1001
+                bob> mknod /c CHARACTER_DEVICE     => EPERM
+                mknod /c BLOCK_DEVICE device: 2049 => type=BLOCK_DEVICE device=2049
+                mknod /p SOCKET                    => EEXIST
+                mknod /x DIRECTORY                 => EINVAL
+                read /p                            => EINVAL
+                link /p /q                         => links=2
+                """);
+    }
+
+    @Test
+    void anExchangeSwapsAnyTwoNames() {
+        Scenario.of("""
+                mkdir-p /a/sub
+                create /f
+                link /f /g
+                exchange /a/sub /g
+                stat /a/sub                  => inode=$/f links=2
+                stat /a                      => links=2
+                stat /g/..                   => inode=1 links=4
+                exchange /f /a/sub
+                exchange /a /a/sub           => EINVAL
+                exchange /a/sub /a           => EINVAL
+                exchange /f /none            => ENOENT
+                exchange /g /f/              => ENOTDIR
+                unlink /f
+                find_path { inode: $/a/sub } => path=/a/sub
+                """);
+    }
+
+    @Test
+    void aHolderIsToldWhatChangedUnlessTheAnswerIsReplayed() {
+        Scenario.shared("""
+                bob> #70 create /d/a     => version=1 replayed=false
+                bob> link /d/a /d/c      => changed=$/d*2,$/d/a*2 entries=c>$/d/a
+                bob> create /d/b
+                bob> mv /d/a /d/b        => changed=$/d*2,$/d/b*0,$/d/a*2 entries=b>0,a>0,b>$/d/a
+                bob> #70 create /d/a     => changed= entries= replayed=true
+                bob> set /d/b mode: 0600 => version=4
+                bob> plain create /d/e   => changed= entries=
+                """);
+    }
 }

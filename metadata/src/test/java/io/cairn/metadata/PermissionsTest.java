@@ -142,4 +142,40 @@ class PermissionsTest {
                 alice> accept_loss { inode: 1 }   => EPERM
                 """);
     }
+
+    @Test
+    void onlyAnAdministratorCreatesOnAnothersBehalf() {
+        Scenario.of("""
+                mkdir /plain mode: 0777
+                mkdir /team
+                set /team gid: 50 mode: 02777
+                on_behalf_of { uid: 7 gid: 8 } make_directory { location { path: '/plain/a' } } => owner=7:8
+                on_behalf_of { uid: 7 gid: 8 } make_directory { location { path: '/team/a' } } => owner=7:50 mode=2000
+                bob> on_behalf_of { uid: 7 } make_directory { location { path: '/plain/b' } } => owner=1001:1001
+                """);
+    }
+
+    @Test
+    void aNewFilesOwnerIsCheckedAsByChown() {
+        Scenario.of("""
+                set / mode: 0777
+                create /a mode: 04755 owner { uid: 7 gid: 8 } atime: 5000000000 ctime: 6000000000 => owner=7:8 mode=4755 atime=5 ctime=6
+                alice> create /b owner { uid: 1000 gid: 50 } => owner=1000:50
+                alice> create /c owner { uid: 0 gid: 50 }    => EPERM
+                bob> create /c owner { uid: 1001 gid: 50 }   => EPERM
+                """);
+    }
+
+    @Test
+    void whoeverMayWriteMaySetBothTimesToNow() {
+        Scenario.of("""
+                create /f mode: 0666
+                create /private
+                wait 3
+                bob> set /f atime_now: true mtime_now: true       => atime=3 mtime=3
+                bob> set /f mtime_now: true                       => EPERM
+                bob> set /private atime_now: true mtime_now: true => EACCES
+                set /private mtime_now: true                      => atime=0 mtime=3
+                """);
+    }
 }

@@ -1,9 +1,13 @@
 package io.cairn.metadata;
 
+import static io.cairn.protocol.wire.ErrorCode.WAITING;
+import static io.cairn.protocol.wire.Interest.INTEREST_CACHE;
+import static io.cairn.protocol.wire.Interest.INTEREST_READ;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.wire.Identity;
+import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.RequestId;
 import java.time.Duration;
@@ -26,7 +30,13 @@ import java.util.regex.Pattern;
  * {@code [1,3)} is a range, and {@code {a*256}} repeats a text.
  *
  * <p>After {@code hold} nothing commits until {@code commit}, {@code crash} or {@code crash-after-replicating}, which
- * expect the outcomes of the requests that were waiting.
+ * expect the outcomes of the requests that were waiting. {@code then} expects facts of the oldest of those. A request
+ * that gets {@code WAITING} is sent again, unless it starts with {@code once}.
+ *
+ * <p>After {@code lease}, a user keeps one with a {@link Poller} and names itself as the holder, unless the command
+ * starts with {@code plain}. {@code freeze} stops the polls, {@code heard} shows what they brought, and {@code opens}
+ * lists a file in them. {@code cache} and {@code share} before a command want those interests, and
+ * {@code release 7 OPEN} lowers one, alone or before another command.
  */
 final class Scenario {
     private static final Pattern LINE = Pattern.compile("(?:(\\w+)> +)?(?:#(\\d+)(?:/(\\d+))? +)?(.*?)(?: +=> +(.*))?");
@@ -36,6 +46,8 @@ final class Scenario {
     final TestShard shard = new TestShard(1);
     private final Map<Identity, Long> sessions = new HashMap<>();
     private final List<CompletableFuture<Answer>> waiting = new ArrayList<>();
+    private final Map<Identity, Poller> pollers = new HashMap<>();
+    private final Map<String, Long> inodes = new HashMap<>();
     private long nextSequence = 1;
     private long reserved;
     private boolean holding;
@@ -48,6 +60,18 @@ final class Scenario {
                             .getReply()
                             .getSession());
         }
+    }
+
+    /** With a file {@code /f} and a directory {@code /d} that all may write to, and leases for Alice and Bob. */
+    static Scenario shared(String transcript) {
+        return of("""
+                create /f mode: 0666
+                mkdir /d mode: 0777
+                node> get_chores {}
+                alice> lease
+                bob> lease
+                wait 1
+                """).run(transcript);
     }
 
     static Scenario of(String transcript) {
@@ -74,16 +98,84 @@ final class Scenario {
             assertThat(outcomes).as(line).isEqualTo(expected);
             return;
         }
-        RequestId.Builder id = RequestId.newBuilder()
-                .setClient(session(user))
-                .setSequence(parts.group(2) == null ? nextSequence++ : Long.parseLong(parts.group(2)))
-                .setConfirmedBelow(parts.group(3) == null ? 0 : Long.parseLong(parts.group(3)));
-        MetadataRequest.Builder request = Commands.parse(command);
-        CompletableFuture<Answer> answer = shard.send(user, (request.hasId() ? request : request.setId(id)).build());
+        List<String> facts = direct(user, command);
+        if (facts == null) {
+            RequestId.Builder id = RequestId.newBuilder()
+                    .setClient(session(user))
+                    .setSequence(parts.group(2) == null ? nextSequence++ : Long.parseLong(parts.group(2)))
+                    .setConfirmedBelow(parts.group(3) == null ? 0 : Long.parseLong(parts.group(3)));
+            MetadataRequest.Builder request = request(user, command);
+            CompletableFuture<Answer> answer =
+                    send(user, (request.hasId() ? request : request.setId(id)).build(), !command.startsWith("once "));
+            settleUnlessHolding();
+            facts = observe(answer);
+        }
+        assertThat(facts).as(line).contains(expected.split(" +"));
+    }
+
+    private MetadataRequest.Builder request(Identity user, String command) {
+        String[] words = (command + " ").split(" ", 2);
+        String rest = words[1].strip();
+        return switch (words[0]) {
+            case "once" -> request(user, rest);
+            case "plain" -> request(user, rest).clearHolder();
+            case "cache" -> request(user, rest).setWant(INTEREST_CACHE);
+            case "share" -> request(user, rest).setWant(INTEREST_READ);
+            case "release" -> {
+                String[] what = (rest + " ").split(" ", 3);
+                yield request(user, what[2].strip())
+                        .addReleases(pollers.get(user)
+                                .release(Long.parseLong(what[0]), Interest.valueOf("INTEREST_" + what[1])));
+            }
+            default -> {
+                MetadataRequest.Builder request = Commands.parse(command);
+                yield pollers.containsKey(user) && request.getHolder() == 0
+                        ? request.setHolder(session(user))
+                        : request;
+            }
+        };
+    }
+
+    private CompletableFuture<Answer> send(Identity user, MetadataRequest request, boolean persist) {
+        return shard.send(user, request).thenCompose(answer -> {
+            if (pollers.containsKey(user)) {
+                pollers.get(user).saw(answer.getReply());
+            }
+            return persist && answer.getFailure().getCode() == WAITING
+                    ? send(user, request, true)
+                    : CompletableFuture.completedFuture(answer);
+        });
+    }
+
+    /** Null if the command is a request. */
+    private List<String> direct(Identity user, String command) {
+        String[] words = command.split(" ", 2);
+        switch (words[0]) {
+            case "lease" ->
+                pollers.computeIfAbsent(user, _ -> new Poller(shard, user, session(user)))
+                        .resume();
+            case "freeze" -> pollers.get(user).freeze();
+            case "opens" -> pollers.get(user).open.add(Long.parseLong(words[1]));
+            case "wait" -> shard.pass(Duration.parse("PT" + words[1] + "S"));
+            case "stall" -> shard.stall(Duration.parse("PT" + words[1] + "S"));
+            case "heard" -> {
+                return pollers.get(user).takeFacts();
+            }
+            case "then" -> {
+                return waiting.getFirst().isDone() ? observe(waiting.removeFirst()) : List.of("waits");
+            }
+            default -> {
+                return null;
+            }
+        }
+        settleUnlessHolding();
+        return List.of("ok");
+    }
+
+    private void settleUnlessHolding() {
         if (!holding) {
             shard.settle();
         }
-        assertThat(observe(answer)).as(line).contains(expected.split(" +"));
     }
 
     private List<String> observe(CompletableFuture<Answer> answer) {
@@ -97,7 +189,7 @@ final class Scenario {
         return Facts.of(answer.resultNow());
     }
 
-    /** Null if the command is a request. */
+    /** Null for any other command. */
     private String control(String command) {
         String[] words = command.split(" ", 2);
         switch (words[0]) {
@@ -109,7 +201,7 @@ final class Scenario {
                 shard.group.deposeAfterReplicating();
                 shard.group.elect();
             }
-            case "wait" -> shard.pass(Duration.ofSeconds(Long.parseLong(words[1])));
+
             case "step-wall-clock" -> shard.wallSeconds += Long.parseLong(words[1]);
             default -> {
                 return null;
@@ -118,9 +210,9 @@ final class Scenario {
         holding &= words[0].equals("hold");
         shard.settle();
         List<String> outcomes = waiting.stream()
-                .map(answer -> Facts.of(answer.resultNow()).getFirst())
+                .map(answer -> answer.isDone() ? Facts.of(answer.resultNow()).getFirst() : "waits")
                 .toList();
-        waiting.clear();
+        waiting.removeIf(CompletableFuture::isDone);
         return outcomes.isEmpty() ? "ok" : String.join(" ", outcomes);
     }
 
@@ -131,11 +223,17 @@ final class Scenario {
         return replace(result, "\\$(/[\\w/]*)", m -> Long.toString(inodeAt(m.group(1))));
     }
 
+    /** It disturbs nobody, and remembers a path that has gone. */
     long inodeAt(String path) {
-        Answer answer = shard.call(
-                TestShard.ROOT, Commands.parse("lstat " + path).setStaleOk(true).build());
-        assertThat(answer.hasReply()).as(path).isTrue();
-        return answer.getReply().getAttributes().getInode();
+        Answer answer = shard.send(
+                        TestShard.ROOT,
+                        Commands.parse("lstat " + path).setStaleOk(true).build())
+                .resultNow();
+        if (answer.hasReply()) {
+            inodes.put(path, answer.getReply().getAttributes().getInode());
+        }
+        assertThat(inodes).containsKey(path);
+        return inodes.get(path);
     }
 
     private static String replace(String text, String regex, Function<MatchResult, String> replacement) {
