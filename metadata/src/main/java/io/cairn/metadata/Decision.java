@@ -11,6 +11,7 @@ import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.metadata.stored.SessionRecord;
+import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -100,6 +101,10 @@ final class Decision {
     /** Adds what is not kept for retries. */
     private Answer forHolder(MetadataReply.Builder reply) {
         scope.changes().describe(reply);
+        CreateFile create = request.getCreateFile();
+        if (create.getWantBuffer() || create.getIfExists() == CreateFile.IfExists.OPEN) {
+            scope.grantor().keepOpen(reply.getAttributes().getInode(), reply);
+        }
         if (request.getWant() == INTEREST_CACHE && !request.hasOpen()) {
             Map<Long, Inode> latest = new LinkedHashMap<>();
             guard().shown().forEach(inode -> latest.put(inode.number(), inode));

@@ -208,7 +208,7 @@ class FencingTest {
                 alice> create /d/log want_buffer: true recover_tail: true
                 alice> surrender $/d/log tainted: true
                 accept_loss { inode: $/d/log objects [0,1) }
-                unlink /d/log
+                alice> release $/d/log NONE unlink /d/log
                 node> get_chores {} => recoveries= purges=$/d/log[0,1)
                 """);
     }

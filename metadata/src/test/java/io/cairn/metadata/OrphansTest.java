@@ -70,4 +70,21 @@ class OrphansTest {
                 stat $/f: => ESTALE
                 """);
     }
+
+    @Test
+    void aCreateThatOpensItsFileKeepsItWithoutCacheOrClaim() {
+        Scenario.shared("""
+                alice> touch /d/g
+                alice> create /d/h want_buffer: true
+                alice> surrender $/d/h
+                stat $/d/g:            => links=1
+                unlink /d/g
+                unlink /d/h
+                stat $/d/g:            => links=0
+                stat $/d/h:            => links=0
+                alice> release $/d/h NONE
+                wait 1
+                stat $/d/h:            => ESTALE
+                """);
+    }
 }

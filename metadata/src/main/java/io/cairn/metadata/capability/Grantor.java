@@ -54,6 +54,14 @@ public final class Grantor {
         }
     }
 
+    /** For a create that opens its file, which must outlive its name even if it cannot be cached. */
+    public void keepOpen(long file, MetadataReply.Builder reply) {
+        Holder holder = all.leases.confirmed(session);
+        if (holder != null && all.interests.hasRoom(holder, file)) {
+            grant(holder, file, INTEREST_OPEN, reply);
+        }
+    }
+
     public void grantCache(Collection<Inode> inodes, MetadataReply.Builder reply) {
         Holder holder = all.leases.confirmed(session);
         for (Inode inode : inodes) {

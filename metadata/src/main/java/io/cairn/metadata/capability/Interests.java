@@ -65,9 +65,13 @@ final class Interests {
         return holder.interests.size() < MAX_PER_SESSION && count < MAX_IN_ALL;
     }
 
+    boolean hasRoom(Holder holder, long inode) {
+        return (holder.interests.size() < MAX_PER_SESSION / 4 * 5 && count < MAX_IN_ALL / 4 * 5)
+                || holder.interests.containsKey(inode);
+    }
+
     void requireRoom(Holder holder, long inode) throws Refusal {
-        boolean full = holder.interests.size() >= MAX_PER_SESSION / 4 * 5 || count >= MAX_IN_ALL / 4 * 5;
-        if (full && !holder.interests.containsKey(inode)) {
+        if (!hasRoom(holder, inode)) {
             throw Refusal.of(EBUSY, "too many files are open; close some");
         }
     }
