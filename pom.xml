@@ -25,6 +25,7 @@
     <module>metadata</module>
     <module>storage</module>
     <module>node</module>
+    <module>mount</module>
     <module>cli</module>
     <module>bench</module>
     <module>system-tests</module>
@@ -93,6 +94,11 @@
       <dependency>
         <groupId>io.cairn</groupId>
         <artifactId>cairn-node</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cairn</groupId>
+        <artifactId>cairn-mount</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -19,6 +19,10 @@
       <artifactId>cairn-node</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.cairn</groupId>
+      <artifactId>cairn-mount</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

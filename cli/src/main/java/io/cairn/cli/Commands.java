@@ -22,6 +22,8 @@ import io.cairn.cli.files.RmCommand;
 import io.cairn.cli.files.StatCommand;
 import io.cairn.cli.records.AppendCommand;
 import io.cairn.cli.records.TailCommand;
+import io.cairn.cli.mount.MountCommand;
+import io.cairn.cli.mount.UmountCommand;
 import java.util.List;
 
 /** Every command, under the heading that it has in the help. */
@@ -29,6 +31,7 @@ final class Commands {
     record Entry(String heading, String name, Class<? extends Subcommand> type) {}
 
     private static final String RUN = "Run a local cluster";
+    private static final String MOUNT = "Use it as a directory";
     private static final String COPY = "Copy in and out";
     private static final String FILES = "Work with files";
     private static final String INSPECT = "Look at a cluster";
@@ -37,6 +40,8 @@ final class Commands {
     static final List<Entry> ALL = List.of(
             new Entry(RUN, "up", UpCommand.class),
             new Entry(RUN, "down", DownCommand.class),
+            new Entry(MOUNT, "mount", MountCommand.class),
+            new Entry(MOUNT, "umount", UmountCommand.class),
             new Entry(COPY, "put", PutCommand.class),
             new Entry(COPY, "get", GetCommand.class),
             new Entry(COPY, "cat", CatCommand.class),

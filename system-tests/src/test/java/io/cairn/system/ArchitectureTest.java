@@ -1,5 +1,7 @@
 package io.cairn.system;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -28,7 +30,7 @@ class ArchitectureTest {
     @Test
     void modulesDependOneWayAndTheRolesNeverOnEachOther() {
         var modules = layeredArchitecture().consideringOnlyDependenciesInLayers();
-        for (String name : "protocol client consensus manager metadata storage node cli".split(" ", -1)) {
+        for (String name : "protocol client consensus manager metadata storage node mount cli".split(" ", -1)) {
             modules = modules.layer(name).definedBy("io.cairn." + name + "..");
         }
         modules.whereLayer("protocol")
@@ -45,8 +47,20 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("protocol", "consensus")
                 .whereLayer("node")
                 .mayOnlyBeAccessedByLayers("cli")
+                .whereLayer("mount")
+                .mayOnlyAccessLayers("protocol", "client")
                 .whereLayer("cli")
-                .mayOnlyAccessLayers("protocol", "client", "node")
+                .mayOnlyAccessLayers("protocol", "client", "node", "mount")
+                .check(CODE);
+    }
+
+    @Test
+    void theFuseProtocolKnowsNothingOfCairn() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.cairn.mount.fuse")
+                .should()
+                .dependOnClassesThat(resideInAPackage("io.cairn..").and(resideOutsideOfPackage("io.cairn.mount.fuse")))
                 .check(CODE);
     }
 

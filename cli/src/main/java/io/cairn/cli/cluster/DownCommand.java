@@ -4,15 +4,17 @@ import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Units;
 import io.cairn.cli.local.LocalCluster;
+import io.cairn.cli.mount.Mounts;
 import io.cairn.client.ClientOptions;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 
-@Command(description = "Stop the local cluster. Its data stays.", footer = "cairn down")
+@Command(description = "Unmount and stop the local cluster. Its data stays.", footer = "cairn down")
 public final class DownCommand extends Subcommand {
     @Override
     protected void run(Session session) throws IOException {
         LocalCluster cluster = new LocalCluster(ClientOptions.home());
+        Mounts.unmountLocal(cluster, session);
         int stopped = cluster.down();
         String outcome = stopped == 0
                 ? "No cluster is running in "

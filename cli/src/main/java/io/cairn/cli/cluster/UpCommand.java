@@ -6,9 +6,11 @@ import io.cairn.cli.console.Console;
 import io.cairn.cli.console.Units;
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.cli.local.LocalNode;
+import io.cairn.cli.mount.Mounts;
 import io.cairn.client.ClientOptions;
 import io.cairn.protocol.wire.ClusterStatus;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -31,6 +33,9 @@ public final class UpCommand extends Subcommand {
             description = "The first of the ports P to P+99 that it may use (default: as before, or 7400)")
     private @Nullable Integer port;
 
+    @Option(names = "--mount", paramLabel = "DIR", description = "Also mount it at this directory")
+    private @Nullable Path mount;
+
     @Override
     protected void run(Session session) throws IOException {
         LocalCluster cluster = new LocalCluster(ClientOptions.home());
@@ -49,6 +54,9 @@ public final class UpCommand extends Subcommand {
         status.getProblemsList().forEach(console::println);
         if (nodes != null && nodes < all.size()) {
             console.note("The cluster already had " + all.size() + " nodes, and 'cairn up' removes none.");
+        }
+        if (mount != null) {
+            Mounts.mountLocal(cluster, mount, session);
         }
         """
 

@@ -25,7 +25,8 @@ public final class GlobalOptions {
             paramLabel = "DURATION",
             scope = INHERIT,
             description = "How long to wait for the cluster (default: 60s)")
-    private @Nullable Duration timeout;
+    @Nullable
+    Duration timeout;
 
     @Option(names = "--help", usageHelp = true, scope = INHERIT, description = "Show this help")
     boolean help;

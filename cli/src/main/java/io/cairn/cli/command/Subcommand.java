@@ -1,6 +1,8 @@
 package io.cairn.cli.command;
 
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import picocli.CommandLine.ExitCode;
@@ -30,12 +32,21 @@ public abstract class Subcommand implements Callable<Integer> {
         }
     }
 
+    /** What {@code --timeout} says, for a command that has a default of its own. */
+    protected final Optional<Duration> givenTimeout() {
+        return Optional.ofNullable(global().timeout);
+    }
+
     @Override
     public final Integer call() throws IOException {
-        GlobalOptions global = (GlobalOptions) spec.root().userObject();
+        GlobalOptions global = global();
         try (Session session = new Session(global.console, parse(global::clientOptions))) {
             run(session);
             return session.hasFailed() ? ExitCode.SOFTWARE : ExitCode.OK;
         }
+    }
+
+    private GlobalOptions global() {
+        return (GlobalOptions) spec.root().userObject();
     }
 }

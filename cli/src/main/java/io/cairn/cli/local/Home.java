@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 /** The files of a local cluster. */
 record Home(Path directory) {
     private static final String LOCK = "cluster.lock";
+    private static final String MOUNT_LOGS = "mounts";
     private static final String CLUSTER_FILES = "cluster\\.(conf|key)|credential(\\.new)?|node[0-9]+";
     private static final int STICKY = 01000;
 
@@ -134,7 +135,7 @@ record Home(Path directory) {
     void makePrivate() throws IOException {
         boolean shared = ((int) Files.getAttribute(directory, "unix:mode") & STICKY) != 0;
         for (Path entry : entries()) {
-            if (isClusterFile(entry) || entry.endsWith(LOCK)) {
+            if (isClusterFile(entry) || entry.endsWith(LOCK) || entry.endsWith(MOUNT_LOGS)) {
                 makePrivate(entry);
             } else {
                 shared = true;

@@ -12,13 +12,13 @@ import java.util.Optional;
  *
  * @param birth the boot and the clock tick in which it started
  */
-record ProcessStat(long pid, String birth, boolean frozen) {
+public record ProcessStat(long pid, String birth, boolean frozen) {
     // Positions among the fields that follow the program's name; see proc_pid_stat(5).
     private static final int STATE = 0;
     private static final int THREADS = 17;
     private static final int START_TIME = 19;
 
-    static Optional<ProcessStat> of(long pid) throws IOException {
+    public static Optional<ProcessStat> of(long pid) throws IOException {
         String stat;
         try {
             stat = Files.readString(Path.of("/proc/" + pid + "/stat"), ISO_8859_1);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 
 /** What Linux knows of the running command. */
@@ -15,12 +16,15 @@ public final class ThisProcess {
 
     /** The last arguments, as {@link RawText}. In those that Java hands to main, bytes may have been replaced. */
     public static List<String> lastArguments(int count) throws IOException {
-        List<String> all =
-                List.of(Files.readString(SELF.resolve("cmdline"), ISO_8859_1).split("\0", -1));
-        int end = all.size() - 1;
-        return all.subList(end - count, end).stream()
-                .map(argument -> RawText.decode(argument.getBytes(ISO_8859_1)))
-                .toList();
+        List<String> all = commandLine();
+        return all.subList(all.size() - count, all.size());
+    }
+
+    /** The words that start this program again, up to its arguments. */
+    public static List<String> program() throws IOException {
+        List<String> all = commandLine();
+        String mainClass = System.getProperty("sun.java.command").split(" ", 2)[0];
+        return all.subList(0, all.indexOf(mainClass) + 1);
     }
 
     public static boolean isTerminal(int descriptor) {
@@ -39,5 +43,12 @@ public final class ThisProcess {
 
     public static int gid() throws IOException {
         return (int) Files.getAttribute(SELF, "unix:gid");
+    }
+
+    private static List<String> commandLine() throws IOException {
+        String[] words = Files.readString(SELF.resolve("cmdline"), ISO_8859_1).split("\0", -1);
+        return Arrays.stream(words, 0, words.length - 1)
+                .map(word -> RawText.decode(word.getBytes(ISO_8859_1)))
+                .toList();
     }
 }

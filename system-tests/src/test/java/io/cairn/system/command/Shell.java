@@ -11,17 +11,17 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 
 /** Runs scripts as a user would, with a {@code cairn} on the path that starts the command from the tests' classes. */
-final class Shell {
+public final class Shell {
     private final Path directory;
 
-    record Outcome(int status, String out, String err) {
-        void failedWith(int expected, String... phrases) {
+    public record Outcome(int status, String out, String err) {
+        public void failedWith(int expected, String... phrases) {
             assertThat(err).startsWith("cairn: ").contains(phrases).doesNotContain("Exception", "\tat ");
             assertThat(status).isEqualTo(expected);
         }
     }
 
-    Shell(Path directory) throws IOException {
+    public Shell(Path directory) throws IOException {
         this.directory = directory;
         Path command = Files.createDirectories(directory.resolve("bin")).resolve("cairn");
         Files.writeString(command, """
@@ -32,25 +32,25 @@ final class Shell {
         Files.setPosixFilePermissions(command, PosixFilePermissions.fromString("rwx------"));
     }
 
-    Path home() {
+    public Path home() {
         return directory.resolve("home");
     }
 
     /** Gives the output of a script that must succeed, and say nothing on standard error. */
-    String ok(String script) throws IOException, InterruptedException {
+    public String ok(String script) throws IOException, InterruptedException {
         Outcome outcome = run(script);
         assertThat(outcome.err()).as(script).isEmpty();
         assertThat(outcome.status()).as("%s\n%s", script, outcome.out()).isZero();
         return outcome.out();
     }
 
-    Outcome run(String script) throws IOException, InterruptedException {
+    public Outcome run(String script) throws IOException, InterruptedException {
         Process process = start(script);
         process.getOutputStream().close();
         return finish(process);
     }
 
-    Process start(String script) throws IOException {
+    public Process start(String script) throws IOException {
         ProcessBuilder builder = new ProcessBuilder("bash", "-eo", "pipefail", "-c", script)
                 .directory(directory.toFile())
                 .redirectError(errors().toFile());
@@ -64,7 +64,7 @@ final class Shell {
     }
 
     /** Reads to the end of the output, so it would never return if a node had kept the pipe. */
-    Outcome finish(Process process) throws IOException, InterruptedException {
+    public Outcome finish(Process process) throws IOException, InterruptedException {
         String out = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         return new Outcome(process.waitFor(), out, Files.readString(errors()));
     }

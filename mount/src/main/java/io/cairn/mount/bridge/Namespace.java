@@ -1,0 +1,117 @@
+package io.cairn.mount.bridge;
+
+import static io.cairn.mount.bridge.Types.user;
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import io.cairn.client.inode.Found;
+import io.cairn.client.inode.InodeTree;
+import io.cairn.client.inode.Seen;
+import io.cairn.mount.fuse.Call;
+import io.cairn.mount.fuse.Operation;
+import io.cairn.mount.fuse.Reply;
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.Location;
+import io.cairn.protocol.wire.Remove;
+import io.cairn.protocol.wire.Rename;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Finds, makes, moves and removes names. */
+final class Namespace {
+    private final InodeTree tree;
+    private final InodeCache inodes;
+    private final NameCache names;
+    private final Recent<Long> parents = new Recent<>();
+
+    Namespace(InodeTree tree, InodeCache inodes, NameCache names) {
+        this.tree = tree;
+        this.inodes = inodes;
+        this.names = names;
+    }
+
+    CompletableFuture<Reply> lookup(long directory, ByteString name) {
+        return tree.lookup(directory, name).thenApply(found -> entry(directory, found));
+    }
+
+    /** The entry of a name, if the kernel may cache it and that takes no request. */
+    Reply.@Nullable Entry cachedEntry(long directory, ByteString name) {
+        Found found = tree.cachedLookup(directory, name);
+        return found == null || found.inode() == null ? null : entry(directory, found);
+    }
+
+    /** Only for the number in a listing's "..". The kernel itself resolves that name. */
+    long parentOf(long directory) {
+        Long parent = parents.get(directory);
+        return parent == null ? directory : parent;
+    }
+
+    CompletableFuture<Reply> makeDirectory(Call call, Operation.MakeDirectory make) {
+        return made(call, tree.makeDirectory(user(call), call.node(), make.name(), make.mode()));
+    }
+
+    CompletableFuture<Reply> makeSymlink(Call call, Operation.MakeSymlink make) {
+        return made(call, tree.makeSymlink(user(call), call.node(), make.name(), make.target()));
+    }
+
+    CompletableFuture<Reply> makeNode(Call call, Operation.MakeNode make) {
+        Attributes.Type type = Types.fromKernel(make.type());
+        return made(call, tree.makeSpecial(user(call), call.node(), make.name(), type, make.mode(), make.device()));
+    }
+
+    CompletableFuture<Reply> link(Call call, Operation.Link link) {
+        return made(call, tree.link(user(call), link.existing(), call.node(), link.name()));
+    }
+
+    CompletableFuture<Reply> remove(Call call, Operation.Remove remove) {
+        Remove.Expect expect = remove.directory() ? Remove.Expect.DIRECTORY : Remove.Expect.FILE;
+        return Replies.done(tree.remove(user(call), call.node(), remove.name(), expect));
+    }
+
+    CompletableFuture<Reply> rename(Call call, Operation.Rename rename) {
+        long from = call.node();
+        long to = rename.newDirectory();
+        Rename change = Rename.newBuilder()
+                .setFrom(Location.newBuilder().setBase(from).setPath(rename.name()))
+                .setTo(Location.newBuilder().setBase(to).setPath(rename.newName()))
+                .setReplace(rename.replace())
+                .setExchange(rename.exchange())
+                .build();
+        return Replies.done(tree.rename(user(call), change).thenCompose(_ -> {
+            CompletableFuture<Void> forth = moved(from, to, rename.newName());
+            return rename.exchange() ? CompletableFuture.allOf(forth, moved(to, from, rename.name())) : forth;
+        }));
+    }
+
+    Reply.Entry newEntry(long directory, Found found) {
+        Seen seen = requireNonNull(found.inode());
+        noteParent(directory, seen);
+        return new Reply.Entry(inodes.uncacheable(seen), names.timeout(directory, found));
+    }
+
+    private CompletableFuture<Reply> made(Call call, CompletableFuture<Found> making) {
+        return making.thenApply(found -> newEntry(call.node(), found));
+    }
+
+    private CompletableFuture<Void> moved(long from, long to, ByteString name) {
+        Found found = tree.cachedLookup(to, name);
+        if (found != null && found.inode() != null) {
+            noteParent(to, found.inode());
+        }
+        return names.moved(from, to, found != null && found.cached());
+    }
+
+    private Reply.Entry entry(long directory, Found found) {
+        Seen seen = found.inode();
+        if (seen != null) {
+            noteParent(directory, seen);
+        }
+        return new Reply.Entry(seen == null ? null : inodes.cacheable(seen), names.timeout(directory, found));
+    }
+
+    private void noteParent(long directory, Seen child) {
+        if (child.attributes().getType() == Attributes.Type.DIRECTORY) {
+            parents.put(child.attributes().getInode(), directory);
+        }
+    }
+}
