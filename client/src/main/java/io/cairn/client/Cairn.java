@@ -234,8 +234,7 @@ public final class Cairn implements AutoCloseable {
 
     /** Sets the parts that are given, for new files at and below a directory. Gives the policy now in force. */
     public DirectoryPolicy setPolicy(CairnPath directory, DirectoryPolicy policy) throws IOException {
-        SetPolicy.Builder set =
-                SetPolicy.newBuilder().setLocation(directory.location()).setPolicy(policy.toWire());
+        SetPolicy.Builder set = policy.toRequest().setLocation(directory.location());
         MetadataRequest.Builder request = MetadataRequest.newBuilder().setSetPolicy(set);
         return new DirectoryPolicy(new Action("set the policy of", directory)
                 .await(cluster.metadata().change(request))

@@ -1,16 +1,21 @@
 package io.cairn.client;
 
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.Limits;
 import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.wire.Policy;
+import io.cairn.protocol.wire.SetPolicy;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How new files below a directory are stored, such as {@code DirectoryPolicy.NONE.withStripe(1 << 20, 8)}. Immutable.
+ * How files below a directory are stored, kept and limited, such as {@code DirectoryPolicy.NONE.withStripe(1 << 20, 8)}. Immutable.
  *
- * <p>Setting a policy changes only the parts that it has. One that Cairn gives has them all.
+ * <p>Setting a policy changes only the parts that it has. One that Cairn gives has all that are in force.
  */
 public final class DirectoryPolicy {
     public static final DirectoryPolicy NONE = new DirectoryPolicy(Policy.getDefaultInstance());
@@ -19,9 +24,15 @@ public final class DirectoryPolicy {
     public record Stripe(int unit, int count) {}
 
     private final Policy policy;
+    private final boolean inheritsTrash;
 
     DirectoryPolicy(Policy policy) {
+        this(policy, false);
+    }
+
+    private DirectoryPolicy(Policy policy, boolean inheritsTrash) {
         this.policy = policy;
+        this.inheritsTrash = inheritsTrash;
     }
 
     /**
@@ -35,7 +46,7 @@ public final class DirectoryPolicy {
         } catch (CairnException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
-        return new DirectoryPolicy(policy.toBuilder().setObjectSize((int) bytes).build());
+        return with(policy.toBuilder().setObjectSize((int) bytes));
     }
 
     /**
@@ -50,14 +61,75 @@ public final class DirectoryPolicy {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
         Stripe stripe = stripeOf((int) unit, count);
-        return new DirectoryPolicy(policy.toBuilder()
-                .setStripe(Policy.Stripe.newBuilder().setUnit(stripe.unit()).setCount(stripe.count()))
-                .build());
+        return with(policy.toBuilder()
+                .setStripe(Policy.Stripe.newBuilder().setUnit(stripe.unit()).setCount(stripe.count())));
     }
 
     /** Turns striping off, also below a directory that has it on. */
     public DirectoryPolicy withoutStriping() {
         return withStripe(0, 1);
+    }
+
+    /** How many copies of each object are kept. */
+    public DirectoryPolicy withReplicas(int count) {
+        return with(policy.toBuilder().setReplicas((int) positive(count, "A replica count")));
+    }
+
+    /**
+     * How long what is deleted stays in the trash, rounded up to seconds. Zero deletes at once.
+     *
+     * @throws IllegalArgumentException if it is negative, or over 3,650 days
+     */
+    public DirectoryPolicy withTrash(Duration time) {
+        if (time.isNegative() || time.compareTo(Limits.TRASH_TIME) > 0) {
+            throw new IllegalArgumentException(
+                    "The trash keeps things for 0 to " + Limits.TRASH_TIME.toDays() + " days.");
+        }
+        long seconds = time.plusSeconds(1).minusNanos(1).toSeconds();
+        return new DirectoryPolicy(policy.toBuilder().setTrashSeconds(seconds).build());
+    }
+
+    /** Drops the directory's own trash time, so that it follows its parent's. */
+    public DirectoryPolicy withInheritedTrash() {
+        return new DirectoryPolicy(policy.toBuilder().clearTrashSeconds().build(), true);
+    }
+
+    /** The most bytes that the whole tree may hold, its trash included. Only administrators set quotas. */
+    public DirectoryPolicy withQuota(long bytes) {
+        return with(policy.toBuilder().setQuotaBytes(positive(bytes, "A quota")));
+    }
+
+    /** Removes the directory's own quota of bytes. Those of the directories above it still bind. */
+    public DirectoryPolicy withoutQuota() {
+        return with(policy.toBuilder().setQuotaBytes(0));
+    }
+
+    /** The most files and directories that the whole tree may hold, its trash included. */
+    public DirectoryPolicy withMaxFiles(long count) {
+        return with(policy.toBuilder().setMaxFiles(positive(count, "A limit on files")));
+    }
+
+    /** Removes the directory's own limit on files. Those of the directories above it still bind. */
+    public DirectoryPolicy withoutMaxFiles() {
+        return with(policy.toBuilder().setMaxFiles(0));
+    }
+
+    public OptionalInt replicas() {
+        return policy.hasReplicas() ? OptionalInt.of(policy.getReplicas()) : OptionalInt.empty();
+    }
+
+    public Optional<Duration> trash() {
+        return policy.hasTrashSeconds() ? Optional.of(Duration.ofSeconds(policy.getTrashSeconds())) : Optional.empty();
+    }
+
+    /** The nearest quota of bytes, if there is one. */
+    public OptionalLong quota() {
+        return limit(policy.getQuotaBytes());
+    }
+
+    /** The nearest limit on files, if there is one. */
+    public OptionalLong maxFiles() {
+        return limit(policy.getMaxFiles());
     }
 
     public OptionalInt objectSize() {
@@ -75,21 +147,43 @@ public final class DirectoryPolicy {
     public boolean equals(@Nullable Object other) {
         return other instanceof DirectoryPolicy that
                 && objectSize().equals(that.objectSize())
-                && stripe().equals(that.stripe());
+                && stripe().equals(that.stripe())
+                && withoutLayout().equals(that.withoutLayout())
+                && inheritsTrash == that.inheritsTrash;
     }
 
     @Override
     public int hashCode() {
-        return 31 * objectSize().hashCode() + stripe().hashCode();
+        return Objects.hash(objectSize(), stripe(), withoutLayout(), inheritsTrash);
     }
 
     @Override
     public String toString() {
-        return "DirectoryPolicy[objectSize=" + objectSize() + ", stripe=" + stripe() + "]";
+        return "DirectoryPolicy[objectSize=" + objectSize() + ", stripe=" + stripe() + ", replicas=" + replicas()
+                + ", trash=" + trash() + ", quota=" + quota() + ", maxFiles=" + maxFiles() + "]";
     }
 
-    Policy toWire() {
-        return policy;
+    SetPolicy.Builder toRequest() {
+        return SetPolicy.newBuilder().setPolicy(policy).setInheritTrash(inheritsTrash);
+    }
+
+    private DirectoryPolicy with(Policy.Builder changed) {
+        return new DirectoryPolicy(changed.build(), inheritsTrash);
+    }
+
+    private Policy withoutLayout() {
+        return policy.toBuilder().clearObjectSize().clearStripe().build();
+    }
+
+    private static long positive(long value, String what) {
+        if (value < 1) {
+            throw new IllegalArgumentException(what + " must be at least 1.");
+        }
+        return value;
+    }
+
+    private static OptionalLong limit(long value) {
+        return value == 0 ? OptionalLong.empty() : OptionalLong.of(value);
     }
 
     private static Stripe stripeOf(int unit, int count) {

@@ -1,12 +1,15 @@
 package io.cairn.metadata;
 
+import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
+import static io.cairn.protocol.wire.ErrorCode.EPERM;
 
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
 import io.cairn.metadata.stored.EntryRecord;
 import io.cairn.protocol.Defaults;
+import io.cairn.protocol.Limits;
 import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.wire.GetPolicy;
 import io.cairn.protocol.wire.Layout;
@@ -19,6 +22,9 @@ final class Policies {
     private static final Policy DEFAULT = Policy.newBuilder()
             .setObjectSize(Defaults.OBJECT_SIZE)
             .setStripe(Policy.Stripe.newBuilder().setCount(1))
+            .setTrashSeconds(0)
+            .setQuotaBytes(0)
+            .setMaxFiles(0)
             .build();
 
     private final Tree tree;
@@ -43,10 +49,9 @@ final class Policies {
 
     Policy get(GetPolicy request) throws Refusal {
         Inode inode = paths.find(request.getLocation(), true);
-        return shownBy(
-                inode.isDirectory()
-                        ? layoutIn(inode)
-                        : inode.requireFile().content().getLayout());
+        return inode.isDirectory()
+                ? shown(inherited(inode), layoutIn(inode))
+                : shown(inherited(inode), inode.requireFile().content().getLayout());
     }
 
     Policy set(Caller caller, TreeEditor editor, SetPolicy request) throws Refusal {
@@ -55,20 +60,47 @@ final class Policies {
             throw Refusal.of(ENOTDIR, "a policy is set on a directory, for the files that are made in it");
         }
         caller.requireOwner(directory);
+        checkLimits(caller, request.getPolicy());
         EntryRecord.Builder changed = directory.stored().toBuilder();
-        changed.setPolicy(overlay(request.getPolicy(), changed.getPolicy()));
+        changed.setPolicy(changed(changed.getPolicy(), request));
         changed.getAttributesBuilder().setCtime(editor.now());
         Inode draft = directory.with(changed);
         Layout layout = layoutOf(inherited(draft));
         Contents.checkLayout(layout);
         editor.save(draft);
-        return shownBy(layout);
+        return shown(inherited(draft), layout);
+    }
+
+    private static void checkLimits(Caller caller, Policy policy) throws Refusal {
+        if ((policy.hasQuotaBytes() || policy.hasMaxFiles()) && !caller.isRoot()) {
+            throw Refusal.of(EPERM, "only an administrator may set or remove a quota");
+        }
+        if (policy.getQuotaBytes() < 0 || policy.getMaxFiles() < 0) {
+            throw Refusal.of(EINVAL, "a quota cannot be negative");
+        }
+        if (Long.compareUnsigned(policy.getTrashSeconds(), Limits.TRASH_TIME.toSeconds()) > 0) {
+            throw Refusal.of(EINVAL, "the trash keeps things for at most " + Limits.TRASH_TIME.toDays() + " days");
+        }
+    }
+
+    private static Policy changed(Policy own, SetPolicy request) {
+        Policy.Builder policy = overlay(request.getPolicy(), own).toBuilder();
+        if (request.getInheritTrash()) {
+            policy.clearTrashSeconds();
+        }
+        if (policy.getQuotaBytes() == 0) {
+            policy.clearQuotaBytes();
+        }
+        if (policy.getMaxFiles() == 0) {
+            policy.clearMaxFiles();
+        }
+        return policy.build();
     }
 
     private Policy inherited(Inode directory) throws Refusal {
         Inode current = directory;
         Policy policy = current.stored().getPolicy();
-        while (current.number() != Defaults.ROOT_INODE) {
+        while (current.place().directory() > 0) {
             current = tree.parentOf(current);
             if (current.stored().hasPolicy()) {
                 policy = overlay(policy, current.stored().getPolicy());
@@ -78,10 +110,7 @@ final class Policies {
     }
 
     private static Policy overlay(Policy near, Policy far) {
-        Policy.Builder policy = far.toBuilder();
-        if (near.hasObjectSize()) {
-            policy.setObjectSize(near.getObjectSize());
-        }
+        Policy.Builder policy = far.toBuilder().mergeFrom(near);
         if (near.hasStripe()) {
             policy.setStripe(near.getStripe());
         }
@@ -97,8 +126,8 @@ final class Policies {
         return layout.build();
     }
 
-    private static Policy shownBy(Layout layout) {
-        return Policy.newBuilder()
+    private static Policy shown(Policy inherited, Layout layout) {
+        return inherited.toBuilder()
                 .setObjectSize(layout.getObjectSize())
                 .setStripe(
                         Policy.Stripe.newBuilder().setUnit(Layouts.unit(layout)).setCount(Layouts.count(layout)))

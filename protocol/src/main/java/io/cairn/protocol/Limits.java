@@ -1,5 +1,7 @@
 package io.cairn.protocol;
 
+import java.time.Duration;
+
 /** Sizes that clients and nodes agree on. */
 public final class Limits {
     public static final int NAME_BYTES = 255;
@@ -9,6 +11,9 @@ public final class Limits {
     public static final long FILE_BYTES = 1L << 50;
     /** For one read or write of an object. */
     public static final int TRANSFER_BYTES = 16 << 20;
+
+    /** The longest that a policy can keep deleted files. */
+    public static final Duration TRASH_TIME = Duration.ofDays(3650);
 
     private Limits() {}
 }
