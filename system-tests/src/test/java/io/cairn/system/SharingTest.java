@@ -247,6 +247,16 @@ class SharingTest {
     }
 
     @Test
+    void aClientThatIdlesAfterItsFirstCallStillHearsRecalls() throws IOException {
+        CairnPath path = CairnPath.of("/idle");
+        try (CairnFile idle = cluster.connect().open(path, Access.CREATE)) {
+            assertThat(b.stat(path).size()).isZero();
+            idle.write(ByteBuffer.wrap(new byte[] {1}), 0);
+        }
+        assertThat(contentOf(path)).containsExactly(1);
+    }
+
+    @Test
     void anAppendingStreamContinuesAtTheEnd() throws IOException {
         CairnPath path = CairnPath.of("/continued");
         a.async().writeFile(path, new byte[] {1, 2}, CreateOptions.DEFAULT).join();

@@ -89,10 +89,7 @@ public final class Holder {
         if (leasedTo != null && leasedTo.isEnded()) {
             endSession(leasedTo);
         }
-        if (!ticking) {
-            ticking = true;
-            Futures.after(backend.delay(TICK), this::tick);
-        }
+        startTicking();
         return lease.whenValid();
     }
 
@@ -203,6 +200,11 @@ public final class Holder {
         learn(reply.getAttributes(), reply.hasContent() ? reply.getContent() : null);
         reply.getPage().getEntriesList().forEach(entry -> learn(entry.getAttributes(), null));
         interests.evict();
+        if (leasedTo != null) {
+            // The poll rests if nothing was held while this reply was on its way.
+            startTicking();
+            lease.keep();
+        }
     }
 
     private void learn(Attributes attributes, @Nullable Content content) {
@@ -243,12 +245,19 @@ public final class Holder {
         }
     }
 
+    private void startTicking() {
+        if (!ticking) {
+            ticking = true;
+            Futures.after(backend.delay(TICK), this::tick);
+        }
+    }
+
     private void tick() {
         claimants.forEach(Claimant::tick);
         sendReleases();
-        ticking = holdsAnything();
-        if (ticking) {
-            Futures.after(backend.delay(TICK), this::tick);
+        ticking = false;
+        if (holdsAnything()) {
+            startTicking();
         }
     }
 
