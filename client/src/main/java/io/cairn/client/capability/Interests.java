@@ -55,7 +55,13 @@ final class Interests {
     }
 
     void accept(Grants grants, boolean mayCache) {
-        if (grants.getLease() != lease || grants.getSerial() <= released) {
+        if (grants.getLease() != lease) {
+            return;
+        }
+        if (grants.getSerial() <= released) {
+            // The shard may still count them, so they are noted, and released in their time.
+            grants.getReadList().forEach(this::obtain);
+            grants.getCacheList().forEach(this::obtain);
             return;
         }
         seen = Math.max(seen, grants.getSerial());

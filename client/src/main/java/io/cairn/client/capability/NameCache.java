@@ -49,16 +49,16 @@ final class NameCache {
     }
 
     private void applyOwnChanges(MetadataReply reply) {
-        for (Attributes changed : reply.getChangedList()) {
-            HeldInode directory = interests.find(changed.getInode());
-            if (directory != null && directory.knowsNewerThan(changed)) {
-                directory.names = null;
-            }
-        }
         for (NameChange change : reply.getNamesList()) {
             Names names = namesOf(interests.find(change.getDirectory()));
             if (names != null) {
                 put(names, change.getName(), change.getInode());
+            }
+        }
+        for (Attributes changed : reply.getChangedList()) {
+            HeldInode directory = interests.find(changed.getInode());
+            if (directory != null && directory.knowsNewerThan(changed)) {
+                directory.names = null;
             }
         }
     }

@@ -81,7 +81,7 @@ final class OpenFile implements HeldInode.Pin {
         return writer.claim.birth() == null ? Futures.done() : writer.commit().thenRun(this::keepOpen);
     }
 
-    /** A new file has no interest yet if CACHE could not be granted with its first commit. */
+    /** A file has no interest yet if its first commit brought none, or its opening crossed a release. */
     void keepOpen() {
         if (!held.has(Interest.INTEREST_OPEN) && writer.claim.birth() == null && !handles.isEmpty()) {
             Futures.background(reader.ask(false));

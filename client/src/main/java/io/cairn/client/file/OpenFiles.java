@@ -50,13 +50,14 @@ public final class OpenFiles implements Claimant {
 
     /** Opens a file on which the shard has just granted an interest, or on which one is held. */
     public FileHandle open(long inode, boolean write, boolean lazy) {
-        OpenFile file = files.computeIfAbsent(inode, number -> new OpenFile(holder, number, want(), dirtyBytes));
-        return new FileHandle(file, write, lazy, readAheadBytes, () -> retireIfUnused(file));
+        FileHandle handle = newHandle(inode, write, lazy);
+        handle.file.keepOpen();
+        return handle;
     }
 
     /** Opens a file that a create has just made or found, with the claim that came with it. */
     public FileHandle openCreated(MetadataReply created, boolean lazy) {
-        FileHandle handle = open(created.getAttributes().getInode(), true, lazy);
+        FileHandle handle = newHandle(created.getAttributes().getInode(), true, lazy);
         OpenFile file = handle.file;
         file.held.learn(created.getAttributes(), created.getContent());
         Session session = holder.session();
@@ -69,7 +70,7 @@ public final class OpenFiles implements Claimant {
 
     /** Opens a file that the shard has yet to hear of, with a content id that the session has reserved. */
     public FileHandle openUnborn(Session session, long content, Layout layout, Birth birth, boolean lazy) {
-        FileHandle handle = open(content, true, lazy);
+        FileHandle handle = newHandle(content, true, lazy);
         handle.file.writer.claim.conceive(session, birth, layout);
         return handle;
     }
@@ -123,7 +124,7 @@ public final class OpenFiles implements Claimant {
     }
 
     public CompletableFuture<Void> truncate(long inode, long size) {
-        FileHandle handle = open(inode, false, false);
+        FileHandle handle = newHandle(inode, false, false);
         return handle.file.writer.truncate(size).whenComplete((done, thrown) -> Futures.background(handle.close()));
     }
 
@@ -158,6 +159,11 @@ public final class OpenFiles implements Claimant {
             file.tick();
             retireIfUnused(file);
         }
+    }
+
+    private FileHandle newHandle(long inode, boolean write, boolean lazy) {
+        OpenFile file = files.computeIfAbsent(inode, number -> new OpenFile(holder, number, want(), dirtyBytes));
+        return new FileHandle(file, write, lazy, readAheadBytes, () -> retireIfUnused(file));
     }
 
     private void retireIfUnused(OpenFile file) {
