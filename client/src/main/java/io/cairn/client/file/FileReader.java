@@ -58,7 +58,7 @@ final class FileReader {
     /** Whether nobody else can have changed the file. */
     boolean isTrusted() {
         if (writer.claim.claim() == Claim.CLAIM_BUFFER) {
-            return holder.hasLease() || writer.claim.isHidden();
+            return writer.yielded().isDone() && (holder.hasLease() || writer.claim.isHidden());
         }
         return holder.trusts(held) && held.content() != null && !writer.claim.isTainted();
     }
@@ -104,28 +104,48 @@ final class FileReader {
 
     /** A view that is at least as new as this call. */
     CompletableFuture<View> currentView() {
+        if (isInDoubt()) {
+            return doubtEnded().thenCompose(ended -> currentView());
+        }
+        // It takes no turn, since the job in turn may be waiting for the very read that calls this.
         View view = view();
         return view != null && isTrusted()
                 ? CompletableFuture.completedFuture(view)
-                : ask(false).thenApply(this::viewOf);
+                : send(opening(false), false).thenApply(this::viewOf);
     }
 
     /** Asks the shard, which recalls what others have buffered. No access is asked for: the open checked that. */
     CompletableFuture<MetadataReply> ask(boolean insist) {
         askedAt = holder.backend().nanoTime();
-        Open.Builder open = Open.newBuilder().setLocation(Location.newBuilder().setBase(held.number));
-        return ask(MetadataRequest.newBuilder().setOpen(open.setInsist(insist)), insist);
+        return ask(opening(insist), insist);
     }
 
     CompletableFuture<MetadataReply> ask(MetadataRequest.Builder request, boolean insist) {
+        return writer.confess().thenCompose(told -> send(request, insist));
+    }
+
+    private MetadataRequest.Builder opening(boolean insist) {
+        Open.Builder open = Open.newBuilder().setLocation(Location.newBuilder().setBase(held.number));
+        return MetadataRequest.newBuilder().setOpen(open.setInsist(insist));
+    }
+
+    private CompletableFuture<MetadataReply> send(MetadataRequest.Builder request, boolean insist) {
         if (want != Interest.INTEREST_NONE) {
-            return writer.confess()
-                    .thenCompose(told -> holder.ask(request.setWant(insist ? Interest.INTEREST_CACHE : want)));
+            return holder.ask(request.setWant(insist ? Interest.INTEREST_CACHE : want));
         }
         return holder.backend().read(request).thenApply(reply -> {
             held.learn(reply.getAttributes(), reply.hasContent() ? reply.getContent() : null);
             return reply;
         });
+    }
+
+    /** Whether BUFFER may have gone. Asking about the file would not tell, and the shard may not even know it yet. */
+    private boolean isInDoubt() {
+        return writer.claim.claim() == Claim.CLAIM_BUFFER && !isTrusted();
+    }
+
+    private CompletableFuture<Void> doubtEnded() {
+        return writer.yielded().isDone() ? holder.leased() : writer.yielded();
     }
 
     private CompletableFuture<ByteBuf> start(Read read) {
@@ -138,6 +158,9 @@ final class FileReader {
     private CompletableFuture<ByteBuf> attempt(Read read, @Nullable MetadataReply fresh) {
         if (writer.isBuffering(read.position(), read.position() + read.length())) {
             return writer.drain().thenCompose(drained -> attempt(read, fresh));
+        }
+        if (isInDoubt()) {
+            return doubtEnded().thenCompose(ended -> attempt(read, null));
         }
         boolean trusted = isTrusted();
         View view = fresh == null ? view() : viewOf(fresh);

@@ -12,6 +12,7 @@ import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.Acquire;
 import io.cairn.protocol.wire.Claim;
 import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.Layout;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
@@ -35,6 +36,7 @@ final class FileWriter {
 
     final FileClaim claim;
     private final Holder holder;
+    private final HeldInode held;
     private final ReadGate gate;
     private final Budget budget;
     private final Turns turns = new Turns();
@@ -50,8 +52,11 @@ final class FileWriter {
     private long writtenAt;
     private long settledAt;
 
+    private CompletableFuture<Void> yielded = Futures.done();
+
     FileWriter(Holder holder, HeldInode held, ReadGate gate, Budget budget) {
         this.holder = holder;
+        this.held = held;
         this.gate = gate;
         this.budget = budget;
         claim = new FileClaim(holder, held);
@@ -83,6 +88,11 @@ final class FileWriter {
     /** Whether this client's own readers must be shown what is not committed. */
     boolean isAhead() {
         return claim.claim() == CLAIM_BUFFER || (owed && claim.claim() != CLAIM_NONE);
+    }
+
+    /** Incomplete while the claim is being lowered, and no CACHE would tell of others who write before the reply. */
+    CompletableFuture<Void> yielded() {
+        return held.has(Interest.INTEREST_CACHE) ? Futures.done() : yielded;
     }
 
     boolean isBuffering(long from, long to) {
@@ -248,7 +258,8 @@ final class FileWriter {
             }
             return keep == null ? Futures.done() : claim.surrender(keep);
         };
-        return orLose(buffer.drain().thenCompose(drained -> keep == null ? record.get() : gate.closedFor(record)))
+        return orLose(buffer.drain())
+                .thenCompose(drained -> keep == null ? orLose(record.get()) : gate.closedFor(() -> yieldBy(record)))
                 .thenRun(() -> {
                     allSynced();
                     settledAt = holder.backend().nanoTime();
@@ -275,6 +286,15 @@ final class FileWriter {
                             .thenCompose(drained -> claim.isRecoverable() ? Futures.done() : claim.commit(null, true)))
                     .thenRun(this::allSynced);
         });
+    }
+
+    private CompletableFuture<Void> yieldBy(Supplier<CompletableFuture<Void>> request) {
+        if (!held.has(Interest.INTEREST_CACHE)) {
+            held.dropData();
+        }
+        CompletableFuture<Void> lowered = orLose(request.get());
+        yielded = Futures.ended(lowered);
+        return yielded.thenCompose(ended -> lowered);
     }
 
     private CompletableFuture<Void> addPieces(long position, ByteBuf data) {

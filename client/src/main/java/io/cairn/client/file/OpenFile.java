@@ -62,6 +62,9 @@ final class OpenFile implements HeldInode.Pin {
     }
 
     CompletableFuture<Attributes> attributes() {
+        if (!writer.yielded().isDone()) {
+            return writer.yielded().thenCompose(ended -> attributes());
+        }
         Attributes known = knownAttributes();
         if (known != null) {
             return CompletableFuture.completedFuture(known);
