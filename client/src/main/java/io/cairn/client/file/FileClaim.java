@@ -235,6 +235,9 @@ final class FileClaim implements WriteBuffer.Sink {
         }
         return change(MetadataRequest.newBuilder().setCommitWrites(commit).setWant(Interest.INTEREST_CACHE))
                 .thenAccept(reply -> {
+                    if (!newlyWritten.isEmpty()) {
+                        held.dropData(); // Until now, these objects may have been read as holes.
+                    }
                     lowerTo(reply.getClaim());
                     adoptState(reply);
                     tailEnd = promises ? Pieces.endOf(content.getLayout(), size) : 0;

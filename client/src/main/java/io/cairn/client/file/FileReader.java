@@ -209,7 +209,7 @@ final class FileReader {
 
     private CompletableFuture<ByteBuf> fetch(Read read, View view, int length, boolean mayCache) {
         return mayCache && !writer.isBuffering(0, Long.MAX_VALUE)
-                ? read.ahead().read(view, held.stamp(), read.position(), length)
+                ? read.ahead().read(view, held, read.position(), length)
                 : pieces.read(view, read.position(), length);
     }
 

@@ -30,9 +30,9 @@ final class PieceReader {
         this.currentView = currentView;
     }
 
-    /** Whether one request can read the range, which makes the read atomic. */
+    /** Whether the range lies within one piece, so that no write can show in only a part of it. */
     static boolean isOneRequest(Layout layout, long position, int length) {
-        return length <= Pieces.MAX_BYTES && Extent.at(layout, position, length).length() == length;
+        return position + length <= Pieces.endOf(layout, position);
     }
 
     /**

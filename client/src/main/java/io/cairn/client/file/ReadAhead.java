@@ -1,5 +1,6 @@
 package io.cairn.client.file;
 
+import io.cairn.client.capability.HeldInode;
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.layout.Extent;
 import io.netty.buffer.ByteBuf;
@@ -37,7 +38,8 @@ final class ReadAhead {
     }
 
     /** As {@link PieceReader#read}. What was fetched under another stamp is dropped. */
-    CompletableFuture<ByteBuf> read(View view, long currentStamp, long position, int length) {
+    CompletableFuture<ByteBuf> read(View view, HeldInode file, long position, int length) {
+        long currentStamp = file.stamp();
         boolean fetched = !pieces.isEmpty() && pieces.getFirst().start <= position && position < pieces.getLast().end;
         boolean inOrder = fetched || position == expected;
         if (!fetched || currentStamp != stamp) {
@@ -59,9 +61,12 @@ final class ReadAhead {
             pieces.removeFirst().release();
         }
         return Futures.all(needed.stream().map(piece -> piece.data).toList())
-                .thenApply(all -> Pieces.join(needed.stream()
-                        .map(piece -> piece.slice(position, position + length))
-                        .toList()))
+                // A write may have landed between two of the pieces.
+                .thenCompose(all -> needed.size() > 1 && file.stamp() != currentStamp
+                        ? reader.read(view, position, length)
+                        : CompletableFuture.completedFuture(Pieces.join(needed.stream()
+                                .map(piece -> piece.slice(position, position + length))
+                                .toList())))
                 .whenComplete((data, thrown) -> {
                     needed.forEach(Piece::release);
                     if (thrown != null) {
