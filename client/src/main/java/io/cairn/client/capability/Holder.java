@@ -93,9 +93,14 @@ public final class Holder {
         return lease.whenValid();
     }
 
+    /** The session in force, once the lease holds. */
+    public CompletableFuture<Session> leasedSession() {
+        return leased().thenCompose(valid -> backend.session());
+    }
+
     /** Sends a read under the lease. */
     public CompletableFuture<MetadataReply> ask(MetadataRequest.Builder request) {
-        return leased().thenCompose(valid -> backend.session())
+        return leasedSession()
                 .thenCompose(session -> ask(session, request)
                         .exceptionallyCompose(
                                 thrown -> session.isEnded() ? ask(request) : CompletableFuture.failedFuture(thrown)));
@@ -107,7 +112,7 @@ public final class Holder {
 
     /** Sends a change under the lease, in whichever session is in force. */
     public CompletableFuture<MetadataReply> change(MetadataRequest.Builder request) {
-        return leased().thenCompose(valid -> backend.session())
+        return leasedSession()
                 .thenCompose(session -> Forgotten.renewing(change(session, request), () -> change(request)));
     }
 

@@ -145,7 +145,7 @@ final class FileClaim implements WriteBuffer.Sink {
     }
 
     CompletableFuture<Void> acquire(Acquire.Builder acquire) {
-        return holder.leased().thenCompose(valid -> holder.backend().session()).thenCompose(owner -> {
+        return holder.leasedSession().thenCompose(owner -> {
             session = owner;
             return change(MetadataRequest.newBuilder().setAcquire(acquire.setInode(held.number)))
                     .whenComplete((reply, thrown) -> tainted |=
@@ -252,12 +252,12 @@ final class FileClaim implements WriteBuffer.Sink {
     }
 
     /** For a file in which everything is committed, and on which this client has BUFFER or no claim. */
-    CompletableFuture<Void> truncate(long newSize) {
+    CompletableFuture<Void> truncate(Session owner, long newSize) {
         BeginTruncate.Builder begin = BeginTruncate.newBuilder()
                 .setLocation(Location.newBuilder().setBase(held.number))
                 .setSize(newSize);
         held.dropData();
-        return holder.change(MetadataRequest.newBuilder().setBeginTruncate(begin))
+        return holder.change(owner, MetadataRequest.newBuilder().setBeginTruncate(begin))
                 .thenCompose(reply -> {
                     held.dropData();
                     adoptState(reply);

@@ -124,7 +124,7 @@ public final class FileHandle {
     }
 
     public CompletableFuture<Void> truncate(long size) {
-        return call(() -> ticket.check().thenCompose(usable -> file.writer.truncate(size)));
+        return call(() -> ticket.check().thenCompose(usable -> file.writer.truncate(ticket, size)));
     }
 
     /** Gives the size once it is another than this, or has stayed for about half a second. */

@@ -107,7 +107,8 @@ final class FileWriter {
     /** Reads the data before it completes, or retains it. */
     CompletableFuture<Void> write(Ticket ticket, long position, ByteBuf data) {
         long end = position + data.readableBytes();
-        return inTurn(() -> obtain(CLAIM_WRITE, position)
+        return inTurn(() -> ticket.check()
+                        .thenCompose(usable -> obtain(CLAIM_WRITE, position))
                         .thenCompose(claimed -> ticket.lazy
                                         || end <= Pieces.endOf(claim.content().getLayout(), position)
                                 ? Futures.done()
@@ -156,18 +157,18 @@ final class FileWriter {
                 .thenCompose(settled -> confess());
     }
 
-    CompletableFuture<Void> truncate(long size) {
+    CompletableFuture<Void> truncate(Ticket ticket, long size) {
         // Two writers that each waited for the other's claim would wait for ever.
         return inTurn(() -> settle(claim.claim() == CLAIM_BUFFER ? null : CLAIM_NONE)
                 .thenCompose(settled -> claim.confess())
-                .thenCompose(confessed -> resize(size)));
+                .thenCompose(confessed -> resize(ticket, size)));
     }
 
     CompletableFuture<Void> extend(Ticket ticket, long size) {
         return inTurn(() -> obtain(CLAIM_BUFFER, 0)
                 .thenCompose(claimed -> ticket.check())
                 .thenCompose(usable ->
-                        size <= claim.size() ? Futures.done() : settle(null).thenCompose(settled -> resize(size))));
+                        size <= claim.size() ? Futures.done() : settle(null).thenCompose(settled -> resize(ticket, size))));
     }
 
     void recall(Claim keep) {
@@ -180,8 +181,11 @@ final class FileWriter {
     }
 
     void fence() {
-        tickets.forEach(ticket -> ticket.fail(Ticket.fenced()));
-        Futures.background(inTurn(Futures::done));
+        // A new file may belong to the next session already.
+        if (claim.claim() == CLAIM_NONE) {
+            tickets.forEach(ticket -> ticket.fail(Ticket.fenced()));
+            Futures.background(inTurn(Futures::done));
+        }
     }
 
     void tick() {
@@ -317,11 +321,16 @@ final class FileWriter {
         return position + count;
     }
 
-    private CompletableFuture<Void> resize(long size) {
-        return claim.truncate(size).exceptionallyCompose(thrown -> {
-            CairnException failure = CairnException.from(thrown);
-            return failure.code() == ErrorCode.UNAVAILABLE ? lose(failure) : CompletableFuture.failedFuture(failure);
-        });
+    /** It goes out in the session that the ticket was good in, so it cannot outlive that session's locks. */
+    private CompletableFuture<Void> resize(Ticket ticket, long size) {
+        return holder.leasedSession()
+                .thenCompose(session -> ticket.check().thenCompose(usable -> claim.truncate(session, size)))
+                .exceptionallyCompose(thrown -> {
+                    CairnException failure = CairnException.from(thrown);
+                    return failure.code() == ErrorCode.UNAVAILABLE
+                            ? lose(failure)
+                            : CompletableFuture.failedFuture(failure);
+                });
     }
 
     private void allSynced() {

@@ -125,7 +125,7 @@ public final class OpenFiles implements Claimant {
 
     public CompletableFuture<Void> truncate(long inode, long size) {
         FileHandle handle = newHandle(inode, false, false);
-        return handle.file.writer.truncate(size).whenComplete((done, thrown) -> Futures.background(handle.close()));
+        return handle.truncate(size).whenComplete((done, thrown) -> Futures.background(handle.close()));
     }
 
     /** Commits every file that has a name, and gives back the claims. */
