@@ -7,6 +7,7 @@ import static io.cairn.protocol.wire.Claim.CLAIM_WRITE;
 import io.cairn.client.capability.HeldInode;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
+import io.cairn.client.cluster.Session;
 import io.cairn.client.cluster.Turns;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.Acquire;
@@ -14,6 +15,7 @@ import io.cairn.protocol.wire.Claim;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.Layout;
+import io.cairn.protocol.wire.MetadataReply;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
 import java.util.HashSet;
@@ -169,6 +171,16 @@ final class FileWriter {
                 .thenCompose(claimed -> ticket.check())
                 .thenCompose(usable ->
                         size <= claim.size() ? Futures.done() : settle(null).thenCompose(settled -> resize(ticket, size))));
+    }
+
+    /** Takes on the claim that came with a create. If another opening may have changed it since, it is taken anew. */
+    void inherit(MetadataReply created) {
+        Session session = holder.session();
+        if (session != null && isAtRest() && !created.getReplayed()) {
+            claim.adopt(session, created);
+        } else {
+            Futures.background(inTurn(() -> obtain(CLAIM_WRITE, 0)));
+        }
     }
 
     void recall(Claim keep) {

@@ -60,9 +60,8 @@ public final class OpenFiles implements Claimant {
         FileHandle handle = newHandle(created.getAttributes().getInode(), true, lazy);
         OpenFile file = handle.file;
         file.held.learn(created.getAttributes(), created.getContent());
-        Session session = holder.session();
-        if (session != null && created.getClaim() == Claim.CLAIM_BUFFER && file.writer.isAtRest()) {
-            file.writer.claim.adopt(session, created);
+        if (created.getClaim() == Claim.CLAIM_BUFFER) {
+            file.writer.inherit(created);
         }
         file.keepOpen();
         return handle;
