@@ -20,6 +20,7 @@ public final class RangeLock implements Closeable {
     private final FileHandle handle;
     private final Set<RangeLock> held;
     private final Lock lock;
+    private final CompletableFuture<Void> decided = new CompletableFuture<>();
     private volatile boolean wanted = true;
 
     RangeLock(Action action, FileHandle handle, Set<RangeLock> held, long position, long length, boolean shared) {
@@ -44,17 +45,18 @@ public final class RangeLock implements Closeable {
     RangeLock take(boolean wait) throws IOException {
         held.add(this);
         CompletableFuture<?> taken = handle.setLock(lock, () -> wait && wanted);
+        Futures.after(taken, () -> decided.complete(null));
         try {
             action.await(taken);
             return this;
         } catch (IOException e) {
             // The lock may yet be granted, or have been.
-            wanted = false;
-            Futures.after(taken, () -> Futures.background(release()));
+            Futures.background(release());
             throw e;
         }
     }
 
+    /** Waits for a request that is still parked, which could otherwise be granted after the unlock. */
     CompletableFuture<?> release() {
         wanted = false;
         Lock all = lock.toBuilder()
@@ -62,6 +64,6 @@ public final class RangeLock implements Closeable {
                 .setStart(0)
                 .setLast(Long.MAX_VALUE)
                 .build();
-        return handle.setLock(all, () -> false).thenRun(() -> held.remove(this));
+        return decided.thenCompose(ended -> handle.setLock(all, () -> false)).thenRun(() -> held.remove(this));
     }
 }

@@ -15,6 +15,7 @@ import io.cairn.client.Follower;
 import io.cairn.client.RangeLock;
 import io.cairn.client.RecordAppender;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -254,6 +255,21 @@ class SharingTest {
             idle.write(ByteBuffer.wrap(new byte[] {1}), 0);
         }
         assertThat(contentOf(path)).containsExactly(1);
+    }
+
+    @Test
+    void anInterruptedWaitLeavesNoLockBehindItsClosedFile() throws Exception {
+        CairnPath path = CairnPath.of("/interrupted");
+        try (CairnFile one = a.open(path, Access.CREATE)) {
+            RangeLock first = one.lock(0, 1, false);
+            CairnFile other = b.open(path, Access.READ_WRITE);
+            Thread.currentThread().interrupt();
+            assertThatThrownBy(() -> other.lock(0, 1, false)).isInstanceOf(InterruptedIOException.class);
+            assertThat(Thread.interrupted()).isTrue();
+            other.close();
+            first.close();
+            assertThat(one.tryLock(0, 1, false)).isPresent();
+        }
     }
 
     @Test

@@ -149,7 +149,7 @@ public final class FileHandle {
 
     /** Syncs, and drops what is cached, so that a lazy handle sees what others have synced. */
     public CompletableFuture<Void> synchronize() {
-        return sync().thenCompose(synced -> file.reader.ask(false)).thenRun(file.held::dropData);
+        return call(() -> sync().thenCompose(synced -> file.reader.ask(false)).thenRun(file.held::dropData));
     }
 
     /** A lock that is in this one's way, or one of mode {@code UNLOCKED}. */
