@@ -169,8 +169,9 @@ final class FileWriter {
     CompletableFuture<Void> extend(Ticket ticket, long size) {
         return inTurn(() -> obtain(CLAIM_BUFFER, 0)
                 .thenCompose(claimed -> ticket.check())
-                .thenCompose(usable ->
-                        size <= claim.size() ? Futures.done() : settle(null).thenCompose(settled -> resize(ticket, size))));
+                .thenCompose(usable -> size <= claim.size()
+                        ? Futures.done()
+                        : settle(null).thenCompose(settled -> resize(ticket, size))));
     }
 
     /** Takes on the claim that came with a create. If another opening may have changed it since, it is taken anew. */
