@@ -90,7 +90,12 @@ public final class Cairn implements AutoCloseable {
     /** Opens a file to add records to, and creates it if it is missing. */
     public RecordAppender appender(CairnPath path) throws IOException {
         FileHandle handle = handleOf(path, Access.CREATE, CreateOptions.DEFAULT, false);
-        return new RecordAppender(path, handle, new Action("open", path).await(handle.layout()));
+        try {
+            return new RecordAppender(path, handle, new Action("open", path).await(handle.layout()));
+        } catch (IOException e) {
+            Futures.background(handle.close());
+            throw e;
+        }
     }
 
     /** Opens a file to be read in order. */
@@ -100,6 +105,9 @@ public final class Cairn implements AutoCloseable {
 
     /** Opens a file to be read from a position, and on as it grows. */
     public Follower follow(CairnPath path, long position) throws IOException {
+        if (position < 0) {
+            throw new Action("follow", path).failed(new CairnException(ErrorCode.EINVAL, "the position is negative"));
+        }
         return new Follower(path, opened(path, opener.existing(path, true, false, false)), position);
     }
 

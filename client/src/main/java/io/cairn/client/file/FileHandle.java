@@ -190,17 +190,26 @@ public final class FileHandle {
     }
 
     private CompletableFuture<ByteBuf> readNow(long position, int length) {
-        if (lostLocks) {
-            return CompletableFuture.failedFuture(Ticket.fenced());
-        }
         hasRead = true;
         return position >= Limits.FILE_BYTES
                 ? CompletableFuture.completedFuture(Unpooled.EMPTY_BUFFER)
-                : file.reader.read(position, length, ticket.lazy, ahead).whenComplete((data, thrown) -> {
-                    if (!open) {
-                        ahead.drop();
-                    }
-                });
+                : file.reader
+                        .read(position, length, ticket.lazy, ahead)
+                        .whenComplete((data, thrown) -> {
+                            if (!open) {
+                                ahead.drop();
+                            }
+                        })
+                        .thenCompose(this::unlessLocksLost);
+    }
+
+    /** A client may learn that it was fenced only in the course of the read. */
+    private CompletableFuture<ByteBuf> unlessLocksLost(ByteBuf data) {
+        if (lostLocks) {
+            data.release();
+            return CompletableFuture.failedFuture(Ticket.fenced());
+        }
+        return CompletableFuture.completedFuture(data);
     }
 
     private CompletableFuture<Void> zeroStored(View view, long from, long end) {
