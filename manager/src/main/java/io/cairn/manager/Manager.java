@@ -16,6 +16,7 @@ import io.cairn.protocol.wire.Failure;
 import io.cairn.protocol.wire.GroupsAbandoned;
 import io.cairn.protocol.wire.ManagerRequest;
 import io.cairn.protocol.wire.Node;
+import io.cairn.protocol.wire.Pool;
 import io.cairn.protocol.wire.ReportTaken;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -111,6 +112,10 @@ public final class Manager implements Handler, LeadershipListener {
                 List<Long> abandoned =
                         leading.abandon(request.getAbandonGroups().getGroupsList());
                 replyOnceConfirmed(leading, call, GroupsAbandoned.newBuilder().addAllGroups(abandoned)::build);
+            }
+            case PROVIDE_POOL -> {
+                Pool pool = leading.providePool(request.getProvidePool().getReplicas());
+                replyOnceConfirmed(leading, call, () -> pool);
             }
             case OPERATION_NOT_SET -> call.fail(ErrorCode.MALFORMED, "the manager does not know this request");
         }

@@ -13,7 +13,7 @@ import io.cairn.manager.member.Liveness;
 import io.cairn.manager.member.Registration;
 import io.cairn.manager.member.Reports;
 import io.cairn.manager.member.Seating;
-import io.cairn.manager.placement.DefaultPool;
+import io.cairn.manager.placement.NewPools;
 import io.cairn.manager.placement.Repairs;
 import io.cairn.manager.status.Status;
 import io.cairn.protocol.CairnException;
@@ -25,6 +25,7 @@ import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.NodeReport;
+import io.cairn.protocol.wire.Pool;
 import io.cairn.protocol.wire.Shard;
 import java.time.Duration;
 import java.util.List;
@@ -124,6 +125,13 @@ final class Term {
         return lost.stream().map(Group::getId).toList();
     }
 
+    /** Confirm before telling anybody. */
+    Pool providePool(int replicas) throws CairnException {
+        Pool pool = NewPools.provide(ledger.draft(), replicas);
+        plan();
+        return pool;
+    }
+
     /** See {@link Ledger#confirm}. */
     void confirm(Consumer<Outcome> callback) {
         ledger.confirm(callback);
@@ -145,7 +153,7 @@ final class Term {
         liveness.plan(draft, now);
         disks.plan(now);
         Seating.plan(draft, reports);
-        DefaultPool.plan(draft, Duration.ofNanos(now - startedAt));
+        NewPools.planDefault(draft, Duration.ofNanos(now - startedAt));
         if (draft.isChanged() || !groupsAreSettled) {
             repairs.plan(draft, now);
             disks.forgetUnused();

@@ -12,8 +12,8 @@ import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.RangeSet;
 import io.cairn.metadata.stored.ReservedBlock;
-import io.cairn.protocol.Defaults;
 import io.cairn.protocol.layout.Ranges;
+import io.cairn.protocol.map.Pools;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.ReserveContent;
@@ -48,7 +48,7 @@ final class Reservations {
         if (count < 1 || count > MAX_COUNT) {
             throw Refusal.of(EINVAL, "1 to " + MAX_COUNT + " content ids can be reserved at once");
         }
-        if (request.getPool() != Defaults.POOL) {
+        if (!Pools.isValid(request.getPool())) {
             throw Refusal.of(EINVAL, "there is no pool " + Integer.toUnsignedString(request.getPool()));
         }
         int blocks = Math.ceilDiv(count, BLOCK);

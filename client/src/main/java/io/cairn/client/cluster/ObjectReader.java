@@ -7,6 +7,7 @@ import io.cairn.protocol.transport.Reply;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.ObjectData;
+import io.cairn.protocol.wire.ObjectVersion;
 import io.cairn.protocol.wire.ReadObject;
 import io.cairn.protocol.wire.StorageRequest;
 import io.netty.buffer.ByteBuf;
@@ -27,7 +28,7 @@ public final class ObjectReader {
     private static final int ROUNDS_TO_PROVE_LOSS = 8;
 
     /** What an object has of a range, which is less than was asked for past its end. The receiver releases it. */
-    public record Found(boolean exists, int objectLength, ByteBuf data) {}
+    public record Found(boolean exists, int objectLength, ObjectVersion version, ByteBuf data) {}
 
     private final ClientLoop loop;
     private final Retrier retrier;
@@ -118,7 +119,10 @@ public final class ObjectReader {
                 mendings.add(Replicas.check(calls, target, read));
                 failed(new CairnException(ErrorCode.BAD_CHECKSUM, "the data does not match its checksum"));
             } else if (!result.complete(new Found(
-                    header.getExists(), header.getObjectLength(), data.slice(length == 0 ? 0 : skipped, length)))) {
+                    header.getExists(),
+                    header.getObjectLength(),
+                    header.getVersion(),
+                    data.slice(length == 0 ? 0 : skipped, length)))) {
                 data.release();
             }
         }

@@ -45,15 +45,18 @@ public final class ObjectWriter {
     public CompletableFuture<List<ObjectId>> delete(List<ObjectId> objects) {
         return loop.submit(() -> {
             Map<Long, List<ObjectId>> byGroup = new HashMap<>();
+            List<ObjectId> left = new ArrayList<>();
             for (ObjectId object : objects) {
                 Group group = maps.current().groupOf(object);
                 if (group == null) {
                     maps.refresh();
-                    return Chains.noReplica();
+                    left.add(object);
+                } else {
+                    byGroup.computeIfAbsent(group.getId(), id -> new ArrayList<>())
+                            .add(object);
                 }
-                byGroup.computeIfAbsent(group.getId(), id -> new ArrayList<>()).add(object);
             }
-            List<ObjectId> left = new ArrayList<>();
+
             return Futures.all(byGroup.values().stream()
                             .map(together -> deleteTogether(together)
                                     .handle((done, thrown) -> thrown != null && left.addAll(together)))

@@ -2,7 +2,6 @@ package io.cairn.manager.chain;
 
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.map.GroupId;
-import io.cairn.protocol.wire.Disk;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Member;
 import io.cairn.protocol.wire.Member.State;
@@ -47,7 +46,7 @@ final class Lineup {
         Set<Long> disks = new LinkedHashSet<>(wanted);
         group.getMembersList().forEach(member -> disks.add(member.getDisk()));
         List<Long> chain = isBlank()
-                ? wanted.stream().filter(this::isUsable).toList()
+                ? wanted.stream().filter(map::isUp).toList()
                 : withoutSurplus(disks.stream().filter(this::canServe).toList(), wanted);
         List<Member> members = new ArrayList<>();
         chain.forEach(disk -> members.add(member(disk, State.SERVING)));
@@ -57,7 +56,7 @@ final class Lineup {
                 continue;
             }
             boolean syncs = hasSource
-                    && isUsable(disk)
+                    && map.isUp(disk)
                     && !isTrusted(disk)
                     && (plays(disk, State.SYNCING) || mayCopy.test(disk));
             members.add(member(disk, syncs ? State.SYNCING : State.OFFLINE));
@@ -116,17 +115,11 @@ final class Lineup {
     }
 
     private boolean canServe(long disk) {
-        return isUsable(disk) && (isTrusted(disk) || plays(disk, State.SERVING));
+        return map.isUp(disk) && (isTrusted(disk) || plays(disk, State.SERVING));
     }
 
     private boolean isTrusted(long disk) {
         return group.getActiveDisksList().contains(disk);
-    }
-
-    private boolean isUsable(long id) {
-        Disk disk = map.disks().get(id);
-        Node node = map.nodeOf(id);
-        return disk != null && disk.getUp() && node != null && node.getUp();
     }
 
     /** Whether the disk already has this state, and its node has not restarted since. */

@@ -12,9 +12,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 
 /** CRUSH's choice for each group, remembered until something that it depends on changes. */
 final class WantedDisks {
+    /** A write needs two copies, so a pool with no more than that cannot wait out a grace period. */
+    private static final int PAIR = 2;
+
+    private static final int STAND_INS = 2;
+
     private record Candidate(String node, String rack, int weight) {}
 
     private final Map<Long, List<Long>> choices = new HashMap<>();
@@ -32,7 +38,18 @@ final class WantedDisks {
             choices.clear();
         }
         Crush crush = new Crush(map);
-        return group -> choices.computeIfAbsent(group, _ -> crush.place(group, replicasOf(group)));
+        return group -> {
+            int replicas = replicasOf(group);
+            int drawn = replicas == PAIR ? PAIR + STAND_INS : replicas;
+            List<Long> ranked = choices.computeIfAbsent(group, _ -> crush.place(group, drawn));
+            return replicas == PAIR ? withStandIns(ranked, map) : ranked;
+        };
+    }
+
+    /** The first two disks, and one of the next for each of them that is down. */
+    private static List<Long> withStandIns(List<Long> ranked, ClusterMap map) {
+        Stream<Long> firstUp = ranked.stream().filter(map::isUp).limit(PAIR);
+        return Stream.concat(ranked.stream().limit(PAIR), firstUp).distinct().toList();
     }
 
     private int replicasOf(long group) {

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
  * @param lost no current copy is left on any disk that is still counted on
  * @param unreadable not lost, but no copy serves
  * @param readOnly too few copies serve to take writes
- * @param oneCopy a single disk serves them
+ * @param oneCopy a single disk serves them, though their pool asks for more
  * @param degraded fewer copies than the pool asks for, for whatever reason
  * @param copying a further copy is being made now
  */
@@ -31,7 +31,7 @@ record Census(int groups, List<Long> lost, int unreadable, int readOnly, int one
                 lost,
                 count(map, group -> !GroupHealth.isReadable(group) && !map.isLost(group)),
                 count(map, Group::getReadOnly),
-                count(map, group -> GroupHealth.copies(group) == 1),
+                count(map, group -> GroupHealth.copies(group) == 1 && replicas(group, map) > 1),
                 count(map, group -> GroupHealth.copies(group) < replicas(group, map)),
                 count(map, Census::isCopying));
     }

@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import io.cairn.manager.member.Reports;
 import io.cairn.manager.member.Seats;
-import io.cairn.protocol.Defaults;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.wire.DiskReport;
 import io.cairn.protocol.wire.DiskStatus;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.NodeReport;
+import io.cairn.protocol.wire.Pool;
 import io.cairn.protocol.wire.Seat;
 import io.cairn.protocol.wire.SeatReport;
 import java.time.Duration;
@@ -42,6 +42,8 @@ public final class Problems {
     }
 
     void ofData(Census census, int usableNodes) {
+        int mostReplicas =
+                map.pools().values().stream().mapToInt(Pool::getReplicas).max().orElse(0);
         if (census.groups() == 0) {
             say("The cluster is new, and waits for its nodes and their disks. If this lasts, look at their logs.");
         }
@@ -67,11 +69,11 @@ public final class Problems {
                     "Repair is under way and needs no help: %d of %d placement groups have all their copies, and %d"
                             + " are being copied.",
                     census.groups() - census.degraded(), census.groups(), census.copying());
-        } else if (census.degraded() > 0 && usableNodes < Defaults.REPLICAS) {
+        } else if (census.degraded() > 0 && usableNodes < mostReplicas) {
             say(
                     "Data has fewer than %d copies, as each needs a node of its own with a working disk, and there %s."
                             + " Start or add nodes, and repair follows by itself.",
-                    Defaults.REPLICAS, usableNodes == 1 ? "is only one" : "are only " + usableNodes);
+                    mostReplicas, usableNodes == 1 ? "is only one" : "are only " + usableNodes);
         } else if (census.degraded() > 0) {
             say(
                     "%s has fewer copies than it should, until its disks return or are replaced.",

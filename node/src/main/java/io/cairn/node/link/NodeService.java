@@ -1,5 +1,6 @@
 package io.cairn.node.link;
 
+import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.transport.Call;
 import io.cairn.protocol.transport.Handler;
@@ -14,6 +15,8 @@ import io.cairn.protocol.wire.ManagerRequest;
 import io.cairn.protocol.wire.MapUpdate;
 import io.cairn.protocol.wire.NodeRequest;
 import io.cairn.protocol.wire.NodeStatus;
+import io.cairn.protocol.wire.Pool;
+import io.cairn.protocol.wire.ProvidePool;
 import java.time.Duration;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -47,6 +50,7 @@ final class NodeService implements Handler {
             case GET_MAP -> maps.accept(request.getGetMap(), call::reply);
             case GET_STATUS -> status(call, request.getGetStatus());
             case ABANDON_GROUPS -> abandon(call, request.getAbandonGroups());
+            case PROVIDE_POOL -> providePool(call, request.getProvidePool());
             case GET_ROSTER -> {
                 call.requireNode();
                 call.reply(peers.roster());
@@ -62,6 +66,15 @@ final class NodeService implements Handler {
                     ClusterStatus status = failure == null ? answer : ownStatus.get();
                     call.reply(call.caller().getAdministrator() ? status : forAnybody(status));
                 });
+    }
+
+    private void providePool(Call call, ProvidePool request) {
+        ManagerRequest forwarded =
+                ManagerRequest.newBuilder().setProvidePool(request).build();
+        Futures.when(
+                manager.call(forwarded, Pool.parser(), CHANGE_TIMEOUT),
+                call::reply,
+                failure -> call.fail(failure.failure()));
     }
 
     private static ClusterStatus forAnybody(ClusterStatus status) {

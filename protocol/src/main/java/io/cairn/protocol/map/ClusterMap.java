@@ -75,6 +75,13 @@ public record ClusterMap(
         return known == null ? null : nodes.get(known.getNode());
     }
 
+    /** Whether a disk and its node both are. */
+    public boolean isUp(long disk) {
+        Disk known = disks.get(disk);
+        Node node = nodeOf(disk);
+        return known != null && known.getUp() && node != null && node.getUp();
+    }
+
     /** Whether every disk that held all a group's data is down and has been given up. One may yet come back. */
     public boolean isLost(Group group) {
         List<Long> holders = group.getActiveDisksList();

@@ -7,6 +7,7 @@ import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.LogEntry;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.ObjectData;
+import io.cairn.protocol.wire.ObjectVersion;
 import io.cairn.protocol.wire.ReadObject;
 import io.cairn.storage.store.ReadResult;
 import io.netty.util.ReferenceCounted;
@@ -160,6 +161,9 @@ final class Reads {
                                                 : (int) found.stat().length())
                                 .setOffset((int) found.offset())
                                 .setChecksums(found.checksums())
+                                .setVersion(ObjectVersion.newBuilder()
+                                        .setChainVersion(found.stat().stamp().chainVersion())
+                                        .setSequence(found.stat().stamp().sequence()))
                                 .build(),
                         found.data());
             case ReadResult.Absent<?> _ -> request.reply(ObjectData.getDefaultInstance(), List.of());
