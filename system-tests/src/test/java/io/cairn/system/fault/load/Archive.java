@@ -5,14 +5,19 @@ import io.cairn.client.Cairn;
 import io.cairn.client.CairnFile;
 import io.cairn.client.CairnOutputStream;
 import io.cairn.client.CairnPath;
+import io.cairn.protocol.layout.ObjectId;
+import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.system.fault.history.Block;
 import io.cairn.system.fault.rig.Machine;
+import io.cairn.system.fault.rig.Observer;
 import io.cairn.system.fault.rig.Rig;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** Files that lie still, and what was last acknowledged for each. */
 public final class Archive {
@@ -76,24 +81,29 @@ public final class Archive {
         }
     }
 
-    /** Reads the files that a node serves while clients can reach no other node, and tells how many those are. */
-    public int verifyCopiesOn(Machine machine, Rig rig) throws IOException {
-        Map<CairnPath, CairnFile> served = new HashMap<>();
-        for (CairnPath path : files.keySet()) {
-            if (cairn.locate(path).objects().getFirst().nodes().contains(machine.name())) {
-                served.put(path, cairn.open(path, Access.READ));
-            }
-        }
-        rig.allBut(machine)
-                .forEach(other -> rig.network().refuseCalls(rig.network().clients(), other.party()));
-        for (Map.Entry<CairnPath, CairnFile> entry : served.entrySet()) {
-            try (CairnFile file = entry.getValue()) {
-                verify(
-                        entry.getKey(),
-                        Client.read(file, 0, files.get(entry.getKey()).length()));
-            }
-        }
-        rig.network().heal();
+    /** Reads the files that a node serves straight from its disks, past any cache, and tells how many those are. */
+    public int verifyCopiesOn(Machine machine, Rig rig) {
+        Observer observer = rig.observer();
+        long epoch = rig.awaitStatus("a status", ClusterStatus::getWritable).getEpoch();
+        rig.await("its map", () -> observer.map().epoch(), known -> known >= epoch);
+        Set<CairnPath> served = new HashSet<>();
+        files.forEach((path, version) -> {
+            ObjectId object = rig.await(
+                            "the shard to answer", () -> observer.firstObjectOf(path.toString()), Optional::isPresent)
+                    .orElseThrow();
+            rig.await(
+                    machine + " to answer for " + path,
+                    () -> {
+                        Optional<Long> disk = observer.diskServing(object, machine);
+                        disk.flatMap(id -> observer.read(id, object, version.length()))
+                                .ifPresent(found -> {
+                                    verify(path, found);
+                                    served.add(path);
+                                });
+                        return disk.isEmpty() || served.contains(path);
+                    },
+                    settled -> settled);
+        });
         return served.size();
     }
 

@@ -53,11 +53,6 @@ public final class Network {
         nft(rule(caller, callee, "drop"));
     }
 
-    /** As {@link #cutCalls}, but the caller is told at once. */
-    public void refuseCalls(Party caller, Party callee) {
-        nft(rule(caller, callee, "ct direction original reject with tcp reset"));
-    }
-
     public void heal() {
         nft("flush chain ip cairn cuts");
     }
