@@ -20,10 +20,11 @@ import io.cairn.cli.files.MvCommand;
 import io.cairn.cli.files.PolicyCommand;
 import io.cairn.cli.files.RmCommand;
 import io.cairn.cli.files.StatCommand;
-import io.cairn.cli.records.AppendCommand;
-import io.cairn.cli.records.TailCommand;
+import io.cairn.cli.files.TrashCommand;
 import io.cairn.cli.mount.MountCommand;
 import io.cairn.cli.mount.UmountCommand;
+import io.cairn.cli.records.AppendCommand;
+import io.cairn.cli.records.TailCommand;
 import java.util.List;
 
 /** Every command, under the heading that it has in the help. */
@@ -52,6 +53,7 @@ final class Commands {
             new Entry(FILES, "mkdir", MkdirCommand.class),
             new Entry(FILES, "mv", MvCommand.class),
             new Entry(FILES, "rm", RmCommand.class),
+            new Entry(FILES, "trash", TrashCommand.class),
             new Entry(FILES, "chmod", ChmodCommand.class),
             new Entry(FILES, "chown", ChownCommand.class),
             new Entry(FILES, "du", DuCommand.class),

@@ -15,7 +15,7 @@ final class HelpLayout {
     private HelpLayout() {}
 
     static void apply(CommandLine cairn) {
-        Stream.concat(Stream.of(cairn), cairn.getSubcommands().values().stream())
+        withAllBelow(cairn)
                 .forEach(command -> usageOf(command)
                         .width(WIDTH)
                         .longOptionsMaxWidth(24)
@@ -23,6 +23,7 @@ final class HelpLayout {
                         .sortOptions(false)
                         .parameterListHeading("%n")
                         .optionListHeading("%nOptions:%n")
+                        .commandListHeading("%nCommands:%n")
                         .footerHeading("%nExample: "));
         usageOf(cairn)
                 .commandListHeading("")
@@ -30,6 +31,11 @@ final class HelpLayout {
                 .footer("cairn up && cairn put README.md / && cairn ls -l /", "Run 'cairn COMMAND --help' for more.")
                 .sectionMap()
                 .put(SECTION_KEY_COMMAND_LIST, HelpLayout::commandsByTask);
+    }
+
+    private static Stream<CommandLine> withAllBelow(CommandLine command) {
+        return Stream.concat(
+                Stream.of(command), command.getSubcommands().values().stream().flatMap(HelpLayout::withAllBelow));
     }
 
     private static String commandsByTask(Help help) {

@@ -18,6 +18,7 @@ import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.GetPolicy;
+import io.cairn.protocol.wire.GetUsage;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -210,7 +211,7 @@ public final class Cairn implements AutoCloseable {
         await(async.rename(from, to, false));
     }
 
-    /** Deletes a file, a link or an empty directory. The space is freed in the background. */
+    /** Deletes a file, a link or an empty directory. It goes to the {@link #trash}, unless a policy says not to. */
     public void delete(CairnPath path) throws IOException {
         await(async.delete(path));
     }
@@ -229,6 +230,21 @@ public final class Cairn implements AutoCloseable {
 
     public FileStatus setAttributes(CairnPath path, AttributeChange change) throws IOException {
         return await(async.setAttributes(path, change));
+    }
+
+    /**
+     * What a file or tree holds, at once and exactly for all that has been synced or closed. A symbolic link in the last
+     * place is not followed.
+     */
+    public Usage usage(CairnPath path) throws IOException {
+        GetUsage.Builder get = GetUsage.newBuilder().setPath(path.location().getPath());
+        return Usage.of(new Action("access", path)
+                .await(cluster.metadata().ask(MetadataRequest.newBuilder().setGetUsage(get)))
+                .getTotals());
+    }
+
+    public Trash trash() {
+        return new Trash(cluster.metadata());
     }
 
     /** The policy in force at a directory, or the one that a file was made with. */

@@ -5,7 +5,10 @@ import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Capabilities;
 import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.capability.Waiters;
+import io.cairn.metadata.space.Space;
 import io.cairn.metadata.state.Ids;
+import io.cairn.metadata.trash.Shortage;
+import io.cairn.metadata.trash.Trash;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -20,6 +23,9 @@ record Books(
         Sessions sessions,
         Capabilities capabilities,
         Orphans orphans,
+        Space space,
+        Trash trash,
+        Shortage shortage,
         InstantSource wallClock,
         LongSupplier nanoClock) {
 
@@ -31,17 +37,30 @@ record Books(
         Sessions sessions = new Sessions(ids, reservations, nanoClock);
         Capabilities capabilities = new Capabilities(term, nanoClock, sessions, waiters, onRecall);
         Orphans orphans = new Orphans(capabilities);
-        return new Books(ids, chores, reservations, sessions, capabilities, orphans, settings.wallClock(), nanoClock);
+        return new Books(
+                ids,
+                chores,
+                reservations,
+                sessions,
+                capabilities,
+                orphans,
+                new Space(nanoClock),
+                new Trash(ids, nanoClock),
+                new Shortage(nanoClock),
+                settings.wallClock(),
+                nanoClock);
     }
 
     void load(Reader reader) {
         sessions.load(reader);
         capabilities.leases().load(reader);
         orphans.load(reader);
+        space.load(reader);
+        trash.load(reader);
     }
 
     TreeEditor editor(Transaction transaction, Guard guard, Changes changes) {
         long now = ChronoUnit.NANOS.between(Instant.EPOCH, wallClock.instant());
-        return new TreeEditor(transaction, chores, orphans, guard, changes, now);
+        return new TreeEditor(transaction, this, guard, changes, now);
     }
 }

@@ -5,6 +5,7 @@ import static io.cairn.protocol.wire.ErrorCode.EPERM;
 
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.stored.TrashRecord;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -35,6 +36,15 @@ record Caller(Identity identity, @Nullable User behalf) {
         if (!isRoot()) {
             throw Refusal.of(EPERM, "only an administrator may ask this");
         }
+    }
+
+    /** The user who acts. */
+    int uid() {
+        return behalf == null ? identity.getUid() : behalf.getUid();
+    }
+
+    boolean sees(TrashRecord item) {
+        return (isRoot() && (behalf == null || uid() == 0)) || uid() == item.getOwner() || uid() == item.getDeleter();
     }
 
     boolean maySearch(Inode directory) {
@@ -133,11 +143,7 @@ record Caller(Identity identity, @Nullable User behalf) {
         } else if (Modes.has(mode, Modes.GROUP_EXECUTE)) {
             mode = modeAfterChmod(mode, gid);
         }
-        return Attributes.newBuilder()
-                .setType(type)
-                .setUid(behalf == null ? identity.getUid() : behalf.getUid())
-                .setGid(gid)
-                .setMode(mode);
+        return Attributes.newBuilder().setType(type).setUid(uid()).setGid(gid).setMode(mode);
     }
 
     int modeAfterChmod(int requestedMode, int gid) {

@@ -1,5 +1,6 @@
 package io.cairn.metadata;
 
+import io.cairn.metadata.space.Demands;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.protocol.wire.MetadataReply;
@@ -17,6 +18,12 @@ final class Changes {
     private final Map<Long, Inode> inodes = new LinkedHashMap<>();
     private final Set<Long> born = new HashSet<>();
     private final List<NameChange> names = new ArrayList<>();
+
+    private final Demands demands = new Demands();
+
+    Demands demands() {
+        return demands;
+    }
 
     /** Notes an inode's latest state. One that is gone has no links. */
     void note(Inode inode) {

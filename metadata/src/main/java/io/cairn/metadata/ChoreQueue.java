@@ -66,6 +66,10 @@ final class ChoreQueue {
         return mayHavePurges || mayHaveRecoveries || truncatesAreDue();
     }
 
+    boolean mayHavePurges() {
+        return mayHavePurges;
+    }
+
     /** Whether purges have come to an empty queue, or a recovery has moved on, since this was last asked. */
     boolean takeNews() {
         boolean news = hasNews;

@@ -65,7 +65,8 @@ final class Decision {
     private Answer run() {
         try {
             admit();
-            Answers.Attempt attempt = () -> operation.step().run(scope);
+            Answers.Attempt attempt = () ->
+                    SpaceSteps.withinQuotas(scope, request, operation.step().run(scope));
             if (operation.kind() == Operation.Kind.REPEATABLE) {
                 return Answers.attempt(scope.transaction(), attempt);
             }

@@ -4,6 +4,7 @@ import static io.cairn.protocol.wire.ErrorCode.EEXIST;
 import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.EISDIR;
 
+import io.cairn.metadata.space.Ledger;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.protocol.wire.Attributes;
@@ -34,9 +35,12 @@ final class FileCreation {
     }
 
     /** Refuses as {@link #create} would, and changes nothing. */
-    Layout plan(Policies policies) throws Refusal {
+    Layout plan(Policies policies, Ledger ledger) throws Refusal {
         Target target = findTarget();
         Inode existing = target.existing();
+        if (existing == null) {
+            ledger.foreseeFileIn(target.slot().directory().number());
+        }
         return existing != null && opensExisting()
                 ? existing.content().getLayout()
                 : policies.layoutIn(target.slot().directory());
@@ -51,7 +55,7 @@ final class FileCreation {
         }
         Content.Builder content = source.take(slot.directory());
         if (existing != null) {
-            editor.unlink(slot, existing);
+            editor.unlink(slot, existing, caller.uid());
         }
         Attributes.Builder attributes = caller.newInode(slot.directory(), Attributes.Type.FILE, request.getMode())
                 .setSize(request.getContent().getSize());

@@ -44,7 +44,7 @@ final class NameSteps {
 
     static MetadataReply.Builder planCreate(Scope scope, PlanCreate request) throws Refusal {
         return MetadataReply.newBuilder()
-                .setLayout(scope.creation(request.getCreate()).plan(scope.policies()));
+                .setLayout(scope.creation(request.getCreate()).plan(scope.policies(), scope.ledger()));
     }
 
     static MetadataReply.Builder createFile(Scope scope, CreateFile request) throws Refusal {
@@ -72,12 +72,15 @@ final class NameSteps {
     static MetadataReply.Builder setPolicy(Scope scope, SetPolicy request) throws Refusal {
         Policy policy = scope.policies().set(scope.caller(), scope.editor(), request);
         scope.guard().requireUnclaimed(new Claims(scope.transaction(), scope.guard()).directories());
+        scope.ledger().rulesChanged();
         return MetadataReply.newBuilder().setPolicy(policy);
     }
 
     private static MetadataReply.Builder tryBuffer(Scope scope, Inode directory, MetadataReply.Builder reply)
             throws Refusal {
-        return scope.claiming().tryBuffer(directory)
+        // Under a quota, a create must be refused before it returns.
+        return !scope.ledger().rulesOf(directory.number()).hasQuota()
+                        && scope.claiming().tryBuffer(directory)
                 ? reply.setDirectoryLayout(scope.policies().layoutIn(directory))
                 : reply;
     }

@@ -50,6 +50,13 @@ record Operation(Kind kind, Step step) {
             case GET_POLICY -> repeatable(s -> reply().setPolicy(s.policies().get(r.getGetPolicy())));
             case SET_POLICY -> once(s -> NameSteps.setPolicy(s, r.getSetPolicy()));
 
+            case GET_USAGE -> repeatable(s -> SpaceSteps.usage(s, r.getGetUsage()));
+            case ASK_ROOM -> repeatable(s -> SpaceSteps.askRoom(s, r.getAskRoom()));
+            case FREE_SPACE -> repeatable(s -> SpaceSteps.freeSpace(s, r.getFreeSpace()));
+            case SCAN_TRASH -> repeatable(s -> reply().setTrash(s.trashScan().scan(r.getScanTrash())));
+            case RESTORE_ITEM -> once(s -> reply().setRestored(s.restoring().item(r.getRestoreItem())));
+            case RESTORE_ENTRIES -> once(s -> reply().setRestored(s.restoring().entries(r.getRestoreEntries())));
+
             case RESERVE_CONTENT -> once(s -> ContentSteps.reserve(s, r.getReserveContent()));
             case ABANDON_CONTENT -> once(done(s -> ContentSteps.abandon(s, r.getAbandonContent())));
             case ACQUIRE -> asHolder(s -> ContentSteps.acquire(s, r.getAcquire()));

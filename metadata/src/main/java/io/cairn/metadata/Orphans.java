@@ -40,11 +40,24 @@ final class Orphans {
 
     /** Returns whether the inode, whose last name is going, must stay. */
     boolean adopt(Inode inode) {
-        boolean stays = inode.isFile() && capabilities.isInUse(inode);
+        boolean stays = isInUse(inode);
         if (stays) {
             all.add(inode.number());
         }
         return stays;
+    }
+
+    /** For a directory that is put in the orphanage to be destroyed. */
+    void watch(long inode) {
+        all.add(inode);
+    }
+
+    /** A file that may be restored is left where its truncate or its recovery can finish. */
+    boolean isInUse(Inode inode) {
+        return inode.isFile()
+                && (capabilities.isInUse(inode)
+                        || (inode.stored().getTrashNames() > 0
+                                && (inode.isAbandoned() || inode.content().hasCutAt())));
     }
 
     void review() {
@@ -57,7 +70,7 @@ final class Orphans {
         return !due.isEmpty();
     }
 
-    /** Looks at so many that are due, and gives those that nobody uses. The caller purges them. */
+    /** Looks at so many that are due, and gives those that nobody uses. The caller disposes of them. */
     List<Inode> takeUnused(Reader reader, int limit) {
         List<Inode> unused = new ArrayList<>();
         for (int i = 0; i < limit && !due.isEmpty(); i++) {
@@ -66,8 +79,7 @@ final class Orphans {
             EntryRecord entry = reader.get(Tables.ENTRIES, place.key());
             if (entry == null) {
                 all.remove(number);
-            } else if (!capabilities.isInUse(new Inode(place, entry))) {
-                all.remove(number);
+            } else if (!isInUse(new Inode(place, entry))) {
                 unused.add(new Inode(place, entry));
             }
         }

@@ -22,7 +22,7 @@ final class Policies {
     private static final Policy DEFAULT = Policy.newBuilder()
             .setObjectSize(Defaults.OBJECT_SIZE)
             .setStripe(Policy.Stripe.newBuilder().setCount(1))
-            .setTrashSeconds(0)
+            .setTrashSeconds(Defaults.TRASH_SECONDS)
             .setQuotaBytes(0)
             .setMaxFiles(0)
             .build();

@@ -39,7 +39,7 @@ final class Removal {
         }
         check(caller, slot, victim, asDirectory);
         requireEmpty(victim);
-        editor.unlink(slot, victim);
+        editor.unlink(slot, victim, caller.uid());
     }
 
     /** What holds for every name that is removed, renamed or replaced. */

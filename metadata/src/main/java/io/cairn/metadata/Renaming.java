@@ -83,7 +83,7 @@ final class Renaming {
         requirePermission(from, source, to, victim);
         if (victim != null) {
             Removal.requireEmpty(victim);
-            editor.unlink(to, victim);
+            editor.unlink(to, victim, caller.uid());
         }
         editor.move(from, to, source);
     }

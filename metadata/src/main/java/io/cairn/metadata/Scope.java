@@ -4,6 +4,8 @@ import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Grantor;
 import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.capability.Locks;
+import io.cairn.metadata.space.Ledger;
+import io.cairn.metadata.space.Quotas;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.wire.CreateFile;
@@ -32,6 +34,22 @@ record Scope(
 
     TreeEditor editor() {
         return books.editor(transaction, guard, changes);
+    }
+
+    Ledger ledger() {
+        return new Ledger(transaction, books.space(), changes.demands());
+    }
+
+    Quotas quotas() {
+        return new Quotas(ledger(), books.space().promises(), changes.demands());
+    }
+
+    Restoring restoring() {
+        return new Restoring(transaction, paths(), caller, editor());
+    }
+
+    TrashScan trashScan() {
+        return new TrashScan(transaction, books.trash(), paths(), caller, editor().disposal());
     }
 
     Reads reads() {

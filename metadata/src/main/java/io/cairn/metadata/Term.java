@@ -4,6 +4,8 @@ import io.cairn.consensus.Leadership;
 import io.cairn.consensus.Outcome;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.space.Backlog;
+import io.cairn.metadata.space.Unsettled;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Answer;
@@ -109,10 +111,28 @@ final class Term {
                                 decision,
                                 committed ? answer : host.notLeader().get()));
             }
+        } catch (Unsettled _) {
+            settleThenDecide(ticket, decision);
         } catch (RuntimeException e) {
             respond(ticket, decision, Refusal.unexpected(e).answer());
         }
         guard.toFence().forEach(this::fence);
+    }
+
+    /** Nothing waits for a commit here, since each transaction reads those before it. */
+    private void settleThenDecide(Parking.Ticket ticket, Decision dropped) {
+        Backlog backlog = books.space().backlog();
+        try {
+            while (!backlog.isEmpty()) {
+                Transaction transaction = leadership.begin();
+                backlog.reportSome(transaction);
+                commit(transaction, _ -> {});
+            }
+        } catch (RuntimeException e) {
+            respond(ticket, dropped, Refusal.unexpected(e).answer());
+            return;
+        }
+        decide(ticket);
     }
 
     private void respond(Parking.Ticket ticket, Decision decision, Answer answer) {

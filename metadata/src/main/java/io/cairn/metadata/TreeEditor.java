@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.Empty;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Transaction;
-import io.cairn.metadata.capability.Claims;
 import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.space.Ledger;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
@@ -18,26 +18,30 @@ import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Identity;
 import java.util.List;
 
-/** Changes the tree, keeping locators, aliases, counts, times and versions in step. It checks nothing, but tells the guard. */
+/** Changes the tree, keeping locators, aliases, counts, totals, times and versions in step. It checks nothing, but tells the guard. */
 final class TreeEditor {
     private static final int ROOT_MODE = 0755;
 
     private final Transaction transaction;
     private final Tree tree;
-    private final ChoreQueue chores;
-    private final Orphans orphans;
     private final Guard guard;
     private final Changes changes;
+    private final Ledger ledger;
+    private final Disposal disposal;
     private final long now;
 
-    TreeEditor(Transaction transaction, ChoreQueue chores, Orphans orphans, Guard guard, Changes changes, long now) {
-        this.orphans = orphans;
-        this.guard = guard;
-        this.changes = changes;
+    TreeEditor(Transaction transaction, Books books, Guard guard, Changes changes, long now) {
         this.transaction = transaction;
         this.tree = new Tree(transaction);
-        this.chores = chores;
+        this.guard = guard;
+        this.changes = changes;
+        this.ledger = new Ledger(transaction, books.space(), changes.demands());
+        this.disposal = new Disposal(transaction, books, guard, ledger);
         this.now = now;
+    }
+
+    Disposal disposal() {
+        return disposal;
     }
 
     /** The time of this change, in nanoseconds since 1970. */
@@ -66,34 +70,36 @@ final class TreeEditor {
         count(directory, draft, 1);
         changes.noteBirth(draft.number());
         changes.note(draft.place(), draft.number());
-        return settle(draft);
+        Inode added = settle(draft);
+        if (draft.isDirectory()) {
+            ledger.directoryMade();
+        }
+        return added;
     }
 
     /** Stores an inode as its next version. */
     Inode save(Inode inode) {
-        Inode saved = nextVersion(inode);
-        transaction.put(Tables.ENTRIES, saved.place().key(), saved.stored());
-        return saved;
+        if (inode.isFile()) {
+            ledger.update(inode);
+        }
+        return store(inode);
     }
 
     /** Gives anything but a directory another name. */
     Inode link(Slot slot, Inode inode) {
+        ledger.foresee(inode, slot.directory().number());
         addAlias(slot.place(), inode);
         count(slot.directory(), inode, 1);
         changes.note(slot.place(), inode.number());
         return save(relinked(inode, 1));
     }
 
-    /** Takes a name away. The inode goes with its last one, unless it is a file that is in use. */
-    void unlink(Slot slot, Inode inode) {
-        vacate(slot, inode);
-        if (inode.isDirectory() || inode.attributes().getLinks() == 1) {
-            Inode nameless = relinked(inode, -inode.attributes().getLinks());
-            if (orphans.adopt(inode)) {
-                settle(new Inode(Place.ofOrphan(inode.number()), nameless.stored()));
-            } else {
-                destroy(nextVersion(nameless));
-            }
+    /** Takes a name away, into the trash if the policy says so. */
+    void unlink(Slot slot, Inode victim, int deleter) {
+        vacate(slot, victim);
+        Inode inode = disposal.discard(slot.place(), victim, deleter, now);
+        if (inode.hasOneName()) {
+            disposal.lay(nextVersion(relinked(inode, -inode.attributes().getLinks())));
         } else if (slot.holds(inode)) {
             Place heir = tree.aliases(inode.number(), null, 1).getFirst();
             transaction.delete(Tables.ALIASES, Tree.aliasKey(inode.number(), heir));
@@ -103,15 +109,26 @@ final class TreeEditor {
         }
     }
 
-    void purgeOrphan(Inode file) {
-        transaction.delete(Tables.ENTRIES, file.place().key());
-        destroy(file);
+    /** Gives a name to an inode that was withdrawn from the trash, or to a directory that is kept for its remains. */
+    Inode restore(Slot slot, Inode inode) {
+        if (!inode.place().isOrphan()) {
+            return link(slot, inode);
+        }
+        disposal.lift(inode);
+        count(slot.directory(), inode, 1);
+        changes.note(slot.place(), inode.number());
+        Inode named = relinked(inode.with(inode.stored().toBuilder().clearLastName()), inode.isDirectory() ? 2 : 1);
+        noteMove(inode, slot);
+        Inode restored = settle(new Inode(slot.place(), named.stored()));
+        disposal.tidy(inode.home());
+        return restored;
     }
 
     /** Moves a name to a slot that is empty. */
     void move(Slot from, Slot to, Inode inode) {
         vacate(from, inode);
         arrive(from, to, inode);
+        noteMove(inode, to);
     }
 
     /** Swaps two different inodes' names. */
@@ -120,6 +137,8 @@ final class TreeEditor {
         vacate(second, inSecond);
         arrive(first, second, inFirst);
         arrive(second, first, inSecond);
+        noteMove(inFirst, second);
+        noteMove(inSecond, first);
     }
 
     /** Replaces all of an inode's extended attributes. The caller saves the result. */
@@ -142,20 +161,15 @@ final class TreeEditor {
         if (from.holds(inode)) {
             settle(new Inode(to.place(), relinked(inode, 0).stored()));
         } else {
+            ledger.foresee(inode, to.directory().number());
             addAlias(to.place(), inode);
             save(relinked(inode, 0));
         }
     }
 
-    private void destroy(Inode inode) {
-        transaction.delete(Tables.LOCATORS, Key.of(inode.number()));
-        new Claims(transaction, guard).forget(inode);
-        guard.destroyed(inode.number());
-        if (inode.attributes().getHasXattrs()) {
-            transaction.delete(Tables.XATTRS, Key.of(inode.number()));
-        }
-        if (inode.isFile()) {
-            chores.fileDeleted(transaction, inode);
+    private void noteMove(Inode inode, Slot to) {
+        if (inode.isDirectory() && inode.home() != to.directory().number()) {
+            ledger.rulesChanged();
         }
     }
 
@@ -171,7 +185,14 @@ final class TreeEditor {
 
     private Inode settle(Inode inode) {
         transaction.put(Tables.LOCATORS, Key.of(inode.number()), inode.place());
-        return save(inode);
+        ledger.enter(inode);
+        return store(inode);
+    }
+
+    private Inode store(Inode inode) {
+        Inode saved = nextVersion(inode);
+        transaction.put(Tables.ENTRIES, saved.place().key(), saved.stored());
+        return saved;
     }
 
     private void addAlias(Place place, Inode inode) {
@@ -184,7 +205,9 @@ final class TreeEditor {
 
     private void vacate(Slot slot, Inode inode) {
         transaction.delete(Tables.ENTRIES, slot.place().key());
-        if (!slot.holds(inode)) {
+        if (slot.holds(inode)) {
+            ledger.leave(inode);
+        } else {
             transaction.delete(Tables.ALIASES, Tree.aliasKey(inode.number(), slot.place()));
         }
         count(slot.directory(), inode, -1);

@@ -12,7 +12,7 @@ import io.cairn.protocol.wire.Identity;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** What a leader does unasked: it ends silent sessions, clears what ended ones held, and purges unused orphans. */
+/** What a leader does unasked: it ends silent sessions, clears what ended ones held, purges orphans and trash, and adds up totals. */
 final class Upkeep {
     /** Each keeps a step of the largest possible records within one transaction. */
     private static final int HOLDINGS_AT_ONCE = 32;
@@ -22,11 +22,13 @@ final class Upkeep {
     private final Books books;
     private final Sessions sessions;
     private final Leases leases;
+    private final TrashPurging purging;
 
     Upkeep(Books books) {
         this.books = books;
         this.sessions = books.sessions();
         this.leases = books.capabilities().leases();
+        this.purging = new TrashPurging(books);
     }
 
     void makeRoot(Transaction transaction, Identity owner) {
@@ -39,11 +41,16 @@ final class Upkeep {
         boolean droppedLeases = books.capabilities().tick(transaction);
         boolean endedSessions = sessions.endSilent(transaction);
         books.orphans().review();
-        return droppedLeases || endedSessions;
+        books.space().tick();
+        boolean storedClock = books.trash().tick(transaction);
+        return droppedLeases || endedSessions || storedClock;
     }
 
     boolean hasWork() {
-        return nextToClear().isPresent() || books.orphans().anyDue();
+        return nextToClear().isPresent()
+                || books.orphans().anyDue()
+                || books.space().backlog().isDue()
+                || purging.hasWork();
     }
 
     /** A bounded part of the work. */
@@ -51,10 +58,17 @@ final class Upkeep {
         OptionalLong session = nextToClear();
         if (session.isPresent()) {
             clearSome(transaction, session.getAsLong());
+        } else if (books.space().backlog().isDue()) {
+            books.space().backlog().reportSome(transaction);
+        } else if (books.orphans().anyDue()) {
+            books.orphans().takeUnused(transaction, ORPHANS_AT_ONCE).forEach(disposal(transaction)::review);
         } else {
-            TreeEditor editor = books.editor(transaction, guardFor(0), new Changes());
-            books.orphans().takeUnused(transaction, ORPHANS_AT_ONCE).forEach(editor::purgeOrphan);
+            purging.step(transaction, disposal(transaction));
         }
+    }
+
+    private Disposal disposal(Transaction transaction) {
+        return books.editor(transaction, guardFor(0), new Changes()).disposal();
     }
 
     /** A session that was fenced while it was renewing goes on trusting its claims until its lease runs out. */
@@ -64,6 +78,7 @@ final class Upkeep {
 
     private void clearSome(Transaction transaction, long session) {
         leases.forget(transaction, session);
+        books.space().promises().endAllOf(session);
         List<Holdings.Holding> holdings = Holdings.first(transaction, session, HOLDINGS_AT_ONCE);
         if (holdings.isEmpty()) {
             sessions.clearSome(transaction, session);

@@ -12,6 +12,9 @@ public final class Limits {
     /** For one read or write of an object. */
     public static final int TRANSFER_BYTES = 16 << 20;
 
+    /** How far a file that is under no quota may grow before its writer asks whether that is still so. */
+    public static final int UNASKED_GROWTH = 32 << 20;
+
     /** The longest that a policy can keep deleted files. */
     public static final Duration TRASH_TIME = Duration.ofDays(3650);
 

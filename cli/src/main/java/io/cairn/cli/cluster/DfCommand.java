@@ -6,6 +6,7 @@ import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Table;
 import io.cairn.cli.console.Units;
 import io.cairn.client.CairnPath;
+import io.cairn.client.Usage;
 import io.cairn.protocol.wire.ClusterStatus;
 import java.io.IOException;
 import java.util.List;
@@ -14,7 +15,11 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description = {"Show how much disk space is used and free.", "The figures count every copy, on all nodes."},
+        description = {
+            "Show how much disk space is used and free.",
+            "The first line counts every copy, on all nodes. Live data, snapshots and trash are the sizes of their"
+                    + " files, which take less where they have holes or share data. Redundancy is the further copies."
+        },
         footer = "cairn df -h")
 public final class DfCommand extends Subcommand {
     @Option(
@@ -34,9 +39,16 @@ public final class DfCommand extends Subcommand {
             session.cairn().stat(path);
         }
         ClusterStatus status = session.cairn().status();
+        Usage usage = session.cairn().usage(CairnPath.ROOT);
+        long live = usage.bytes() - usage.snapshotBytes();
+        long redundancy = status.getUsedBytes() - status.getUsedBytes() / Math.max(1, status.getReplicas());
         if (json) {
             JsonObject space = new JsonObject();
             Json.addSpace(space, status);
+            space.addProperty("liveBytes", live);
+            space.addProperty("snapshotBytes", usage.snapshotBytes());
+            space.addProperty("trashBytes", usage.trashBytes());
+            space.addProperty("redundancyBytes", redundancy);
             session.console().println(space.toString());
             return;
         }
@@ -52,6 +64,13 @@ public final class DfCommand extends Subcommand {
                     size(free),
                     percent + "%",
                     status.getReplicas());
+        }
+        session.console().println("");
+        try (Table table = new Table(session.console(), "lr", 2)) {
+            table.row("Live data", size(live));
+            table.row("Snapshots", size(usage.snapshotBytes()));
+            table.row("Trash", size(usage.trashBytes()));
+            table.row("Redundancy", size(redundancy));
         }
     }
 

@@ -3,7 +3,10 @@ package io.cairn.cli.console;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
+import java.util.function.LongPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -53,12 +56,34 @@ public final class Units {
         return bytes < 1024 ? bytes + " B" : shortSize(bytes).replaceFirst("[A-Z]", " $0iB");
     }
 
+    /** Exactly, in the largest unit that divides it: {@code 3d}, {@code 90m}. */
+    public static String duration(Duration time) {
+        long seconds = time.toSeconds();
+        return inLargestUnit(seconds, unit -> seconds >= unit && seconds % unit == 0);
+    }
+
+    /** Rounded down, to a unit of which it has at least two: {@code 2d}, {@code 47h}. */
+    public static String roughDuration(Duration time) {
+        long seconds = time.toSeconds();
+        return inLargestUnit(seconds, unit -> seconds >= 2 * unit);
+    }
+
     public static long kibibytes(long bytes) {
         return Math.ceilDiv(bytes, 1024);
     }
 
     public static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    private static String inLargestUnit(long seconds, LongPredicate suits) {
+        for (ChronoUnit unit : List.of(ChronoUnit.DAYS, ChronoUnit.HOURS, ChronoUnit.MINUTES)) {
+            long length = unit.getDuration().toSeconds();
+            if (suits.test(length)) {
+                return seconds / length + unit.name().substring(0, 1).toLowerCase(Locale.ROOT);
+            }
+        }
+        return seconds + "s";
     }
 
     private static Matcher match(String text, String unit, String expected) {

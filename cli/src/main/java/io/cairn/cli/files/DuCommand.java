@@ -4,7 +4,6 @@ import com.google.gson.JsonObject;
 import io.cairn.cli.command.Paths;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
-import io.cairn.cli.command.Trees;
 import io.cairn.cli.console.Console;
 import io.cairn.cli.console.JsonList;
 import io.cairn.cli.console.Units;
@@ -12,8 +11,13 @@ import io.cairn.cli.os.RawText;
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
 import io.cairn.client.DirectoryEntry;
+import io.cairn.client.Listing;
+import io.cairn.client.Usage;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,8 +25,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
-            "Add up the sizes of files, directory by directory.",
-            "Sizes are those that ls shows, for one copy. A file with several names counts once."
+            "Show how much each directory holds.",
+            "Sizes are those that ls shows, for one copy."
+                    + " A file with several names counts once, where its first name is. The trash is left out."
         },
         footer = "cairn du -sh /photos")
 public final class DuCommand extends Subcommand {
@@ -70,34 +75,69 @@ public final class DuCommand extends Subcommand {
         }
         Cairn cairn = session.cairn();
         try (JsonList list = json ? new JsonList(session.console()) : null) {
-            DiskUsage usage = new DiskUsage(paths.size() > 1, (entry, depth, sum) -> {
-                if (depth == 0
-                        || (!summarize
-                                && depth <= maxDepth
-                                && (all || entry.status().isDirectory()))) {
-                    print(session.console(), list, Paths.text(entry.path()), sum);
-                }
-            });
+            Map<CairnPath, Usage> tops = new LinkedHashMap<>();
             for (CairnPath path : paths.isEmpty() ? List.of(CairnPath.ROOT) : paths) {
-                session.attempt(() -> Trees.walk(session, new DirectoryEntry(path, cairn.statLink(path)), usage));
+                session.attempt(() -> tops.put(
+                        path,
+                        show(session, list, new DirectoryEntry(path, cairn.statLink(path)), summarize ? 0 : maxDepth)));
             }
             if (total) {
-                print(session.console(), list, "total", usage.total());
+                print(session.console(), list, "total", sumOf(tops));
             }
         }
     }
 
-    private void print(Console console, @Nullable JsonList list, String path, DiskUsage.Sum sum) {
+    /** Prints what is so many levels below an entry, and then the entry. */
+    private Usage show(Session session, @Nullable JsonList list, DirectoryEntry entry, int levels) throws IOException {
+        Cairn cairn = session.cairn();
+        Usage usage = cairn.usage(entry.path());
+        if (levels > 0 && entry.status().isDirectory() && (all || usage.directories() > 1)) {
+            Listing listing = cairn.list(entry.path());
+            for (DirectoryEntry next = listing.next(); next != null; next = listing.next()) {
+                DirectoryEntry child = next;
+                if (child.status().isDirectory()) {
+                    session.attempt(() -> show(session, list, child, levels - 1));
+                } else if (all) {
+                    print(
+                            session.console(),
+                            list,
+                            Paths.text(child.path()),
+                            new Usage(child.status().size(), 1, 0, 0, 0, 0));
+                }
+            }
+        }
+        print(session.console(), list, Paths.text(entry.path()), usage);
+        return usage;
+    }
+
+    /** A path that lies below another counts only there. */
+    private static Usage sumOf(Map<CairnPath, Usage> tops) {
+        return tops.entrySet().stream()
+                .filter(top -> !isBelowAny(top.getKey(), tops.keySet()))
+                .map(Map.Entry::getValue)
+                .reduce(new Usage(0, 0, 0, 0, 0, 0), Usage::plus);
+    }
+
+    private static boolean isBelowAny(CairnPath path, Set<CairnPath> others) {
+        return path.parent()
+                .filter(parent -> others.contains(parent) || isBelowAny(parent, others))
+                .isPresent();
+    }
+
+    private void print(Console console, @Nullable JsonList list, String path, Usage usage) {
         if (list == null) {
-            long size = sum.bytes();
+            long size = usage.bytes();
             console.printColumns(
                     human ? Units.shortSize(size) : Long.toString(bytes ? size : Units.kibibytes(size)), path);
             return;
         }
         JsonObject line = new JsonObject();
         Descriptions.addBytes(line, "path", RawText.encode(path));
-        line.addProperty("bytes", sum.bytes());
-        line.addProperty("files", sum.files());
+        line.addProperty("bytes", usage.bytes());
+        line.addProperty("files", usage.files());
+        line.addProperty("directories", usage.directories());
+        line.addProperty("trashBytes", usage.trashBytes());
+        line.addProperty("trashFiles", usage.trashFiles());
         list.add(line);
     }
 }

@@ -10,6 +10,9 @@ import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
 import io.cairn.client.DirectoryPolicy;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.function.LongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +22,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
-            "Show or set how new files below a directory are stored.",
+            "Show or set how files below a directory are stored, kept and limited.",
             "What a directory does not set, it inherits. Files that exist keep their layout, which is shown if PATH is"
                     + " a file."
         },
@@ -37,6 +40,26 @@ public final class PolicyCommand extends Subcommand {
             description = "Deal units of each file round COUNT objects, up to 256; or 'none'. UNIT is a multiple of 64K"
                     + " that divides the object size")
     private @Nullable String stripe;
+
+    @Option(
+            names = "--trash",
+            paramLabel = "DURATION",
+            description = "How long what is deleted from now on can be restored, such as 12h; 0 deletes at once; or"
+                    + " 'inherit'")
+    private @Nullable String trash;
+
+    @Option(
+            names = "--quota",
+            paramLabel = "SIZE",
+            description = "The most that the tree may hold, with its trash; or 'none'. For administrators")
+    private @Nullable String quota;
+
+    @Option(
+            names = "--max-files",
+            paramLabel = "N",
+            description = "The most files and directories that the tree may hold, with its trash; or 'none'. For"
+                    + " administrators")
+    private @Nullable String maxFiles;
 
     @Option(names = "--json", description = "Print JSON")
     private boolean json;
@@ -62,7 +85,34 @@ public final class PolicyCommand extends Subcommand {
         if (objectSize != null) {
             change = change.withObjectSize(Units.parseSize(objectSize));
         }
+        if (trash != null) {
+            change = is(trash, "inherit") ? change.withInheritedTrash() : change.withTrash(Units.parseDuration(trash));
+        }
+        if (quota != null) {
+            change = is(quota, "none") ? change.withoutQuota() : change.withQuota(limit(Units.parseSize(quota)));
+        }
+        if (maxFiles != null) {
+            change = is(maxFiles, "none") ? change.withoutMaxFiles() : change.withMaxFiles(limit(count(maxFiles)));
+        }
         return stripe == null ? change : withStripe(change, stripe.strip());
+    }
+
+    private static boolean is(String text, String word) {
+        return text.strip().equalsIgnoreCase(word);
+    }
+
+    private static long count(String text) {
+        if (!text.strip().matches("[0-9]{1,18}")) {
+            throw new IllegalArgumentException("'" + text + "' is not a number of files such as 100000, or 'none'");
+        }
+        return Long.parseLong(text.strip());
+    }
+
+    private static long limit(long value) {
+        if (value == 0) {
+            throw new IllegalArgumentException("A quota is at least 1. Give 'none' to remove it.");
+        }
+        return value;
     }
 
     static DirectoryPolicy withStripe(DirectoryPolicy policy, String text) {
@@ -86,7 +136,15 @@ public final class PolicyCommand extends Subcommand {
                     stripe.count() == 1
                             ? "none"
                             : "units of " + Units.size(stripe.unit()) + " over " + stripe.count() + " objects");
+            Duration kept = policy.trash().orElseThrow();
+            table.row("Trash:", kept.isZero() ? "off" : Units.duration(kept));
+            table.row("Quota:", shown(policy.quota(), Units::size));
+            table.row("Max files:", shown(policy.maxFiles(), Long::toString));
         }
+    }
+
+    private static String shown(OptionalLong limit, LongFunction<String> format) {
+        return limit.isPresent() ? format.apply(limit.getAsLong()) : "none";
     }
 
     private JsonObject toJson(DirectoryPolicy policy) {
@@ -96,6 +154,9 @@ public final class PolicyCommand extends Subcommand {
         json.addProperty("objectSize", policy.objectSize().orElseThrow());
         json.addProperty("stripeUnit", stripe.unit());
         json.addProperty("stripeCount", stripe.count());
+        json.addProperty("trashSeconds", policy.trash().orElseThrow().toSeconds());
+        policy.quota().ifPresent(bytes -> json.addProperty("quotaBytes", bytes));
+        policy.maxFiles().ifPresent(files -> json.addProperty("maxFiles", files));
         return json;
     }
 }

@@ -13,7 +13,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Delete files and directories.", footer = "cairn rm -r /scratch")
+@Command(
+        description = {
+            "Delete files and directories.",
+            "They go to the trash, from which 'cairn trash restore' brings them back."
+        },
+        footer = "cairn rm -r /scratch")
 public final class RmCommand extends Subcommand {
     @Option(
             names = {"-r", "-R", "--recursive"},

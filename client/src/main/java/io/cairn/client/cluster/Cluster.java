@@ -45,7 +45,7 @@ public final class Cluster implements AutoCloseable {
         retrier = new Retrier(loop, maps, timeout);
         DiskCalls calls = new DiskCalls(loop, dialer, maps);
         ObjectReader reader = new ObjectReader(loop, retrier, maps, calls);
-        writer = new ObjectWriter(loop, retrier, maps, calls);
+        writer = new ObjectWriter(loop, retrier, maps, calls, new FullDisks(retrier, metadata(), timeout));
         replicas = new Replicas(loop, retrier, maps, calls);
         backend = new ClusterBackend(loop, timeout, credential.isAdministrator(), metadata(), reader, writer);
     }

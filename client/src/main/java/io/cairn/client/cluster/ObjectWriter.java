@@ -27,18 +27,21 @@ public final class ObjectWriter {
     private final Retrier retrier;
     private final MapCache maps;
     private final DiskCalls calls;
+    private final FullDisks fullDisks;
     private final RequestWindow window = new RequestWindow(new SecureRandom().nextLong(), MUTATIONS_IN_FLIGHT);
 
-    ObjectWriter(ClientLoop loop, Retrier retrier, MapCache maps, DiskCalls calls) {
+    ObjectWriter(ClientLoop loop, Retrier retrier, MapCache maps, DiskCalls calls, FullDisks fullDisks) {
         this.loop = loop;
         this.retrier = retrier;
         this.maps = maps;
         this.calls = calls;
+        this.fullDisks = fullDisks;
     }
 
     /** Takes over the data. */
     CompletableFuture<MutationDone> mutate(ObjectId object, Mutation.Builder mutation, ByteBuf data) {
-        return loop.submit(() -> send(object, mutation, data)).whenComplete((done, thrown) -> data.release());
+        return loop.submit(() -> fullDisks.outlast(object.content(), () -> send(object, mutation, data)))
+                .whenComplete((done, thrown) -> data.release());
     }
 
     /** Deletes objects, with one mutation for all that share a group. Gives those whose group did not take it. */

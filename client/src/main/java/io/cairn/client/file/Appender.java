@@ -143,13 +143,14 @@ final class Appender {
         if (batch.isEmpty()) {
             return Futures.done();
         }
-        if (claim.size()
-                > Limits.FILE_BYTES
-                        - batch.stream().mapToLong(entry -> entry.length).sum()) {
+        long bytes = batch.stream().mapToLong(entry -> entry.length).sum();
+        if (claim.size() > Limits.FILE_BYTES - bytes) {
             return CompletableFuture.failedFuture(FileHandle.tooLarge());
         }
         if (claim.claim() != CLAIM_BUFFER) {
-            return writer.orLose(appendShared(batch)).thenCompose(appended -> writer.settle(null));
+            return claim.makeRoom(claim.size() + bytes, bytes)
+                    .thenCompose(allowed -> writer.orLose(appendShared(batch)))
+                    .thenCompose(appended -> writer.settle(null));
         }
         long start = claim.size();
         long end = start;

@@ -2,6 +2,7 @@ package io.cairn.client.file;
 
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.CreateFile;
+import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.SetAttributes;
 import io.cairn.protocol.wire.User;
@@ -42,6 +43,10 @@ public final class Birth {
 
     boolean isVisible() {
         return visible;
+    }
+
+    Location location() {
+        return create.getLocation();
     }
 
     Attributes attributes() {

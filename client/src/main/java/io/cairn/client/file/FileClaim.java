@@ -43,6 +43,7 @@ final class FileClaim implements WriteBuffer.Sink {
 
     private final Holder holder;
     private final HeldInode held;
+    private final Allowance allowance;
     private @Nullable Session session;
     private @Nullable Birth birth;
     private Claim claim = CLAIM_NONE;
@@ -63,6 +64,7 @@ final class FileClaim implements WriteBuffer.Sink {
     FileClaim(Holder holder, HeldInode held) {
         this.holder = holder;
         this.held = held;
+        this.allowance = new Allowance(holder.backend(), held.number);
     }
 
     Claim claim() {
@@ -152,6 +154,11 @@ final class FileClaim implements WriteBuffer.Sink {
                             thrown != null && CairnException.from(thrown).code() == ErrorCode.UNAVAILABLE)
                     .thenAccept(reply -> adopt(owner, reply));
         });
+    }
+
+    /** Fails with {@code EDQUOT}, and loses nothing, unless the file may reach this size. */
+    CompletableFuture<Void> makeRoom(long end, long appended) {
+        return allowance.cover(end, appended, session, birth);
     }
 
     /** Makes sure that the object at a position may be written. */
@@ -343,6 +350,7 @@ final class FileClaim implements WriteBuffer.Sink {
         content = reply.getContent();
         size = reply.getAttributes().getSize();
         committedSize = size;
+        allowance.reset(reply);
         time = reply.getAttributes().getMtime();
         newlyWritten = List.of();
         modified = false;

@@ -244,7 +244,8 @@ final class FileWriter {
     CompletableFuture<Void> add(long position, ByteBuf data) {
         long end = position + data.readableBytes();
         return (claim.breaksTail(position, end) ? settle(null) : Futures.done())
-                .thenCompose(settled -> gate.closedFor(() -> addPieces(position, data)));
+                .thenCompose(settled -> claim.makeRoom(end, 0))
+                .thenCompose(allowed -> gate.closedFor(() -> addPieces(position, data)));
     }
 
     Mark mark() {

@@ -38,6 +38,20 @@ public record Inode(Place place, EntryRecord stored) {
         return attributes().getType() == Attributes.Type.SYMLINK;
     }
 
+    public boolean hasOneName() {
+        return isDirectory() || attributes().getLinks() == 1;
+    }
+
+    /** Whether it has no name and is no open file, so that only the trash knows of it. */
+    public boolean isGone() {
+        return place.directory() == Place.LIMBO || (place.isOrphan() && !isFile());
+    }
+
+    /** The directory that it counts in: that of its first name, or of the last one that it had. 0 for the root. */
+    public long home() {
+        return place.isOrphan() ? stored.getLastName().getDirectory() : place.directory();
+    }
+
     public List<HeldClaim> claims() {
         return stored.getClaimsList();
     }

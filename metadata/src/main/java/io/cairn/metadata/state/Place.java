@@ -12,13 +12,25 @@ public record Place(long directory, ByteString name) {
     /** Another that does not exist. It keeps the files that have lost their last name but are still in use. */
     public static final long ORPHANAGE = -1;
 
+    /** And one for the other inodes without a name, which are kept for the trash. */
+    public static final long LIMBO = -2;
+
     public static Place ofOrphan(long inode) {
-        return new Place(
-                ORPHANAGE, ByteString.copyFrom(ByteBuffer.allocate(Long.BYTES).putLong(0, inode)));
+        return hidden(ORPHANAGE, inode);
     }
 
+    public static Place inLimbo(long inode) {
+        return hidden(LIMBO, inode);
+    }
+
+    private static Place hidden(long directory, long inode) {
+        return new Place(
+                directory, ByteString.copyFrom(ByteBuffer.allocate(Long.BYTES).putLong(0, inode)));
+    }
+
+    /** Whether what is kept here has no name. */
     public boolean isOrphan() {
-        return directory == ORPHANAGE;
+        return directory == ORPHANAGE || directory == LIMBO;
     }
 
     public static Place fromBytes(byte[] bytes) {

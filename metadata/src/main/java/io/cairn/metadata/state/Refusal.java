@@ -73,6 +73,7 @@ public final class Refusal extends Exception {
             case EFBIG -> "file too large";
             case ESTALE -> "stale file handle";
             case ENOSPC -> "no space left";
+            case EDQUOT -> "disk quota exceeded";
             case EBADF -> "bad file descriptor";
             case EAGAIN -> "resource temporarily unavailable";
             case ENODATA -> "no such attribute";

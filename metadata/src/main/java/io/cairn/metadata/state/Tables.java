@@ -14,8 +14,10 @@ import io.cairn.metadata.stored.LockSet;
 import io.cairn.metadata.stored.RangeSet;
 import io.cairn.metadata.stored.ReservedBlock;
 import io.cairn.metadata.stored.SessionRecord;
+import io.cairn.metadata.stored.TrashRecord;
 import io.cairn.metadata.stored.XattrSet;
 import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.TrashKey;
 
 /** All that a shard stores. A table's id is never reused. */
 public final class Tables {
@@ -80,6 +82,20 @@ public final class Tables {
 
     /** By inode: the files that are abandoned. */
     public static final Table<Empty> RECOVERIES = Table.uncached(18, NOTHING);
+
+    /** By inode: the directories whose totals have changed since they last reported to their parents. */
+    public static final Table<Empty> UNREPORTED = Table.uncached(20, NOTHING);
+
+    /** By directory, name, a zero byte and the version's complement, so that the newest of a name comes first. */
+    public static final Table<TrashRecord> TRASH =
+            Table.uncached(21, Codec.of(TrashRecord::toByteArray, TrashRecord::parseFrom));
+
+    /** By owner, lifetime and version. */
+    public static final Table<TrashKey> TRASH_QUEUES =
+            Table.uncached(22, Codec.of(TrashKey::toByteArray, TrashKey::parseFrom));
+
+    /** One row: the seconds that the trash's clock has counted. */
+    public static final Table<Long> TRASH_CLOCK = Table.uncached(23, Codec.LONG);
 
     private Tables() {}
 

@@ -46,7 +46,7 @@ public final class Tree {
     /** For a number that a caller gave. */
     public Inode get(long number) throws Refusal {
         Inode inode = find(number);
-        if (inode == null) {
+        if (inode == null || inode.isGone()) {
             throw Refusal.of(ESTALE, "the file has been deleted");
         }
         return inode;

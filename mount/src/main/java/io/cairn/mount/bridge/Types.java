@@ -55,6 +55,7 @@ final class Types {
             case ELOOP -> Errno.ELOOP;
             case EBUSY -> Errno.EBUSY;
             case ENOSPC -> Errno.ENOSPC;
+            case EDQUOT -> Errno.EDQUOT;
             case EFBIG -> Errno.EFBIG;
             case ESTALE -> Errno.ESTALE;
             case EBADF -> Errno.EBADF;

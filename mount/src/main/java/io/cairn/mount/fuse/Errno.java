@@ -30,7 +30,8 @@ public enum Errno {
     EOPNOTSUPP(95),
     ECONNABORTED(103),
     ENOTCONN(107),
-    ESTALE(116);
+    ESTALE(116),
+    EDQUOT(122);
 
     final int number;
 

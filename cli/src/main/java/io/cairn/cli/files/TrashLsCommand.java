@@ -1,0 +1,84 @@
+package io.cairn.cli.files;
+
+import com.google.gson.JsonObject;
+import io.cairn.cli.command.Paths;
+import io.cairn.cli.command.Session;
+import io.cairn.cli.command.Subcommand;
+import io.cairn.cli.console.JsonList;
+import io.cairn.cli.console.Table;
+import io.cairn.cli.console.Units;
+import io.cairn.cli.os.Accounts;
+import io.cairn.client.CairnPath;
+import io.cairn.client.Trash;
+import io.cairn.client.TrashItem;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "ls",
+        aliases = "list",
+        description = "List what was deleted at or below a path, with the newest of each name first.",
+        footer = "cairn trash ls /photos")
+final class TrashLsCommand extends Subcommand {
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss").withZone(ZoneId.systemDefault());
+
+    private final Accounts users = Accounts.users();
+
+    @Option(names = "--json", description = "Print a JSON array")
+    private boolean json;
+
+    @Parameters(paramLabel = "PATH", arity = "0..1", description = "Where to look (default: /)")
+    private CairnPath path = CairnPath.ROOT;
+
+    private boolean hasRows;
+
+    @Override
+    protected void run(Session session) throws IOException {
+        Trash trash = session.cairn().trash();
+        if (json) {
+            try (JsonList list = new JsonList(session.console())) {
+                trash.list(path, item -> list.add(toJson(item)));
+            }
+            return;
+        }
+        try (Table table = new Table(session.console(), "lrllrrl", 2)) {
+            trash.list(path, item -> addRow(table, item));
+        }
+        if (!hasRows) {
+            session.console().note(path.isRoot() ? "The trash is empty." : "The trash has nothing from there.");
+        }
+    }
+
+    private void addRow(Table table, TrashItem item) {
+        if (!hasRows) {
+            table.row("Deleted", "Expires in", "Owner", "Deleted by", "Size", "Version", "Path");
+            hasRows = true;
+        }
+        table.row(
+                TIME.format(item.deleted()),
+                Units.roughDuration(item.timeLeft()),
+                users.nameOf(item.owner()),
+                users.nameOf(item.deleter()),
+                item.isDirectory() ? "-" : Units.shortSize(item.size()),
+                item.version(),
+                Paths.text(item.path()) + (item.isDirectory() ? "/" : ""));
+    }
+
+    private JsonObject toJson(TrashItem item) {
+        JsonObject line = new JsonObject();
+        Descriptions.addBytes(line, "path", item.path().toBytes());
+        line.addProperty("version", item.version());
+        line.addProperty("directory", item.isDirectory());
+        line.addProperty("size", item.size());
+        line.addProperty("owner", users.nameOf(item.owner()));
+        line.addProperty("deleter", users.nameOf(item.deleter()));
+        line.addProperty("deleted", item.deleted().toString());
+        line.addProperty("secondsLeft", item.timeLeft().toSeconds());
+        return line;
+    }
+}

@@ -1,0 +1,116 @@
+package io.cairn.client;
+
+import io.cairn.client.cluster.ShardClient;
+import io.cairn.protocol.CairnException;
+import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.MetadataReply;
+import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.RestoreEntries;
+import io.cairn.protocol.wire.RestoreItem;
+import io.cairn.protocol.wire.Restored;
+import io.cairn.protocol.wire.TrashKey;
+import io.cairn.protocol.wire.TrashedItem;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses, from the items at and below a path, where a restore starts, and then works down from there. */
+final class TreeRestoration {
+    private static final int REQUESTS_AT_ONCE = 32;
+
+    private final ShardClient shard;
+    private final Action action;
+    private final OptionalLong version;
+
+    /** The directories that the items below the path were deleted from. */
+    private final Set<Long> existing = new LinkedHashSet<>();
+
+    private final Set<Long> deleted = new LinkedHashSet<>();
+    private final Queue<RestoreEntries> waiting = new ArrayDeque<>();
+    private @Nullable TrashKey top;
+    private long versions;
+    private long restored;
+    private long kept;
+
+    TreeRestoration(ShardClient shard, Action action, OptionalLong version) {
+        this.shard = shard;
+        this.action = action;
+        this.version = version;
+    }
+
+    void consider(TrashedItem item, boolean isTop) {
+        TrashKey key = item.getKey();
+        if (!isTop) {
+            (item.getDirectoryIsDeleted() ? deleted : existing).add(key.getDirectory());
+            return;
+        }
+        versions++;
+        if (version.isPresent()
+                ? key.getVersion() == version.getAsLong()
+                : top == null || key.getVersion() > top.getVersion()) {
+            top = key;
+        }
+    }
+
+    Trash.Restoration run() throws IOException {
+        if (top == null && (version.isPresent() || (existing.isEmpty() && deleted.isEmpty()))) {
+            String what = version.isPresent() ? "no such version of it" : "nothing that had this path";
+            throw action.failed(
+                    new CairnException(ErrorCode.ENOENT, "the trash has " + what + ". See 'cairn trash ls'."));
+        }
+        if (version.isEmpty()) {
+            // A directory's own item may have expired, or be another user's, while its entries are still there.
+            (top == null && existing.isEmpty() ? deleted : existing).forEach(this::enqueue);
+            restoreWaiting();
+        }
+        if (top != null) {
+            RestoreItem.Builder item = RestoreItem.newBuilder().setKey(top);
+            note(action.await(shard.change(MetadataRequest.newBuilder().setRestoreItem(item))));
+            restoreWaiting();
+        }
+        if (restored == 0) {
+            throw action.failed(new CairnException(
+                    ErrorCode.EEXIST,
+                    "what had this path has been replaced, or you may not write there. Restoring never overwrites."));
+        }
+        return new Trash.Restoration(restored, kept, Math.max(0, versions - 1));
+    }
+
+    private void restoreWaiting() throws IOException {
+        while (!waiting.isEmpty()) {
+            Map<RestoreEntries, CompletableFuture<MetadataReply>> sent = new LinkedHashMap<>();
+            while (!waiting.isEmpty() && sent.size() < REQUESTS_AT_ONCE) {
+                sent.computeIfAbsent(
+                        waiting.remove(),
+                        entries -> shard.change(MetadataRequest.newBuilder().setRestoreEntries(entries)));
+            }
+            for (Map.Entry<RestoreEntries, CompletableFuture<MetadataReply>> request : sent.entrySet()) {
+                Restored outcome = note(action.await(request.getValue()));
+                if (!outcome.getNext().isEmpty()) {
+                    waiting.add(request.getKey().toBuilder()
+                            .setAfter(outcome.getNext())
+                            .build());
+                }
+            }
+        }
+    }
+
+    private Restored note(MetadataReply reply) {
+        Restored outcome = reply.getRestored();
+        restored += outcome.getRestored();
+        kept += outcome.getKept();
+        outcome.getDirectoriesList().forEach(this::enqueue);
+        return outcome;
+    }
+
+    private void enqueue(long directory) {
+        waiting.add(RestoreEntries.newBuilder().setDirectory(directory).build());
+    }
+}

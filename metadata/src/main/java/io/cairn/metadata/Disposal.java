@@ -1,0 +1,150 @@
+package io.cairn.metadata;
+
+import io.cairn.consensus.Key;
+import io.cairn.consensus.Transaction;
+import io.cairn.metadata.capability.Claims;
+import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.space.Ledger;
+import io.cairn.metadata.space.Records;
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Place;
+import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.metadata.stored.TrashRecord;
+import io.cairn.metadata.trash.Item;
+import io.cairn.protocol.wire.TrashKey;
+
+/**
+ * Looks after deleted names, and the inodes that have no other. Such an inode is in the orphanage while it is in use, and
+ * in limbo while the trash refers to it. Then it is destroyed.
+ */
+final class Disposal {
+    /** Deleted directories that one transaction destroys because their last remains went. Others wait as orphans. */
+    private static final int MAX_COLLAPSES = 256;
+
+    private final Transaction transaction;
+    private final Books books;
+    private final Guard guard;
+    private final Ledger ledger;
+    private int collapses;
+
+    Disposal(Transaction transaction, Books books, Guard guard, Ledger ledger) {
+        this.transaction = transaction;
+        this.books = books;
+        this.guard = guard;
+        this.ledger = ledger;
+    }
+
+    /** Puts a name in the trash, unless the policy says not to. The caller stores the result. */
+    Inode discard(Place place, Inode inode, int deleter, long now) {
+        TrashKey.Builder name =
+                TrashKey.newBuilder().setDirectory(place.directory()).setName(place.name());
+        EntryRecord.Builder record = inode.stored().toBuilder();
+        long lifetime = ledger.rulesOf(place.directory()).trashSeconds();
+        if (lifetime > 0) {
+            TrashRecord.Builder item = TrashRecord.newBuilder()
+                    .setInode(inode.number())
+                    .setOwner(inode.attributes().getUid())
+                    .setDeleter(deleter)
+                    .setDeletedAt(now)
+                    .setLifetime(lifetime);
+            name.setVersion(books.trash().add(transaction, name, item).getVersion());
+            ledger.countRemains(place.directory(), 1);
+            record.setTrashNames(record.getTrashNames() + 1);
+        }
+        return inode.with(inode.hasOneName() ? record.setLastName(name) : record);
+    }
+
+    /** Takes a name out of the trash, and gives its inode. The caller stores that, and then {@link #tidy tidies}. */
+    Inode withdraw(Item item) {
+        books.trash().remove(transaction, item);
+        ledger.countRemains(item.key().getDirectory(), -1);
+        Inode inode = Records.inode(transaction, item.stored().getInode());
+        return inode.with(
+                inode.stored().toBuilder().setTrashNames(inode.stored().getTrashNames() - 1));
+    }
+
+    /** Gives the bytes of the file, if that was the last of it. */
+    long purge(Item item) {
+        Inode inode = withdraw(item);
+        boolean destroyed = false;
+        if (inode.place().isOrphan()) {
+            destroyed = review(inode);
+        } else {
+            transaction.put(Tables.ENTRIES, inode.place().key(), inode.stored());
+        }
+        tidy(item.key().getDirectory());
+        return destroyed ? inode.attributes().getSize() : 0;
+    }
+
+    /** Moves an inode without a name on to where it now belongs. Returns whether it was destroyed. */
+    boolean review(Inode inode) {
+        lift(inode);
+        boolean destroyed = lay(inode);
+        tidy(inode.home());
+        return destroyed;
+    }
+
+    /** For an inode that has no name, and is stored nowhere. Returns whether it was destroyed. */
+    boolean lay(Inode inode) {
+        if (books.orphans().adopt(inode)) {
+            store(new Inode(Place.ofOrphan(inode.number()), inode.stored()));
+            return false;
+        }
+        new Claims(transaction, guard).forget(inode);
+        guard.destroyed(inode.number());
+        if (isReferredTo(inode)) {
+            store(new Inode(
+                    Place.inLimbo(inode.number()),
+                    inode.stored().toBuilder().clearClaims().build()));
+            return false;
+        }
+        destroy(inode);
+        return true;
+    }
+
+    /** Takes an inode out of the orphanage or limbo. */
+    void lift(Inode inode) {
+        transaction.delete(Tables.ENTRIES, inode.place().key());
+        ledger.leave(inode);
+    }
+
+    /** Lets a directory go if it is deleted, and was kept only for remains that have now gone. */
+    void tidy(long number) {
+        Place place = Place.inLimbo(number);
+        if (!place.equals(transaction.get(Tables.LOCATORS, Key.of(number)))) {
+            return;
+        }
+        Inode directory = Records.inode(transaction, number);
+        if (isReferredTo(directory)) {
+            return;
+        }
+        if (collapses++ < MAX_COLLAPSES) {
+            review(directory);
+        } else {
+            lift(directory);
+            store(new Inode(Place.ofOrphan(number), directory.stored()));
+            books.orphans().watch(number);
+        }
+    }
+
+    private static boolean isReferredTo(Inode inode) {
+        return inode.stored().getTrashNames() > 0 || inode.stored().getRemains() > 0;
+    }
+
+    private void store(Inode inode) {
+        transaction.put(Tables.LOCATORS, Key.of(inode.number()), inode.place());
+        transaction.put(Tables.ENTRIES, inode.place().key(), inode.stored());
+        ledger.enter(inode);
+    }
+
+    private void destroy(Inode inode) {
+        transaction.delete(Tables.LOCATORS, Key.of(inode.number()));
+        if (inode.attributes().getHasXattrs()) {
+            transaction.delete(Tables.XATTRS, Key.of(inode.number()));
+        }
+        if (inode.isFile()) {
+            books.chores().fileDeleted(transaction, inode);
+        }
+    }
+}

@@ -1,0 +1,170 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EEXIST;
+import static io.cairn.protocol.wire.ErrorCode.ENOENT;
+
+import com.google.protobuf.ByteString;
+import io.cairn.consensus.Reader;
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tree;
+import io.cairn.metadata.trash.Bins;
+import io.cairn.metadata.trash.Item;
+import io.cairn.protocol.Defaults;
+import io.cairn.protocol.wire.RestoreEntries;
+import io.cairn.protocol.wire.RestoreItem;
+import io.cairn.protocol.wire.Restored;
+import io.cairn.protocol.wire.TrashKey;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Puts names back where they were deleted from, and overwrites nothing. A directory that has taken the name of a deleted
+ * one stands in for it, if both have one owner: otherwise somebody else would choose who reads what comes back.
+ */
+final class Restoring {
+    private static final int ROWS_AT_ONCE = TrashPurging.ITEMS_AT_ONCE;
+
+    private final Reader reader;
+    private final Tree tree;
+    private final PathWalk paths;
+    private final Caller caller;
+    private final TreeEditor editor;
+    private final Restored.Builder outcome = Restored.newBuilder();
+
+    Restoring(Reader reader, PathWalk paths, Caller caller, TreeEditor editor) {
+        this.reader = reader;
+        this.tree = new Tree(reader);
+        this.paths = paths;
+        this.caller = caller;
+        this.editor = editor;
+    }
+
+    Restored item(RestoreItem request) throws Refusal {
+        Item item = Bins.find(reader, request.getKey());
+        if (item == null || !caller.sees(item.stored())) {
+            throw Refusal.of(ENOENT, "it is not in the trash");
+        }
+        if (!restore(item, revive(item.key().getDirectory()))) {
+            throw taken(item.key());
+        }
+        return outcome.build();
+    }
+
+    Restored entries(RestoreEntries request) throws Refusal {
+        List<Item> items = nextNames(request);
+        if (items.isEmpty()) {
+            return outcome.build();
+        }
+        long directory = revive(request.getDirectory());
+        for (Item item : items) {
+            if (!mayAddTo(tree.referenced(directory)) || !restore(item, directory)) {
+                outcome.setKept(outcome.getKept() + 1);
+            }
+        }
+        return outcome.setNext(items.getLast().key().getName()).build();
+    }
+
+    /** The newest item that the caller sees, of each of the next names that have one. */
+    private List<Item> nextNames(RestoreEntries request) {
+        TrashKey after = TrashKey.newBuilder()
+                .setDirectory(request.getDirectory())
+                .setName(request.getAfter())
+                .build();
+        Map<ByteString, Item> newest = new LinkedHashMap<>();
+        List<Item> rows = Bins.inBinAfter(reader, after, ROWS_AT_ONCE);
+        while (!rows.isEmpty()) {
+            rows.stream()
+                    .filter(item -> caller.sees(item.stored()))
+                    .forEach(item -> newest.putIfAbsent(item.key().getName(), item));
+            rows = newest.isEmpty() ? Bins.inBinAfter(reader, rows.getLast().key(), ROWS_AT_ONCE) : List.of();
+        }
+        return List.copyOf(newest.values());
+    }
+
+    /** False if the name is taken. */
+    private boolean restore(Item item, long directory) throws Refusal {
+        Inode inode = tree.referenced(item.stored().getInode());
+        Slot slot = slotFor(item.key(), directory);
+        Inode occupant = paths.lookUp(slot);
+        if (occupant == null) {
+            putBack(slot, editor.disposal().withdraw(item));
+            editor.disposal().tidy(item.key().getDirectory());
+        } else if (!standsIn(occupant, inode)) {
+            return false;
+        }
+        if (inode.stored().getRemains() > 0) {
+            outcome.addDirectories(inode.number());
+        }
+        return true;
+    }
+
+    /** Gives the directory that takes what was deleted from this one: itself, brought back if need be, or a stand-in. */
+    private long revive(long number) throws Refusal {
+        Deque<Long> deleted = new ArrayDeque<>();
+        long directory = number;
+        for (Inode above = tree.referenced(number); above.isGone(); above = tree.referenced(directory)) {
+            deleted.push(directory);
+            directory = above.home();
+        }
+        requireReachable(tree.referenced(directory));
+        for (long next : deleted) {
+            Inode inode = tree.referenced(next);
+            TrashKey name = inode.stored().getLastName();
+            Slot slot = slotFor(name, directory);
+            Inode occupant = paths.lookUp(slot);
+            if (occupant == null) {
+                Item item = Bins.find(reader, name);
+                occupant =
+                        putBack(slot, item == null ? inode : editor.disposal().withdraw(item));
+            } else if (!standsIn(occupant, inode)) {
+                throw taken(name);
+            }
+            caller.requireSearch(inode);
+            caller.requireSearch(occupant);
+            directory = occupant.number();
+        }
+        return directory;
+    }
+
+    private void requireReachable(Inode directory) throws Refusal {
+        caller.requireSearch(directory);
+        for (Inode above = directory; above.number() != Defaults.ROOT_INODE; ) {
+            above = tree.parentOf(above);
+            caller.requireSearch(above);
+        }
+    }
+
+    private Inode putBack(Slot slot, Inode inode) throws Refusal {
+        caller.requireAdd(slot.directory());
+        outcome.setRestored(outcome.getRestored() + 1);
+        return editor.restore(slot, inode);
+    }
+
+    private boolean mayAddTo(Inode directory) {
+        try {
+            caller.requireAdd(directory);
+            return true;
+        } catch (Refusal _) {
+            return false;
+        }
+    }
+
+    private Slot slotFor(TrashKey name, long directory) throws Refusal {
+        return new Slot(tree.referenced(directory), name.getName(), false);
+    }
+
+    private static boolean standsIn(Inode occupant, Inode deleted) {
+        return occupant.isDirectory()
+                && deleted.isDirectory()
+                && occupant.attributes().getUid() == deleted.attributes().getUid();
+    }
+
+    private static Refusal taken(TrashKey name) {
+        return Refusal.of(
+                EEXIST, "restoring never overwrites, so move " + Refusal.quote(name.getName()) + " away first");
+    }
+}

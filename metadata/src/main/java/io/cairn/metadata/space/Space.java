@@ -1,0 +1,50 @@
+package io.cairn.metadata.space;
+
+import io.cairn.consensus.Reader;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.LongSupplier;
+
+/** All that one leader remembers about totals and quotas. */
+public final class Space {
+    private static final int MAX_KNOWN_RULES = 1 << 16;
+
+    private final Backlog backlog = new Backlog();
+    private final Promises promises;
+
+    /** By directory, so that a change costs no walk to the root. */
+    private final Map<Long, Rules> knownRules = new HashMap<>();
+
+    public Space(LongSupplier nanoClock) {
+        promises = new Promises(nanoClock);
+    }
+
+    public void load(Reader reader) {
+        backlog.load(reader);
+    }
+
+    /** Called each second. */
+    public void tick() {
+        backlog.tick();
+        promises.expire();
+    }
+
+    public Backlog backlog() {
+        return backlog;
+    }
+
+    public Promises promises() {
+        return promises;
+    }
+
+    Rules rulesOf(Reader reader, long directory) {
+        if (knownRules.size() == MAX_KNOWN_RULES) {
+            knownRules.clear();
+        }
+        return knownRules.computeIfAbsent(directory, _ -> Rules.of(reader, directory));
+    }
+
+    void forgetRules() {
+        knownRules.clear();
+    }
+}

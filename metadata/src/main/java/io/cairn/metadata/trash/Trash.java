@@ -1,0 +1,116 @@
+package io.cairn.metadata.trash;
+
+import io.cairn.consensus.Key;
+import io.cairn.consensus.Reader;
+import io.cairn.consensus.Row;
+import io.cairn.consensus.Transaction;
+import io.cairn.metadata.state.Ids;
+import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.stored.TrashRecord;
+import io.cairn.protocol.wire.TrashKey;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+
+/** Stores the names in the trash, and knows which go next. A leader may remember lanes that are empty. */
+public final class Trash {
+    private final Ids ids;
+    private final TrashClock clock;
+    private final Map<Key, Lane> lanes = new HashMap<>();
+    private final Deque<Lane> due = new ArrayDeque<>();
+
+    public Trash(Ids ids, LongSupplier nanoClock) {
+        this.ids = ids;
+        this.clock = new TrashClock(nanoClock);
+    }
+
+    public void load(Reader reader) {
+        clock.load(reader);
+        List<Row<TrashKey>> first = reader.scan(Tables.TRASH_QUEUES, Key.EMPTY, null, 1);
+        while (!first.isEmpty()) {
+            Key row = first.getFirst().key();
+            Key prefix = Key.of(row.longAt(0), row.longAt(Long.BYTES));
+            lanes.put(prefix, new Lane(prefix, 0));
+            first = reader.scan(Tables.TRASH_QUEUES, Key.EMPTY, prefix.and(Long.MAX_VALUE), 1);
+        }
+    }
+
+    /** Called each second. Returns whether it wrote anything. */
+    public boolean tick(Transaction transaction) {
+        long now = clock.now();
+        due.clear();
+        lanes.values().stream().filter(lane -> lane.isDue(now)).forEach(due::add);
+        return !lanes.isEmpty() && clock.storeIfDue(transaction);
+    }
+
+    /** Gives the name its version, and the record its expiry. */
+    public TrashKey add(Transaction transaction, TrashKey.Builder name, TrashRecord.Builder draft) {
+        TrashKey key = name.setVersion(ids.next(transaction)).build();
+        TrashRecord record =
+                draft.setExpiresAt(clock.now() + draft.getLifetime()).build();
+        Lane lane = lanes.computeIfAbsent(Lane.prefixOf(record), prefix -> new Lane(prefix, record.getExpiresAt()));
+        transaction.put(Tables.TRASH, Bins.rowKey(key), record);
+        transaction.put(Tables.TRASH_QUEUES, lane.prefix.and(key.getVersion()), key);
+        return key;
+    }
+
+    public void remove(Transaction transaction, Item item) {
+        transaction.delete(Tables.TRASH, Bins.rowKey(item.key()));
+        transaction.delete(
+                Tables.TRASH_QUEUES, Lane.prefixOf(item.stored()).and(item.key().getVersion()));
+    }
+
+    public long secondsLeft(Item item) {
+        return Math.clamp(
+                item.stored().getExpiresAt() - clock.now(), 0, item.stored().getLifetime());
+    }
+
+    public boolean anyDue() {
+        return !due.isEmpty();
+    }
+
+    /** Some of the items whose time is up. Call it while {@link #anyDue}, before the transaction removes any. */
+    public List<Item> expired(Reader reader, int limit) {
+        long now = clock.now();
+        Lane lane = due.removeFirst();
+        List<Item> expired = oldestOf(reader, lane, limit).stream()
+                .takeWhile(item -> now > item.stored().getExpiresAt())
+                .toList();
+        if (expired.size() == limit) {
+            due.addLast(lane);
+        }
+        return expired;
+    }
+
+    /** The oldest items of some owners that pass a test. Call it before the transaction removes any. */
+    public List<Item> oldest(Reader reader, IntPredicate owners, Predicate<Item> test, int limit) {
+        List<Item> oldest = new ArrayList<>();
+        for (Lane lane : List.copyOf(lanes.values())) {
+            List<Item> page = owners.test(lane.owner()) ? oldestOf(reader, lane, limit) : List.of();
+            int enough = oldest.size() + limit;
+            while (!page.isEmpty()) {
+                page.stream().filter(test).forEach(oldest::add);
+                page = oldest.size() >= enough
+                        ? List.of()
+                        : lane.after(reader, page.getLast().key().getVersion(), limit);
+            }
+        }
+        oldest.sort(Comparator.comparingLong(item -> item.key().getVersion()));
+        return oldest.subList(0, Math.min(limit, oldest.size()));
+    }
+
+    private List<Item> oldestOf(Reader reader, Lane lane, int limit) {
+        List<Item> items = lane.oldest(reader, limit);
+        if (items.isEmpty()) {
+            lanes.remove(lane.prefix);
+        }
+        return items;
+    }
+}
