@@ -82,6 +82,13 @@ public final class Cairn implements AutoCloseable {
         return new CairnOutputStream(path, () -> opener.newFiles.begin(create, layout));
     }
 
+    /** As {@link #create}, but the empty file appears at once. That takes one more commit if anything is written. */
+    public CairnOutputStream createVisible(CairnPath path, CreateOptions options) throws IOException {
+        FileHandle handle = new Action("create", path)
+                .await(opener.orCreate(options.at(path), true), late -> Futures.background(late.close()));
+        return new CairnOutputStream(path, handle, 0);
+    }
+
     /** Continues a file from its present end. For several writers at once, use {@link #appender}. */
     public CairnOutputStream append(CairnPath path) throws IOException {
         Opener.Opened opened = opened(path, opener.existing(path, false, true, true));

@@ -39,6 +39,11 @@ public final class CairnInputStream extends InputStream implements ReadableByteC
         return status;
     }
 
+    /** The same opening, for reads at any position by any thread. Closing the stream closes it. */
+    public CairnFile file() {
+        return new CairnFile(action.path(), handle, Access.READ);
+    }
+
     public long position() {
         return position;
     }
