@@ -27,6 +27,8 @@
     <module>node</module>
     <module>mount</module>
     <module>cli</module>
+    <module>hadoop</module>
+    <module>examples</module>
     <module>bench</module>
     <module>system-tests</module>
   </modules>

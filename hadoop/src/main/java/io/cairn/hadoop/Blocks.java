@@ -1,0 +1,69 @@
+package io.cairn.hadoop;
+
+import io.cairn.client.Cairn;
+import io.cairn.client.CairnPath;
+import io.cairn.protocol.wire.Node;
+import io.cairn.protocol.wire.NodeStatus;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.fs.BlockLocation;
+
+/** A file's objects as Hadoop's blocks, on the hosts that a scheduler knows. Any thread may call it. */
+final class Blocks {
+    private final Cairn cairn;
+    private final Map<String, Host> hosts = new ConcurrentHashMap<>();
+
+    /** The three ways in which a block location names one node. */
+    private record Host(String address, String name, String topology) {}
+
+    Blocks(Cairn cairn) {
+        this.cairn = cairn;
+    }
+
+    /**
+     * The blocks that a range touches. A hole's have no host. In a striped file, a block is given the hosts of one of
+     * the objects that it is spread over.
+     */
+    BlockLocation[] of(CairnPath path, long size, long start, long length) throws IOException {
+        if (start >= size) {
+            return new BlockLocation[0];
+        }
+        Map<Long, List<String>> nodes = new HashMap<>();
+        cairn.locate(path).objects().forEach(object -> nodes.put(object.index(), object.nodes()));
+        long blockSize = cairn.policy(path).objectSize().orElseThrow();
+        long last = start + Math.max(0, Math.min(length, size - start) - 1);
+        List<BlockLocation> blocks = new ArrayList<>();
+        for (long index = start / blockSize; index <= last / blockSize; index++) {
+            List<Host> holders = hostsOf(nodes.getOrDefault(index, List.of()));
+            blocks.add(new BlockLocation(
+                    holders.stream().map(Host::address).toArray(String[]::new),
+                    holders.stream().map(Host::name).toArray(String[]::new),
+                    holders.stream().map(Host::topology).toArray(String[]::new),
+                    index * blockSize,
+                    Math.min(blockSize, size - index * blockSize)));
+        }
+        return blocks.toArray(BlockLocation[]::new);
+    }
+
+    private List<Host> hostsOf(List<String> nodes) throws IOException {
+        if (!hosts.keySet().containsAll(nodes)) {
+            for (NodeStatus status : cairn.status().getNodesList()) {
+                hosts.put(status.getNode().getName(), hostOf(status.getNode()));
+            }
+        }
+        return nodes.stream().filter(hosts::containsKey).map(hosts::get).toList();
+    }
+
+    private static Host hostOf(Node node) throws UnknownHostException {
+        InetAddress host = InetAddress.getByName(node.getHost());
+        String address = host.getHostAddress() + ":" + node.getPort();
+        String rack = node.getRack().isEmpty() ? "default-rack" : node.getRack();
+        return new Host(address, host.getHostName(), "/" + rack + "/" + address);
+    }
+}
