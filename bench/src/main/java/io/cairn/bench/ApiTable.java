@@ -1,6 +1,7 @@
 package io.cairn.bench;
 
 import io.cairn.cli.bench.Result;
+import io.cairn.cli.bench.Scale;
 import io.cairn.cli.bench.Trial;
 import io.cairn.cli.bench.Workload;
 import java.io.IOException;
@@ -14,6 +15,8 @@ import java.util.stream.Stream;
 
 /** Cairn's Java API beside HDFS's. */
 final class ApiTable implements Table {
+    static final Duration WARM_UP = Duration.ofSeconds(70);
+
     private static final String START_UP = "start-up";
     private static final int MEBIBYTES_PER_GIBIBYTE = 1024;
 
@@ -50,13 +53,16 @@ final class ApiTable implements Table {
 
     @Override
     public Duration warmUpBesidePeers() {
-        return Duration.ofSeconds(70);
+        return WARM_UP;
     }
 
     @Override
     public String sizes() {
-        return "%d MiB streams, %d files"
-                .formatted(options.scale().bytes() >> 20, options.scale().files());
+        return sizesOf(options.scale());
+    }
+
+    static String sizesOf(Scale scale) {
+        return "%d MiB streams, %d files".formatted(scale.bytes() >> 20, scale.files());
     }
 
     @Override
@@ -77,7 +83,7 @@ final class ApiTable implements Table {
         return Trial.select(List.of()).stream().filter(trial -> selection.has(trial.id()));
     }
 
-    private static boolean isCairnOnly(Trial trial) {
+    static boolean isCairnOnly(Trial trial) {
         return trial.workload() == Workload.PIPELINED_STAT || trial.workload() == Workload.RECORD_APPEND;
     }
 

@@ -33,6 +33,23 @@ final class CairnCluster implements Contender {
         return site.directory().resolve("home");
     }
 
+    Path credential() {
+        return cluster.credential();
+    }
+
+    /** Kills the node that leads the root shard, as a crash would, and gives its name. */
+    String killMetadataLeader() throws IOException {
+        try (Cairn cairn = Cairn.connect(cluster.clientOptions())) {
+            String leader = cairn.status().getShards(0).getLeader();
+            cluster.nodes().stream()
+                    .filter(node -> node.name().equals(leader))
+                    .findFirst()
+                    .orElseThrow(() -> new IOException("the root shard has no leader"))
+                    .kill();
+            return leader;
+        }
+    }
+
     @Override
     public void start() throws IOException {
         cluster.up(LocalCluster.Options.DEFAULT.port(site.port(0)));

@@ -41,6 +41,10 @@ final class Entrant {
         return name;
     }
 
+    Contender contender() {
+        return contender;
+    }
+
     Site site() {
         return site;
     }

@@ -11,9 +11,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** HDFS from its Maven jars: three DataNodes with one NameNode, or with two and three JournalNodes. */
-final class Hdfs implements Contender {
+final class Hdfs implements HadoopContender {
     static final String PLAIN = "hdfs";
     static final String HA = "hdfs-ha";
+    static final String DRIVER = "io.cairn.bench.HadoopSubject";
 
     private static final String PACKAGE = "org.apache.hadoop.hdfs.";
     private static final String NAME_NODE = PACKAGE + "server.namenode.NameNode";
@@ -103,9 +104,12 @@ final class Hdfs implements Contender {
 
     @Override
     public List<String> driverArguments() {
-        // The workloads' classes, without Cairn's libraries.
-        String workloads = locationOf(Subject.class) + ":" + locationOf(Hdfs.class);
-        return client(classPath() + ":" + workloads, "io.cairn.bench.HadoopSubject");
+        return client(classPath() + ":" + workloads(), DRIVER);
+    }
+
+    /** The class path of the workloads, without Cairn's libraries. */
+    static String workloads() {
+        return locationOf(Subject.class) + ":" + locationOf(Hdfs.class);
     }
 
     @Override
@@ -176,7 +180,8 @@ final class Hdfs implements Contender {
         return "127.0.0.1:" + port(node, index);
     }
 
-    private Path configuration() {
+    @Override
+    public Path configuration() {
         return site.directory().resolve("conf");
     }
 
@@ -189,7 +194,7 @@ final class Hdfs implements Contender {
                 type.getProtectionDomain().getCodeSource().getLocation().toString()));
     }
 
-    private static String xml(String settings) {
+    static String xml(String settings) {
         return settings.lines()
                 .map(line -> line.replaceFirst("(.*?)=(.*)", "<property><name>$1</name><value>$2</value></property>"))
                 .collect(Collectors.joining("\n", "<configuration>\n", "\n</configuration>\n"));

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -38,6 +39,7 @@ final class Main implements Callable<Integer> {
 
     static void main(String[] arguments) {
         System.exit(new CommandLine(new Main())
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Duration.class, Units::parseDuration)
                 .setExecutionExceptionHandler((failure, _, _) -> explain(failure))
                 .execute(arguments));
@@ -45,14 +47,26 @@ final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (Collections.frequency(List.of(options.mounts, options.interop, options.frontEnd != null), true) > 1) {
+            throw new IllegalArgumentException("give only one of --mounts, --front-end and --interop");
+        }
         Path parent = Objects.requireNonNullElse(options.directory, repository.resolve("bench/target"));
         try (Workspace workspace = new Workspace(parent, options.port(), options.keep)) {
-            Site machine = workspace.newSite("machine");
-            Table table =
-                    options.mounts ? new MountTable(repository, options, machine) : new ApiTable(repository, options);
-            run(table, workspace, machine);
+            if (options.interop) {
+                new Interop(repository, options, workspace).run();
+            } else {
+                Site machine = workspace.newSite("machine");
+                run(table(machine), workspace, machine);
+            }
         }
         return ExitCode.OK;
+    }
+
+    private Table table(Site machine) {
+        if (options.frontEnd != null) {
+            return new FrontEndTable(repository, options, options.frontEnd);
+        }
+        return options.mounts ? new MountTable(repository, options, machine) : new ApiTable(repository, options);
     }
 
     private void run(Table table, Workspace workspace, Site machine) throws IOException, InterruptedException {

@@ -3,11 +3,14 @@ package io.cairn.bench;
 import io.cairn.cli.bench.Scale;
 import io.cairn.cli.bench.Trial;
 import io.cairn.cli.console.Units;
+import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -17,6 +20,24 @@ final class Options {
 
     @Option(names = "--mounts", description = "Compare mounts instead of Java APIs. This needs root.")
     boolean mounts;
+
+    @Option(
+            names = "--front-end",
+            paramLabel = "hadoop|nio",
+            description =
+                    "Compare Cairn through this front end with cairn-api and hdfs-ha. hadoop adds the workloads dfsio and spark.")
+    FrontEndTable.@Nullable FrontEnd frontEnd;
+
+    @Option(
+            names = "--interop",
+            description = "Time nothing, but check that these work with Cairn: project, distcp and spark.")
+    boolean interop;
+
+    @Option(
+            names = "--java17",
+            paramLabel = "DIR",
+            description = "The JDK 17 for Spark and Hadoop's programs (default: one in /usr/lib/jvm).")
+    private @Nullable Path java17;
 
     @Option(
             names = "--systems",
@@ -113,6 +134,18 @@ final class Options {
         return besidePeers
                 ? table.warmUpBesidePeers()
                 : WARM_UP_PER_EVENT.multipliedBy(table.events().size());
+    }
+
+    Path java17() {
+        Stream<Path> places = java17 != null
+                ? Stream.of(java17)
+                : Stream.ofNullable(new File("/usr/lib/jvm").listFiles((_, name) -> name.matches(".*\\b17\\b.*")))
+                        .flatMap(Stream::of)
+                        .map(File::toPath);
+        return places.filter(home -> Files.isExecutable(home.resolve("bin/javac")))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("no JDK 17 was found. Name one with --java17."))
+                .toAbsolutePath();
     }
 
     int treeFiles() {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.cairn.bench.Goal.Figure;
 import io.cairn.bench.Goal.ShareOfLimit;
+import io.cairn.bench.Goal.ShareOfPeer;
 import io.cairn.bench.Goal.TimesAppender;
 import io.cairn.bench.Goal.TimesBest;
 import io.cairn.bench.Goal.TimesPeer;
@@ -93,6 +94,8 @@ final class Report {
             case TimesAppender(int factor, String peer) ->
                 samples(Row.of(new Trial(Workload.APPEND, 1)), peer)
                         .flatMap(millis -> advantageOver(row, factor * 1000 / millis.median()));
+            case ShareOfPeer(int percent, String peer) ->
+                advantageOver(row, peer).map(ratio -> ratio * 100 / percent);
             case ShareOfLimit(int percent, Limit limit) ->
                 Optional.ofNullable(limits.get(limit))
                         .flatMap(
@@ -118,6 +121,7 @@ final class Report {
             case TimesBest(int factor) -> factor + "x the best";
             case TimesPeer(int factor, String peer) -> factor + "x " + peer;
             case TimesAppender(int factor, String peer) -> factor + "x the synced appends of " + peer;
+            case ShareOfPeer(int percent, String peer) -> percent + "% of " + peer;
             case ShareOfLimit(int percent, Limit _) -> percent + "% of the limit";
             case Figure(int value) -> Samples.format(value);
         };

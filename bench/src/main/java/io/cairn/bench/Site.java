@@ -87,6 +87,11 @@ final class Site {
         return (System.nanoTime() - start) / 1e9;
     }
 
+    /** Ends the programs that were started here. */
+    void stop() {
+        new Processes(started.values().stream().map(Process::toHandle).toList()).end();
+    }
+
     /** The lines that the last program of this name has written. */
     Stream<String> output(String name) throws IOException {
         return Files.readString(log(name).toPath()).lines();

@@ -27,5 +27,5 @@ interface Table {
     default void begin(Tournament tournament, Entrant entrant) throws IOException, InterruptedException {}
 
     /** Measures what only Cairn does. It comes last, so that it neither warms Cairn up nor weighs on other rows. */
-    void finish(Tournament tournament, Entrant cairn) throws IOException, InterruptedException;
+    default void finish(Tournament tournament, Entrant cairn) throws IOException, InterruptedException {}
 }

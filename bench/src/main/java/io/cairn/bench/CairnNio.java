@@ -1,0 +1,33 @@
+package io.cairn.bench;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.util.List;
+import java.util.Map;
+
+/** Cairn through {@code java.nio.file}. As a program, it drives the cluster whose credential it is given. */
+record CairnNio(CairnCluster cluster) implements Contender {
+    static void main(String[] arguments) throws IOException {
+        try (FileSystem files =
+                FileSystems.newFileSystem(URI.create("cairn:///"), Map.of("credential", arguments[0]))) {
+            Driver.serve(new MountSubject(files.getPath("/"), () -> {}));
+        }
+    }
+
+    @Override
+    public void start() throws IOException {
+        cluster.start();
+    }
+
+    @Override
+    public List<String> driverArguments() {
+        return Site.program(CairnNio.class, cluster.credential().toString());
+    }
+
+    @Override
+    public ProcessBuilder listRoot() {
+        return cluster.listRoot();
+    }
+}
