@@ -33,6 +33,7 @@ final class Room {
     }
 
     /** {@link #UNKNOWN} while the followers are being asked. Held requests are tried again once all have answered. */
+    @SuppressWarnings("ReferenceEquality") // A request with the same bytes is a later one, and is asked about anew.
     long freeBytesFor(Request request) {
         int bytes = request.payload().readableBytes();
         if (bytes == 0) {
@@ -43,7 +44,7 @@ final class Room {
         if (bytes <= heard || bytes > own) {
             return heard;
         }
-        if (!request.equals(doubted)) {
+        if (request != doubted) {
             doubted = request;
             query = host.nextQueryId() | 1;
             answers.clear();
