@@ -6,6 +6,9 @@ import io.cairn.protocol.wire.Claim;
 public interface Claimant {
     boolean holdsAnything();
 
+    /** Whether it knows of a claim on the inode, or is getting or giving back one. */
+    boolean knowsOfClaim(long inode);
+
     /** Comes down to this claim on the inode, if it has a higher one. */
     void recall(long inode, Claim keep);
 

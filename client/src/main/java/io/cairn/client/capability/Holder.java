@@ -41,6 +41,12 @@ public final class Holder {
     /** Changes that timed out. Each may yet be made, with no recall since it is this client's own. */
     private int doubts;
 
+    /** A create that timed out may have brought a claim that nobody here knows of. */
+    private boolean mayHaveStrayClaims;
+
+    private CompletableFuture<?> strayReturned = Futures.done();
+    private int claimsAskedFor;
+
     private @Nullable Session leasedTo;
     private boolean ticking;
     private boolean releasing;
@@ -118,7 +124,15 @@ public final class Holder {
 
     /** Sends a change that rests on what one session holds. */
     public CompletableFuture<MetadataReply> change(Session session, MetadataRequest.Builder request) {
-        return absorb(session, request, session.change(stamped(session, request)));
+        if (!request.hasAcquire() && !request.hasCreateFile() && !request.hasMakeDirectory()) {
+            return absorb(session, request, session.change(stamped(session, request)));
+        }
+        if (!strayReturned.isDone()) {
+            return strayReturned.thenCompose(returned -> change(session, request));
+        }
+        claimsAskedFor++;
+        return absorb(session, request, session.change(stamped(session, request)))
+                .whenComplete((reply, thrown) -> claimsAskedFor--);
     }
 
     /** Whether the inode's attributes may be used without asking. */
@@ -188,6 +202,7 @@ public final class Holder {
                         endSession(session);
                     } else if (CairnException.from(thrown).code() == ErrorCode.UNAVAILABLE && request.hasId()) {
                         doubts++;
+                        mayHaveStrayClaims |= request.hasCreateFile() || request.hasMakeDirectory();
                         dropCache();
                         outrunTimedOutChange(session);
                     }
@@ -241,10 +256,23 @@ public final class Holder {
                 });
     }
 
+    /** No request for a claim may cross this one, or that claim could go too. The shard repeats its recall. */
+    private void returnIfStray(long inode) {
+        if (mayHaveStrayClaims
+                && claimsAskedFor == 0
+                && leasedTo != null
+                && claimants.stream().noneMatch(claimant -> claimant.knowsOfClaim(inode))) {
+            Surrender.Builder surrender = Surrender.newBuilder().setInode(inode);
+            strayReturned =
+                    Futures.ended(change(leasedTo, MetadataRequest.newBuilder().setSurrender(surrender)));
+        }
+    }
+
     private void endSession(Session session) {
         session.ended();
         if (session.equals(leasedTo)) {
             leasedTo = null;
+            mayHaveStrayClaims = false;
             Futures.background(lease.replace(0));
             claimants.forEach(Claimant::fenced);
         }
@@ -287,7 +315,9 @@ public final class Holder {
     }
 
     private boolean holdsAnything() {
-        return !interests.isEmpty() || claimants.stream().anyMatch(Claimant::holdsAnything);
+        return mayHaveStrayClaims
+                || !interests.isEmpty()
+                || claimants.stream().anyMatch(Claimant::holdsAnything);
     }
 
     private final class Tenant implements LeaseKeeper.Tenant {
@@ -319,6 +349,7 @@ public final class Holder {
             }
             if (!recall.getKeepBuffer()) {
                 claimants.forEach(claimant -> claimant.recall(recall.getInode(), recall.getClaim()));
+                returnIfStray(recall.getInode());
             }
         }
 

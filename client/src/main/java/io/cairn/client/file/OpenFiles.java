@@ -140,6 +140,12 @@ public final class OpenFiles implements Claimant {
     }
 
     @Override
+    public boolean knowsOfClaim(long inode) {
+        OpenFile file = files.get(inode);
+        return file != null && !file.writer.isAtRest();
+    }
+
+    @Override
     public void recall(long inode, Claim keep) {
         OpenFile file = files.get(inode);
         if (file != null) {

@@ -130,6 +130,11 @@ final class DirectoryClaims implements Claimant {
     }
 
     @Override
+    public boolean knowsOfClaim(long directory) {
+        return claims.containsKey(directory) || changing.contains(directory);
+    }
+
+    @Override
     public void recall(long directory, Claim keep) {
         Claimed claimed = claims.remove(directory);
         if (claimed != null) {
