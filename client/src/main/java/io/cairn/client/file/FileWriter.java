@@ -111,8 +111,7 @@ final class FileWriter {
         long end = position + data.readableBytes();
         return inTurn(() -> ticket.check()
                         .thenCompose(usable -> obtain(CLAIM_WRITE, position))
-                        .thenCompose(claimed -> ticket.lazy
-                                        || end <= Pieces.endOf(claim.content().getLayout(), position)
+                        .thenCompose(claimed -> ticket.lazy || isOneStep(position, end)
                                 ? Futures.done()
                                 : obtain(CLAIM_BUFFER, position))
                         .thenCompose(claimed -> ticket.check())
@@ -245,7 +244,7 @@ final class FileWriter {
         long end = position + data.readableBytes();
         return (claim.breaksTail(position, end) ? settle(null) : Futures.done())
                 .thenCompose(settled -> claim.makeRoom(end, 0))
-                .thenCompose(allowed -> gate.closedFor(() -> addPieces(position, data)));
+                .thenCompose(allowed -> gate.closedFor(() -> addWhole(position, data)));
     }
 
     Mark mark() {
@@ -315,6 +314,23 @@ final class FileWriter {
         return yielded.thenCompose(ended -> lowered);
     }
 
+    /** A write across the file's end takes two steps: readers see its first bytes at once, and the rest at the commit. */
+    private boolean isOneStep(long position, long end) {
+        return end <= Pieces.endOf(claim.content().getLayout(), position)
+                && (end <= claim.size() || position >= claim.size());
+    }
+
+    /** The size grows only at the end, so that no reader sees it half-way. */
+    private CompletableFuture<Void> addWhole(long position, ByteBuf data) {
+        long end = position + data.readableBytes();
+        return addPieces(position, data).whenComplete((added, thrown) -> {
+            long reached = end - data.readableBytes();
+            if (reached > position && claim.claim() != CLAIM_NONE) {
+                claim.wrote(reached);
+            }
+        });
+    }
+
     private CompletableFuture<Void> addPieces(long position, ByteBuf data) {
         while (data.isReadable()) {
             long at = position;
@@ -331,7 +347,7 @@ final class FileWriter {
         Layout layout = claim.content().getLayout();
         int count = (int) Math.min(data.readableBytes(), Pieces.endOf(layout, position) - position);
         buffer.add(layout, position, data, count);
-        wrote(position + count);
+        wrote(claim.size());
         return position + count;
     }
 
