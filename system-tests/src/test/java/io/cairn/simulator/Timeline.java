@@ -5,9 +5,9 @@ import java.util.PriorityQueue;
 import java.util.SplittableRandom;
 
 /** Simulated time, and the one source of randomness. */
-final class Timeline {
-    static final long MILLI = 1_000_000;
-    static final long SECOND = 1000 * MILLI;
+public final class Timeline {
+    public static final long MILLI = 1_000_000;
+    public static final long SECOND = 1000 * MILLI;
 
     private record Event(long at, long order, Runnable action) implements Comparable<Event> {
         @Override
@@ -16,24 +16,24 @@ final class Timeline {
         }
     }
 
-    final SplittableRandom random;
+    public final SplittableRandom random;
     private final PriorityQueue<Event> events = new PriorityQueue<>();
     private long now;
     private long order;
 
-    Timeline(long seed) {
+    public Timeline(long seed) {
         random = new SplittableRandom(seed);
     }
 
-    long now() {
+    public long now() {
         return now;
     }
 
-    void after(long delay, Runnable action) {
+    public void after(long delay, Runnable action) {
         events.add(new Event(now + delay, ++order, action));
     }
 
-    void run(long duration) {
+    public void run(long duration) {
         long end = now + duration;
         while (!events.isEmpty() && events.element().at() <= end) {
             Event event = events.remove();
@@ -43,15 +43,15 @@ final class Timeline {
         now = end;
     }
 
-    boolean chance(double probability) {
+    public boolean chance(double probability) {
         return probability > 0 && random.nextDouble() < probability;
     }
 
-    long upTo(long bound) {
+    public long upTo(long bound) {
         return random.nextLong(bound + 1);
     }
 
-    <T> T anyOf(List<T> choices) {
+    public <T> T anyOf(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
     }
 }

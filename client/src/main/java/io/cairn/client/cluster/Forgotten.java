@@ -18,13 +18,13 @@ public final class Forgotten {
 
     private Forgotten() {}
 
-    /** Marks the outcome of one attempt for {@link #renewing}. */
-    static <T> CompletableFuture<T> judge(Retrier.Attempt attempt, CompletableFuture<T> outcome) {
+    /** Marks the outcome of one attempt, counted from 1, for {@link #renewing}. */
+    public static <T> CompletableFuture<T> judge(int attempt, CompletableFuture<T> outcome) {
         return outcome.exceptionallyCompose(thrown -> {
             if (CairnException.from(thrown).code() != ErrorCode.FORGOTTEN) {
                 return outcome;
             }
-            return attempt.number() == 1
+            return attempt == 1
                     ? CompletableFuture.failedFuture(new CairnException(NEVER_RAN))
                     : Futures.failed(
                             ErrorCode.FORGOTTEN,

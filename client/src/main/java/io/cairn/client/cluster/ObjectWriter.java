@@ -83,7 +83,8 @@ public final class ObjectWriter {
             mutation.setFirstEpoch(maps.current().epoch());
             return retrier.run(
                     GOAL,
-                    attempt -> Forgotten.judge(attempt, sendToHead(object, mutation.setId(id.get()), data, attempt)));
+                    attempt -> Forgotten.judge(
+                            attempt.number(), sendToHead(object, mutation.setId(id.get()), data, attempt)));
         });
         return Forgotten.renewing(
                 outcome,

@@ -76,7 +76,7 @@ public final class ShardClient {
 
     private CompletableFuture<MetadataReply> send(MetadataRequest.Builder request, Supplier<RequestId> id) {
         return retrier.run(
-                changing, attempt -> Forgotten.judge(attempt, router.send(request.setId(id.get()), attempt)));
+                changing, attempt -> Forgotten.judge(attempt.number(), router.send(request.setId(id.get()), attempt)));
     }
 
     private void renew() {

@@ -1,15 +1,15 @@
 package io.cairn.system.fault.history;
 
 /** A read or write of a register, between two monotonic times in nanoseconds. */
-record Call(boolean isWrite, long value, long start, long end) {
+public record Call(boolean isWrite, long value, long start, long end) {
     /** The end of a write that failed, and so may take effect at any later time or never. */
-    static final long OPEN = Long.MAX_VALUE;
+    public static final long OPEN = Long.MAX_VALUE;
 
-    static Call write(long value, long start, long end) {
+    public static Call write(long value, long start, long end) {
         return new Call(true, value, start, end);
     }
 
-    static Call read(long value, long start, long end) {
+    public static Call read(long value, long start, long end) {
         return new Call(false, value, start, end);
     }
 }

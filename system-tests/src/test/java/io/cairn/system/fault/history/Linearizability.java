@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * a search needless: the register must hold a value from the first end to the last start among the calls that have it,
  * and no other value can have its turn in that time.
  */
-final class Linearizability {
+public final class Linearizability {
     private record Turn(long value, long firstEnd, long lastStart) {
         static Turn of(List<Call> calls) {
             return new Turn(
@@ -33,7 +33,7 @@ final class Linearizability {
     private Linearizability() {}
 
     /** What is wrong, if anything. The first value must have a write too. */
-    static Optional<String> check(List<Call> calls) {
+    public static Optional<String> check(List<Call> calls) {
         List<Turn> turns = new ArrayList<>();
         for (List<Call> ofValue :
                 calls.stream().collect(groupingBy(Call::value)).values()) {

@@ -1,0 +1,24 @@
+package io.cairn.simulator.sharing;
+
+/** What must happen in a batch of runs for its checks to mean something. */
+enum Event {
+    CALL,
+    CALL_TIMED_OUT,
+    DISK_WAS_FULL,
+    KERNEL_CACHE_HIT,
+    BUFFERED_CREATE,
+    RECALL,
+    LEASE_REPLACED,
+    FENCED_CLIENT_TOLD,
+    RECOVERY,
+    TAIL_RECOVERED,
+    TRUNCATE_FINISHED_BY_JANITOR,
+    CARRY,
+    CARRY_BY_ANOTHER_APPENDER,
+    APPENDER_KILLED_BEFORE_CARRY,
+    APPENDER_KILLED_DURING_CARRY,
+    WRITER_KILLED_WITH_LEADER,
+    UNCOMMITTED_WORK_LOST,
+    ANSWER_REPLAYED,
+    LOCK_HELD
+}

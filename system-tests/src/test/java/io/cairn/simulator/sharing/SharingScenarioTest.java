@@ -1,0 +1,91 @@
+package io.cairn.simulator.sharing;
+
+import static io.cairn.simulator.Timeline.MILLI;
+import static io.cairn.simulator.Timeline.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import io.cairn.client.file.FileHandle;
+import io.cairn.client.inode.Created;
+import io.cairn.client.inode.InodeTree;
+import io.cairn.protocol.Defaults;
+import io.cairn.protocol.wire.Location;
+import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.Policy;
+import io.cairn.protocol.wire.SetPolicy;
+import io.cairn.simulator.Timeline;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Single interleavings that random runs meet seldom. */
+class SharingScenarioTest {
+    private static final long ROOT = Defaults.ROOT_INODE;
+    private static final ByteString NAME = ByteString.copyFromUtf8("name");
+    private static final Cells OBJECTS = new Cells(World.OBJECT_SIZE);
+
+    private final World world = new World(new Timeline(1), Sabotage.NONE, Duration.ofSeconds(4));
+    private final SimulatedBackend backend = new SimulatedBackend(world, "client", SimulatedShard.ROOT);
+    private final InodeTree tree = new Kernel(world, backend).tree;
+    private final InodeTree other = new Kernel(world, new SimulatedBackend(world, "other", SimulatedShard.ROOT)).tree;
+
+    @BeforeEach
+    void useSmallObjects() {
+        SetPolicy.Builder set = SetPolicy.newBuilder()
+                .setLocation(Location.newBuilder().setBase(ROOT))
+                .setPolicy(Policy.newBuilder().setObjectSize(World.OBJECT_SIZE));
+        finish(backend.session()
+                .thenCompose(
+                        session -> session.change(MetadataRequest.newBuilder().setSetPolicy(set))));
+    }
+
+    @Test
+    void theClaimsOfACreateThatTimedOutGoBackWhenTheyAreRecalled() {
+        finish(tree.lookup(ROOT, NAME));
+        backend.connections.getFirst().stall(false, 6 * SECOND);
+        CompletableFuture<Created> created = tree.create(Program.USER, ROOT, NAME, 0644, true, false);
+        world.run(8 * SECOND);
+        assertThat(created).isCompletedExceptionally();
+
+        assertThat(finish(other.list(ROOT, ByteString.EMPTY)).children()).hasSize(1);
+    }
+
+    @Test
+    void aWritersOwnClientNeverSeesTheSizeOfHalfAWrite() {
+        FileHandle file =
+                finish(tree.create(Program.USER, ROOT, NAME, 0644, true, false)).handle();
+
+        CompletableFuture<Void> waitingForAGrant = file.write(0, OBJECTS.encode(2, _ -> 1));
+
+        assertThat(waitingForAGrant).isNotDone();
+        assertThat(finish(file.attributes()).getSize()).isIn(0L, OBJECTS.bytes(2));
+        finish(file.close());
+    }
+
+    @Test
+    void aSharedWriteAcrossTheFilesEndShowsWholeOrNotAtAll() {
+        Cells cells = new Cells(1024);
+        FileHandle writer =
+                finish(tree.create(Program.USER, ROOT, NAME, 0644, true, false)).handle();
+        finish(writer.write(0, cells.encode(1, _ -> 1)));
+        FileHandle reader = finish(other.open(writer.inode(), false, false));
+        finish(reader.read(0, 1)).release();
+        finish(writer.write(0, cells.encode(1, _ -> 1)));
+
+        backend.connections.getFirst().stall(true, 300 * MILLI);
+        CompletableFuture<Void> written = writer.write(0, cells.encode(2, _ -> 2));
+        world.run(10 * MILLI);
+
+        assertThat(cells.decode(finish(reader.read(0, 2 * cells.size())))).isIn(new long[] {1}, new long[] {2, 2});
+        finish(written);
+        finish(writer.close());
+    }
+
+    private <T> T finish(CompletableFuture<T> call) {
+        while (!call.isDone()) {
+            world.run(MILLI);
+        }
+        return call.join();
+    }
+}

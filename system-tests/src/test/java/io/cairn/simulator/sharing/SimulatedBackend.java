@@ -1,0 +1,179 @@
+package io.cairn.simulator.sharing;
+
+import static io.cairn.simulator.Timeline.MILLI;
+
+import com.google.protobuf.MessageLite;
+import io.cairn.client.cluster.Backend;
+import io.cairn.client.cluster.Chains;
+import io.cairn.client.cluster.Forgotten;
+import io.cairn.client.cluster.Futures;
+import io.cairn.client.cluster.ObjectReader;
+import io.cairn.client.cluster.Session;
+import io.cairn.protocol.CairnException;
+import io.cairn.protocol.layout.ObjectId;
+import io.cairn.protocol.transport.EventLoops;
+import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.Identity;
+import io.cairn.protocol.wire.MetadataReply;
+import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.Mutation;
+import io.cairn.protocol.wire.MutationDone;
+import io.cairn.protocol.wire.ObjectName;
+import io.cairn.protocol.wire.OpenSession;
+import io.cairn.protocol.wire.ReadObject;
+import io.cairn.protocol.wire.RequestId;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+
+/** A client's way to the simulated cluster. Once its machine is dead, every request fails without being sent. */
+final class SimulatedBackend implements Backend {
+    private static final int DISKS = 3;
+    private static final long LONGEST_PAUSE = 200 * MILLI;
+
+    final Machine machine;
+
+    /** The first leads to the shard, and the others to disks. */
+    final List<Connection> connections = new ArrayList<>();
+
+    private final World world;
+    private final Identity identity;
+    private final long id;
+    private CompletableFuture<Session> session;
+
+    SimulatedBackend(World world, String name, Identity identity) {
+        this.world = world;
+        this.identity = identity;
+        id = world.moment();
+        machine = new Machine(world, name);
+        connections.add(world.shard.connect(machine));
+        for (int disk = 0; disk < DISKS; disk++) {
+            connections.add(new Connection(world, machine, world.objects.machine));
+        }
+    }
+
+    @Override
+    public long nanoTime() {
+        return machine.nanoTime();
+    }
+
+    @Override
+    public long wallTime() {
+        return world.time.now();
+    }
+
+    @Override
+    public Duration timeout() {
+        return world.timeout;
+    }
+
+    @Override
+    public boolean isAdministrator() {
+        return true;
+    }
+
+    @Override
+    public <T> CompletableFuture<T> submit(Supplier<CompletableFuture<T>> work) {
+        return Futures.done().thenCompose(_ -> work.get());
+    }
+
+    @Override
+    public CompletableFuture<?> delay(Duration duration) {
+        return machine.delay(duration.toNanos());
+    }
+
+    @Override
+    public CompletableFuture<MetadataReply> ask(MetadataRequest.Builder request) {
+        return retry(_ -> send(request.build()));
+    }
+
+    @Override
+    public CompletableFuture<MetadataReply> read(MetadataRequest.Builder request) {
+        return ask(request);
+    }
+
+    @Override
+    public CompletableFuture<Session> session() {
+        if (session == null
+                || session.isCompletedExceptionally()
+                || (session.isDone() && session.join().isEnded())) {
+            session = ask(MetadataRequest.newBuilder().setOpenSession(OpenSession.getDefaultInstance()))
+                    .thenApply(reply -> new Session(reply.getSession(), this::change));
+        }
+        return session;
+    }
+
+    @Override
+    public CompletableFuture<ObjectReader.Found> readObject(ObjectId object, int offset, int length) {
+        ObjectName name = Chains.nameOf(object);
+        ReadObject request =
+                ReadObject.newBuilder().setObject(name).setOffset(offset).build();
+        return this.<SimulatedObjects.Stored>retry(_ -> call(
+                        diskOf(object), request, result -> result.complete(world.objects.read(name, offset, length))))
+                .thenApply(stored -> new ObjectReader.Found(
+                        stored.objectLength() >= 0,
+                        Math.max(0, stored.objectLength()),
+                        EventLoops.BUFFERS.directBuffer(stored.bytes().length).writeBytes(stored.bytes())));
+    }
+
+    @Override
+    public CompletableFuture<MutationDone> mutate(ObjectId object, Mutation.Builder builder, ByteBuf data) {
+        Mutation mutation = builder.setId(RequestId.newBuilder().setClient(id).setSequence(world.moment()))
+                .build();
+        byte[] payload = ByteBufUtil.getBytes(data);
+        return this.<MutationDone>retry(
+                        _ -> call(diskOf(object), mutation, result -> world.objects.mutate(mutation, payload, result)))
+                .whenComplete((_, _) -> data.release());
+    }
+
+    private CompletableFuture<MetadataReply> change(MetadataRequest.Builder request, Supplier<RequestId> ids) {
+        return retry(attempt ->
+                Forgotten.judge(attempt, send(request.setId(ids.get()).build())));
+    }
+
+    private CompletableFuture<MetadataReply> send(MetadataRequest request) {
+        return call(connections.getFirst(), request, result -> world.shard.serve(identity, request, result));
+    }
+
+    private <T> CompletableFuture<T> call(
+            Connection connection, MessageLite request, Consumer<CompletableFuture<T>> serve) {
+        CompletableFuture<T> result = connection.call(serve);
+        world.onSent.accept(machine, request);
+        return result;
+    }
+
+    private Connection diskOf(ObjectId object) {
+        return connections.get(1 + Math.floorMod(object.content() + object.index(), DISKS));
+    }
+
+    private <T> CompletableFuture<T> retry(IntFunction<CompletableFuture<T>> attempt) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        retry(attempt, 1, nanoTime() + world.timeout.toNanos(), result);
+        return result;
+    }
+
+    private <T> void retry(
+            IntFunction<CompletableFuture<T>> attempt, int number, long deadline, CompletableFuture<T> result) {
+        if (machine.dead) {
+            machine.after(MILLI, () -> result.completeExceptionally(new CairnException(ErrorCode.EBADF, "killed")));
+            return;
+        }
+        Futures.when(attempt.apply(number), result::complete, failure -> {
+            ErrorCode code = failure.code();
+            if (code != ErrorCode.UNAVAILABLE && code != ErrorCode.NOT_LEADER && code != ErrorCode.WAITING) {
+                result.completeExceptionally(failure);
+            } else if (nanoTime() - deadline >= 0) {
+                result.completeExceptionally(new CairnException(ErrorCode.UNAVAILABLE, "gave up: " + code));
+            } else {
+                long pause = code == ErrorCode.WAITING ? 0 : Math.min(LONGEST_PAUSE, MILLI << Math.min(2 * number, 10));
+                machine.after(pause, () -> retry(attempt, number + 1, deadline, result));
+            }
+        });
+    }
+}

@@ -1,0 +1,81 @@
+package io.cairn.simulator.sharing;
+
+import com.google.protobuf.MessageLite;
+import io.cairn.protocol.layout.Layouts;
+import io.cairn.simulator.Timeline;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/** What all parts of one run share. */
+final class World {
+    static final String VIOLATION = "a promise was broken";
+    static final int OBJECT_SIZE = Layouts.GRAIN;
+
+    final Timeline time;
+    final Sabotage sabotage;
+    final Map<Event, Long> counts = new EnumMap<>(Event.class);
+    final SimulatedShard shard;
+    final SimulatedObjects objects;
+    final Duration timeout;
+
+    /** Whether a call may fail. */
+    boolean stormy;
+
+    /** Whether a client may have been silent for long enough to lose the deleted files that it had open. */
+    boolean hadOutage;
+
+    /** The chance that a message is late, and that it breaks its connection. */
+    double mishap;
+
+    /** Sees each message of a client's that has just left. */
+    BiConsumer<Machine, MessageLite> onSent = (_, _) -> {};
+
+    private final boolean tracing = Boolean.getBoolean("simulator.trace");
+    private String violation;
+    private long moments;
+
+    World(Timeline time, Sabotage sabotage, Duration timeout) {
+        this.time = time;
+        this.sabotage = sabotage;
+        this.timeout = timeout;
+        objects = new SimulatedObjects(this);
+        shard = new SimulatedShard(this);
+        shard.start(new SimulatedJanitor(this)::wake);
+    }
+
+    /** A number above all earlier ones, which orders even what happens in one instant. */
+    long moment() {
+        return ++moments;
+    }
+
+    int below(int bound) {
+        return time.random.nextInt(bound);
+    }
+
+    void count(Event event) {
+        counts.merge(event, 1L, Long::sum);
+    }
+
+    /** Does not throw, since a future would swallow that. */
+    void require(boolean promise, String otherwise, Object... details) {
+        if (!promise && violation == null) {
+            violation = otherwise.formatted(details);
+        }
+    }
+
+    void run(long duration) {
+        time.run(duration);
+        if (violation != null) {
+            throw new AssertionError(VIOLATION + ": " + violation);
+        }
+    }
+
+    void trace(String format, Object... details) {
+        if (tracing) {
+            String text = format.formatted(details).replaceAll("# \\S+", "").replaceAll("\\s+", " ");
+            System.out.printf("%10.4f #%d %s%n", time.now() / 1e9, moments, text);
+        }
+    }
+}
