@@ -315,9 +315,7 @@ public final class Holder {
     }
 
     private boolean holdsAnything() {
-        return mayHaveStrayClaims
-                || !interests.isEmpty()
-                || claimants.stream().anyMatch(Claimant::holdsAnything);
+        return mayHaveStrayClaims || !interests.isEmpty() || claimants.stream().anyMatch(Claimant::holdsAnything);
     }
 
     private final class Tenant implements LeaseKeeper.Tenant {

@@ -19,6 +19,7 @@ import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.MutationDone;
 import io.cairn.protocol.wire.ObjectName;
+import io.cairn.protocol.wire.ObjectVersion;
 import io.cairn.protocol.wire.OpenSession;
 import io.cairn.protocol.wire.ReadObject;
 import io.cairn.protocol.wire.RequestId;
@@ -119,6 +120,7 @@ final class SimulatedBackend implements Backend {
                 .thenApply(stored -> new ObjectReader.Found(
                         stored.objectLength() >= 0,
                         Math.max(0, stored.objectLength()),
+                        ObjectVersion.getDefaultInstance(),
                         EventLoops.BUFFERS.directBuffer(stored.bytes().length).writeBytes(stored.bytes())));
     }
 
