@@ -87,7 +87,8 @@ final class Sharing {
                                 .setMode(0755)))
                 .getAttributes()
                 .getInode();
-        Policy.Builder policy = Policy.newBuilder().setObjectSize(World.OBJECT_SIZE);
+        Policy.Builder policy =
+                Policy.newBuilder().setObjectSize(World.OBJECT_SIZE).setTrashSeconds(0);
         if (time.chance(0.2)) {
             policy.setObjectSize(2 * World.OBJECT_SIZE)
                     .setStripe(Policy.Stripe.newBuilder()
