@@ -19,7 +19,6 @@ import java.util.function.Consumer;
 
 /**
  * Serves a cluster at a directory. The client's loop reads the kernel's requests itself, so a call crosses no thread.
- * The process should not use its own mount: if it were killed during such a call, it could never end.
  */
 public final class Mount implements Closeable {
     /** With {@code lazy}, every file is opened for lazy I/O. */
@@ -57,7 +56,7 @@ public final class Mount implements Closeable {
             throw e;
         }
         MountedDirectory mounted = MountedDirectory.at(real).orElseThrow();
-        Bridge bridge = new Bridge(client, device, options.lazy(), log);
+        Bridge bridge = new Bridge(client, device, mounted.point(), options.lazy(), log);
         listener.set(bridge);
         Mount mount = Futures.await(
                 CompletableFuture.supplyAsync(() -> new Mount(client, device, mounted, bridge), client.loop()));
@@ -99,7 +98,7 @@ public final class Mount implements Closeable {
         device.stopInvalidating();
         Futures.await(CompletableFuture.runAsync(
                 () -> {
-                    watch.cancel();
+                    watch.listen(false);
                     connection.close();
                 },
                 client.loop()));

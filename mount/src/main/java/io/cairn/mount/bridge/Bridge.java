@@ -7,6 +7,7 @@ import io.cairn.mount.fuse.Call;
 import io.cairn.mount.fuse.Device;
 import io.cairn.mount.fuse.FileSystem;
 import io.cairn.mount.fuse.Handshake;
+import io.cairn.mount.fuse.MountPoint;
 import io.cairn.mount.fuse.Operation;
 import io.cairn.mount.fuse.Reply;
 import io.cairn.protocol.wire.ClusterStatus;
@@ -26,6 +27,7 @@ public final class Bridge implements FileSystem, CacheListener {
     private final Failures failures;
     private final InodeCache inodeCache;
     private final NameCache nameCache;
+    private final Places places;
     private final Namespace namespace;
     private final Inodes inodes;
     private final Directories directories;
@@ -33,15 +35,16 @@ public final class Bridge implements FileSystem, CacheListener {
     private final Contents contents;
     private final Xattrs xattrs;
 
-    public Bridge(InodeClient client, Device device, boolean lazy, Consumer<String> log) {
+    public Bridge(InodeClient client, Device device, MountPoint mount, boolean lazy, Consumer<String> log) {
         this.client = client;
         tree = client.tree();
         failures = new Failures(log);
         inodeCache = new InodeCache(client.loop(), device);
         nameCache = new NameCache(client.loop());
-        namespace = new Namespace(tree, inodeCache, nameCache);
+        places = new Places(client.loop(), mount);
+        namespace = new Namespace(tree, inodeCache, nameCache, places);
         inodes = new Inodes(tree, inodeCache);
-        directories = new Directories(tree, namespace);
+        directories = new Directories(tree, namespace, places);
         files = new OpenFiles(tree, inodeCache, namespace, failures, lazy);
         contents = new Contents(tree, inodeCache);
         xattrs = new Xattrs(tree, files);
@@ -59,19 +62,15 @@ public final class Bridge implements FileSystem, CacheListener {
 
     @Override
     public CompletableFuture<Reply> serve(Call call, Operation operation) {
-        CompletableFuture<Reply> reply;
-        try {
-            reply = route(call, operation);
-        } catch (RuntimeException | OutOfMemoryError bug) {
-            reply = CompletableFuture.failedFuture(bug);
-        }
-        return reply.exceptionally(thrown -> failures.reply(operation.getClass().getSimpleName(), call.node(), thrown));
+        return places.settle(call)
+                .thenCompose(_ -> route(call, operation))
+                .exceptionally(thrown -> failures.reply(operation.getClass().getSimpleName(), call.node(), thrown));
     }
 
     private CompletableFuture<Reply> route(Call call, Operation operation) {
         long node = call.node();
         return switch (operation) {
-            case Operation.Lookup lookup -> namespace.lookup(node, lookup.name());
+            case Operation.Lookup lookup -> namespace.lookup(call, lookup.name());
             case Operation.MakeDirectory make -> namespace.makeDirectory(call, make);
             case Operation.MakeSymlink make -> namespace.makeSymlink(call, make);
             case Operation.MakeNode make -> namespace.makeNode(call, make);

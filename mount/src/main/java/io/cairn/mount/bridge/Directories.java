@@ -23,12 +23,14 @@ final class Directories {
 
     private final InodeTree tree;
     private final Namespace namespace;
+    private final Places places;
     private final Map<Long, DirectoryStream> open = new HashMap<>();
     private long handles;
 
-    Directories(InodeTree tree, Namespace namespace) {
+    Directories(InodeTree tree, Namespace namespace, Places places) {
         this.tree = tree;
         this.namespace = namespace;
+        this.places = places;
     }
 
     CompletableFuture<Reply> open(Call call) {
@@ -55,7 +57,7 @@ final class Directories {
             children.add(new Reply.Child(SELF, directory, FileType.DIRECTORY, 1, null));
         }
         if (read.cookie() < DirectoryStream.BEFORE_FIRST) {
-            long parent = namespace.parentOf(directory);
+            long parent = places.parentOf(directory);
             children.add(new Reply.Child(PARENT, parent, FileType.DIRECTORY, DirectoryStream.BEFORE_FIRST, null));
         }
         int room = read.room() - children.size() * Reply.Child.bytes(PARENT, read.plus());

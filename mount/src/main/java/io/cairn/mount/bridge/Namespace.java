@@ -8,8 +8,10 @@ import io.cairn.client.inode.Found;
 import io.cairn.client.inode.InodeTree;
 import io.cairn.client.inode.Seen;
 import io.cairn.mount.fuse.Call;
+import io.cairn.mount.fuse.Errno;
 import io.cairn.mount.fuse.Operation;
 import io.cairn.mount.fuse.Reply;
+import io.cairn.protocol.Limits;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.Remove;
@@ -22,45 +24,60 @@ final class Namespace {
     private final InodeTree tree;
     private final InodeCache inodes;
     private final NameCache names;
-    private final Recent<Long> parents = new Recent<>();
+    private final Places places;
 
-    Namespace(InodeTree tree, InodeCache inodes, NameCache names) {
+    Namespace(InodeTree tree, InodeCache inodes, NameCache names, Places places) {
         this.tree = tree;
         this.inodes = inodes;
         this.names = names;
+        this.places = places;
     }
 
-    CompletableFuture<Reply> lookup(long directory, ByteString name) {
-        return tree.lookup(directory, name).thenApply(found -> entry(directory, found));
+    CompletableFuture<Reply> lookup(Call call, ByteString name) {
+        // The kernel allows longer names, and looks each one up before it makes it.
+        if (name.size() > Limits.NAME_BYTES) {
+            return Replies.refuse(Errno.ENAMETOOLONG);
+        }
+        long directory = call.node();
+        return tree.lookup(directory, name).thenCompose(found -> {
+            Seen seen = found.inode();
+            if (seen == null || !places.note(directory, name, seen)) {
+                return Replies.now(entry(directory, found));
+            }
+            // Without the directory's attributes, a call that starts over is sure to ask before it takes its locks.
+            places.unsettle(call, seen.attributes().getInode());
+            return inodes.invalidate(directory, false).thenCompose(_ -> lookup(call, name));
+        });
     }
 
     /** The entry of a name, if the kernel may cache it and that takes no request. */
     Reply.@Nullable Entry cachedEntry(long directory, ByteString name) {
         Found found = tree.cachedLookup(directory, name);
-        return found == null || found.inode() == null ? null : entry(directory, found);
-    }
-
-    /** Only for the number in a listing's "..". The kernel itself resolves that name. */
-    long parentOf(long directory) {
-        Long parent = parents.get(directory);
-        return parent == null ? directory : parent;
+        if (found == null || found.inode() == null) {
+            return null;
+        }
+        places.note(directory, name, found.inode());
+        return entry(directory, found);
     }
 
     CompletableFuture<Reply> makeDirectory(Call call, Operation.MakeDirectory make) {
-        return made(call, tree.makeDirectory(user(call), call.node(), make.name(), make.mode()));
+        return made(call, make.name(), tree.makeDirectory(user(call), call.node(), make.name(), make.mode()));
     }
 
     CompletableFuture<Reply> makeSymlink(Call call, Operation.MakeSymlink make) {
-        return made(call, tree.makeSymlink(user(call), call.node(), make.name(), make.target()));
+        return made(call, make.name(), tree.makeSymlink(user(call), call.node(), make.name(), make.target()));
     }
 
     CompletableFuture<Reply> makeNode(Call call, Operation.MakeNode make) {
         Attributes.Type type = Types.fromKernel(make.type());
-        return made(call, tree.makeSpecial(user(call), call.node(), make.name(), type, make.mode(), make.device()));
+        return made(
+                call,
+                make.name(),
+                tree.makeSpecial(user(call), call.node(), make.name(), type, make.mode(), make.device()));
     }
 
     CompletableFuture<Reply> link(Call call, Operation.Link link) {
-        return made(call, tree.link(user(call), link.existing(), call.node(), link.name()));
+        return made(call, link.name(), tree.link(user(call), link.existing(), call.node(), link.name()));
     }
 
     CompletableFuture<Reply> remove(Call call, Operation.Remove remove) {
@@ -83,35 +100,26 @@ final class Namespace {
         }));
     }
 
-    Reply.Entry newEntry(long directory, Found found) {
+    Reply.Entry newEntry(long directory, ByteString name, Found found) {
         Seen seen = requireNonNull(found.inode());
-        noteParent(directory, seen);
+        places.note(directory, name, seen);
         return new Reply.Entry(inodes.uncacheable(seen), names.timeout(directory, found));
     }
 
-    private CompletableFuture<Reply> made(Call call, CompletableFuture<Found> making) {
-        return making.thenApply(found -> newEntry(call.node(), found));
+    private CompletableFuture<Reply> made(Call call, ByteString name, CompletableFuture<Found> making) {
+        return making.thenApply(found -> newEntry(call.node(), name, found));
     }
 
     private CompletableFuture<Void> moved(long from, long to, ByteString name) {
         Found found = tree.cachedLookup(to, name);
         if (found != null && found.inode() != null) {
-            noteParent(to, found.inode());
+            places.note(to, name, found.inode());
         }
         return names.moved(from, to, found != null && found.cached());
     }
 
     private Reply.Entry entry(long directory, Found found) {
         Seen seen = found.inode();
-        if (seen != null) {
-            noteParent(directory, seen);
-        }
         return new Reply.Entry(seen == null ? null : inodes.cacheable(seen), names.timeout(directory, found));
-    }
-
-    private void noteParent(long directory, Seen child) {
-        if (child.attributes().getType() == Attributes.Type.DIRECTORY) {
-            parents.put(child.attributes().getInode(), directory);
-        }
     }
 }

@@ -120,7 +120,7 @@ final class OpenFiles {
     private Reply created(Call call, Operation.Create create, Created file) {
         Seen seen = requireNonNull(file.found().inode());
         Reply.Opened opened = register(call, file.handle(), create.flags(), seen);
-        return new Reply.Created(namespace.newEntry(call.node(), file.found()), opened);
+        return new Reply.Created(namespace.newEntry(call.node(), create.name(), file.found()), opened);
     }
 
     private Reply.Opened register(Call call, FileHandle file, OpenFlags flags, Seen seen) {

@@ -6,9 +6,6 @@ import org.jspecify.annotations.Nullable;
 public final class Call {
     final long unique;
     final int opcode;
-    /** The asking thread, or 0 if it is the kernel's own or in a namespace that this process cannot see. */
-    final int thread;
-
     final long receivedAt = System.nanoTime();
     boolean interrupted;
     boolean watched;
@@ -16,6 +13,7 @@ public final class Call {
     private final long node;
     private final int uid;
     private final int gid;
+    private final int thread;
     private @Nullable Runnable undo;
 
     Call(int opcode, long unique, long node, int uid, int gid, int thread) {
@@ -37,6 +35,11 @@ public final class Call {
 
     public int gid() {
         return gid;
+    }
+
+    /** The asking thread, or 0 if it is the kernel's own or in a namespace that this process cannot see. */
+    public int thread() {
+        return thread;
     }
 
     /** Whether the asker has had a signal. Only a call that POSIX lets fail with EINTR should care. */

@@ -65,6 +65,14 @@ final class Libc {
         }
     }
 
+    /** Gives 0 if the path exists, or minus the error's number. */
+    static int access(byte[] path) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment text = arena.allocate(path.length + 1L).copyFrom(MemorySegment.ofArray(path));
+            return invoke(function("access"), text.address(), 0, 0, 0, 0, 0);
+        }
+    }
+
     static void close(int descriptor) {
         invoke(function("close"), descriptor, 0, 0, 0, 0, 0);
     }

@@ -3,6 +3,7 @@ package io.cairn.mount.fuse;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -10,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -26,6 +29,7 @@ public record MountPoint(String directory, String source, String device) {
     private static final int MNT_FORCE = 1;
     private static final int MNT_DETACH = 2;
     private static final int MAX_VALUE_BYTES = 256;
+    private static final Executor WALKERS = Threads.pool("cairn-walker", 4);
     private static final Pattern ESCAPE = Pattern.compile("\\\\([0-7]{3})");
 
     /** Mounts a file system of the type {@code fuse.SUBTYPE}. Calls on it wait until the device is served. */
@@ -92,6 +96,12 @@ public record MountPoint(String directory, String source, String device) {
             int length = Libc.call(directory, "getxattr", directory, name, value, MAX_VALUE_BYTES);
             return new String(value.asSlice(0, length).toArray(JAVA_BYTE), UTF_8);
         }
+    }
+
+    /** Has another thread resolve a path that starts at the mount's root. It gives 0 if that exists. */
+    public CompletableFuture<Integer> lookUp(ByteString path) {
+        ByteString whole = ByteString.copyFromUtf8(directory).concat(path);
+        return CompletableFuture.supplyAsync(() -> Libc.access(whole.toByteArray()), WALKERS);
     }
 
     private void unmount(int flags, String option) throws IOException {

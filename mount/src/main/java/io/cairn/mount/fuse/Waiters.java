@@ -33,9 +33,9 @@ final class Waiters {
 
     /** Runs the action on the loop if the call's thread has been killed. A call has one check at a time. */
     void ifKilled(Call call, Runnable action) {
-        if (call.thread != 0 && !call.watched) {
+        if (call.thread() != 0 && !call.watched) {
             call.watched = true;
-            checkers.execute(() -> loop.execute(isKilled(call.thread) ? action : () -> call.watched = false));
+            checkers.execute(() -> loop.execute(isKilled(call.thread()) ? action : () -> call.watched = false));
         }
     }
 
