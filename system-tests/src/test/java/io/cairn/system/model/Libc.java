@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Calls the C library directly, because Java's own file API hides the errno and adds checks of its own. */
-final class Libc {
+public final class Libc {
     private static final Linker LINKER = Linker.nativeLinker();
     private static final Map<String, MethodHandle> FUNCTIONS = new ConcurrentHashMap<>();
     private static final Map<Integer, String> ERRNOS = Map.ofEntries(
@@ -36,7 +36,7 @@ final class Libc {
     private Libc() {}
 
     /** Arguments are Integers, Longs, Strings or segments. The function returns -1 when it fails. */
-    static int call(String name, Object... arguments) throws Subject.Refusal {
+    public static int call(String name, Object... arguments) throws Subject.Refusal {
         int result;
         int errno;
         try (Arena arena = Arena.ofConfined()) {

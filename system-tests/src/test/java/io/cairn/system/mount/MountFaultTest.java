@@ -1,0 +1,172 @@
+package io.cairn.system.mount;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.cairn.system.fault.rig.Layout;
+import io.cairn.system.fault.rig.Machine;
+import io.cairn.system.fault.rig.Observer;
+import io.cairn.system.fault.rig.Rig;
+import io.cairn.system.model.Libc;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Two mounts of a cluster that is being harmed. Run it with {@code system-tests/faults scenarios MountFaultTest}. */
+@Tag("slow")
+class MountFaultTest {
+    private static final int SIGCONT = 18;
+    private static final int SIGSTOP = 19;
+
+    private interface Scenario {
+        void play(Rig rig, MountProcess a, MountProcess b) throws Exception;
+    }
+
+    @Test
+    void aFrozenMountLosesItsLockAndItsLaterWritesFail() throws Exception {
+        play((_, a, b) -> {
+            FileChannel frozen = FileChannel.open(a.root().resolve("f"), CREATE, WRITE);
+            frozen.lock();
+            Cases.write(frozen, 0, Cases.filled(100, 1));
+            frozen.force(true);
+            a.signal(SIGSTOP);
+            try (FileChannel taker = FileChannel.open(b.root().resolve("f"), WRITE)) {
+                taker.lock();
+                Cases.write(taker, 0, Cases.filled(100, 2));
+                a.signal(SIGCONT);
+                assertThatIOException().isThrownBy(() -> {
+                    try (frozen) {
+                        Cases.write(frozen, 0, Cases.filled(200, 3));
+                    }
+                });
+            }
+            for (MountProcess mount : List.of(a, b)) {
+                assertThat(mount.root().resolve("f")).hasBinaryContent(Cases.filled(100, 2));
+            }
+        });
+    }
+
+    @Test
+    void aTruncateWhoseReplyIsLostTakesEffectOnceAndALaterAppendSurvives() throws Exception {
+        play((rig, a, b) -> {
+            Path seen = Files.writeString(b.root().resolve("f"), "kept, cut");
+            String path = a.root().resolve("f").toString();
+            // This opens the session, and caches what the next truncate would otherwise have to ask first.
+            Libc.call("truncate", path, 8L);
+            rig.network().cutPackets(rig.shardLeader().party(), rig.network().clients());
+            FutureTask<Object> truncate = inBackground(() -> Libc.call("truncate", path, 4L));
+            rig.await("the truncate to take effect", () -> Files.size(seen), size -> size == 4);
+            Files.writeString(seen, " and added", APPEND);
+            assertThat(truncate).isNotDone();
+            rig.network().heal();
+            truncate.get();
+            assertThat(a.root().resolve("f")).hasContent("kept and added");
+        });
+    }
+
+    @Test
+    void truncatingAndExtendingWhileAReplicaSyncsLeavesAllReplicasTheSame() throws Exception {
+        play((rig, a, b) -> {
+            Path model = rig.folder().resolve("model");
+            try (RandomAccessFile file =
+                            new RandomAccessFile(a.root().resolve("f").toFile(), "rw");
+                    RandomAccessFile local = new RandomAccessFile(model.toFile(), "rw")) {
+                Machine absent = rig.machines().getLast();
+                absent.kill();
+                byte[] bytes = randomBytes(rig, 3 << 20);
+                file.write(bytes);
+                local.write(bytes);
+                file.getFD().sync();
+                // More to copy, so that the sync lasts.
+                Files.write(a.root().resolve("ballast"), new byte[48 << 20]);
+                absent.start();
+                do {
+                    long cut = rig.random().nextLong(2 << 20, local.length());
+                    byte[] tail = randomBytes(rig, 100_000);
+                    for (RandomAccessFile each : List.of(file, local)) {
+                        each.setLength(cut);
+                        each.seek(cut + 50_000);
+                        each.write(tail);
+                        each.setLength(4 << 20);
+                    }
+                } while (!rig.observer().status().getProblemsList().isEmpty());
+            }
+            for (Machine machine : rig.machines()) {
+                rig.awaitHealth();
+                assertThat(Arrays.mismatch(copyOn(machine, rig, 4 << 20), Files.readAllBytes(model)))
+                        .isEqualTo(-1);
+            }
+            assertThat(Files.mismatch(b.root().resolve("f"), model)).isEqualTo(-1);
+        });
+    }
+
+    @Test
+    void aReadGoesOnWhileEachMemberOfItsChainStopsInTurn() throws Exception {
+        play((rig, a, b) -> {
+            int part = 16 << 20;
+            byte[] bytes = randomBytes(rig, 3 * part);
+            Files.write(a.root().resolve("f"), bytes);
+            try (InputStream file = Files.newInputStream(b.root().resolve("f"))) {
+                int position = 0;
+                for (Machine machine : rig.machines()) {
+                    machine.freeze();
+                    byte[] expected = Arrays.copyOfRange(bytes, position, position + part);
+                    assertThat(Arrays.mismatch(file.readNBytes(part), expected)).isEqualTo(-1);
+                    position += part;
+                    machine.thaw();
+                    rig.awaitHealth();
+                }
+            }
+        });
+    }
+
+    private static void play(Scenario scenario) throws IOException, InterruptedException {
+        MountProcess.requireRoot();
+        Rig.run(Layout.ofNodes(3), rig -> {
+            Path credential = rig.folder().resolve("credential");
+            // To the firewall, only the first mount is a client.
+            int nodeGroup = rig.machines().getFirst().party().gid();
+            MountProcess a = rig.own(MountProcess.launch(rig.folder().resolve("a"), credential, 0));
+            MountProcess b = rig.own(MountProcess.launch(rig.folder().resolve("b"), credential, nodeGroup));
+            scenario.play(rig, a.awaitMounted(), b.awaitMounted());
+        });
+    }
+
+    private static byte[] copyOn(Machine machine, Rig rig, int length) {
+        Observer observer = rig.observer();
+        Callable<Optional<byte[]>> read = () -> {
+            observer.map();
+            return observer.firstObjectOf("/f")
+                    .flatMap(object ->
+                            observer.diskServing(object, machine).flatMap(disk -> observer.read(disk, object, length)));
+        };
+        // An object does not store the hole at its end.
+        return Arrays.copyOf(
+                rig.await(machine + " to answer", read, Optional::isPresent).orElseThrow(), length);
+    }
+
+    private static FutureTask<Object> inBackground(Callable<Object> work) {
+        FutureTask<Object> task = new FutureTask<>(work);
+        Thread.ofPlatform().daemon().start(task);
+        return task;
+    }
+
+    private static byte[] randomBytes(Rig rig, int length) {
+        byte[] bytes = new byte[length];
+        rig.random().nextBytes(bytes);
+        return bytes;
+    }
+}
