@@ -19,6 +19,7 @@ import io.cairn.cli.files.MkdirCommand;
 import io.cairn.cli.files.MvCommand;
 import io.cairn.cli.files.PolicyCommand;
 import io.cairn.cli.files.RmCommand;
+import io.cairn.cli.files.SnapshotCommand;
 import io.cairn.cli.files.StatCommand;
 import io.cairn.cli.files.TrashCommand;
 import io.cairn.cli.mount.MountCommand;
@@ -52,6 +53,7 @@ final class Commands {
             new Entry(FILES, "stat", StatCommand.class),
             new Entry(FILES, "mkdir", MkdirCommand.class),
             new Entry(FILES, "mv", MvCommand.class),
+            new Entry(FILES, "snapshot", SnapshotCommand.class),
             new Entry(FILES, "rm", RmCommand.class),
             new Entry(FILES, "trash", TrashCommand.class),
             new Entry(FILES, "chmod", ChmodCommand.class),

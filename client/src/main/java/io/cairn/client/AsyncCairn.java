@@ -9,6 +9,7 @@ import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.MakeDirectory;
 import io.cairn.protocol.wire.MakeLink;
+import io.cairn.protocol.wire.MakeSnapshot;
 import io.cairn.protocol.wire.MakeSymlink;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -128,6 +129,14 @@ public final class AsyncCairn {
                 .setMode(mode)
                 .setParents(parents);
         return change(new Action("create directory", path), request().setMakeDirectory(make));
+    }
+
+    CompletableFuture<FileStatus> snapshot(CairnPath source, CairnPath target, boolean readOnly) {
+        MakeSnapshot.Builder make = MakeSnapshot.newBuilder()
+                .setSource(source.location())
+                .setLocation(target.location())
+                .setReadOnly(readOnly);
+        return change(new Action("snapshot", source, target), request().setMakeSnapshot(make));
     }
 
     CompletableFuture<?> rename(CairnPath from, CairnPath to, boolean replace) {

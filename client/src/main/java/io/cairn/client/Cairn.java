@@ -218,6 +218,19 @@ public final class Cairn implements AutoCloseable {
         await(async.rename(from, to, false));
     }
 
+    /**
+     * Makes a writable copy of a file or tree as it is at one instant. It returns at once and shares the data until
+     * either side writes. Only the source's owner may, and the target must not exist.
+     */
+    public FileStatus snapshot(CairnPath source, CairnPath target) throws IOException {
+        return await(async.snapshot(source, target, false));
+    }
+
+    /** As {@link #snapshot}, but any change to the copy fails with {@code EROFS}. {@link #deleteTree} deletes it. */
+    public FileStatus snapshotReadOnly(CairnPath source, CairnPath target) throws IOException {
+        return await(async.snapshot(source, target, true));
+    }
+
     /** Deletes a file, a link or an empty directory. It goes to the {@link #trash}, unless a policy says not to. */
     public void delete(CairnPath path) throws IOException {
         await(async.delete(path));

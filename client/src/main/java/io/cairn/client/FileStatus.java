@@ -41,6 +41,11 @@ public final class FileStatus {
         return type() == Attributes.Type.CHARACTER_DEVICE || type() == Attributes.Type.BLOCK_DEVICE;
     }
 
+    /** Whether it is part of a read-only snapshot. */
+    public boolean isReadOnly() {
+        return attributes.getReadOnly();
+    }
+
     /** A device's major number; 0 for anything else. */
     public int deviceMajor() {
         return (attributes.getDevice() >>> 8) & 0xfff;

@@ -27,6 +27,7 @@ final class TreeRemoval implements TreeVisitor {
     }
 
     private final AsyncCairn async;
+    private long top;
     private final Deque<Level> levels = new ArrayDeque<>();
     private final AtomicReference<@Nullable CairnException> firstFailure = new AtomicReference<>();
 
@@ -42,6 +43,7 @@ final class TreeRemoval implements TreeVisitor {
             throw failure;
         }
         if (entry.status().isDirectory()) {
+            top = levels.size() == 1 ? entry.status().inode() : top;
             levels.push(new Level(entry.status().inode()));
         } else {
             removeAfter(Futures.done(), entry);
@@ -75,8 +77,8 @@ final class TreeRemoval implements TreeVisitor {
                         .setBase(parent.inode)
                         .setPath(ByteString.copyFrom(entry.path().nameBytes()))
                         .build();
-        MetadataRequest.Builder remove =
-                MetadataRequest.newBuilder().setRemove(Remove.newBuilder().setLocation(location));
+        MetadataRequest.Builder remove = MetadataRequest.newBuilder()
+                .setRemove(Remove.newBuilder().setLocation(location).setTree(levels.size() == 1 ? 0 : top));
         CompletableFuture<Void> ended = new CompletableFuture<>();
         Futures.when(
                 ready.thenCompose(done -> async.change(new Action("delete", entry.path()), remove)),

@@ -12,6 +12,9 @@ public interface Transaction extends Reader {
 
     void delete(Table<?> table, Key key);
 
+    /** Counted as for {@link #MAX_BYTES}, but a row that is written twice counts twice. */
+    long writtenBytes();
+
     /** Forgets the writes but not what was read, so that a refusal can still be committed before it is sent. */
     void discardWrites();
 }

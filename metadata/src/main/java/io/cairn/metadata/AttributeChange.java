@@ -29,6 +29,7 @@ final class AttributeChange {
         if (!chown && !utimes && !request.hasMode()) {
             return inode;
         }
+        inode.requireWritable();
         Attributes.Builder changed = inode.attributes().toBuilder().setCtime(editor.now());
         if (chown) {
             changeOwner(inode, request, changed);

@@ -5,6 +5,8 @@ import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Capabilities;
 import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.capability.Waiters;
+import io.cairn.metadata.snapshot.Copies;
+import io.cairn.metadata.snapshot.Cuts;
 import io.cairn.metadata.space.Space;
 import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.trash.Shortage;
@@ -26,6 +28,8 @@ record Books(
         Space space,
         Trash trash,
         Shortage shortage,
+        Copies copies,
+        Cuts cuts,
         InstantSource wallClock,
         LongSupplier nanoClock) {
 
@@ -47,6 +51,8 @@ record Books(
                 new Space(nanoClock),
                 new Trash(ids, nanoClock),
                 new Shortage(nanoClock),
+                new Copies(ids, chores::purge),
+                new Cuts(capabilities.leases(), nanoClock),
                 settings.wallClock(),
                 nanoClock);
     }
@@ -57,6 +63,7 @@ record Books(
         orphans.load(reader);
         space.load(reader);
         trash.load(reader);
+        copies.load(reader);
     }
 
     TreeEditor editor(Transaction transaction, Guard guard, Changes changes) {

@@ -96,6 +96,7 @@ record Caller(Identity identity, @Nullable User behalf) {
 
     /** For adding a name to the directory. */
     void requireAdd(Inode directory) throws Refusal {
+        directory.requireWritable();
         if (!may(directory, WRITE | SEARCH)) {
             throw Refusal.of(
                     EACCES, "cannot write to " + Refusal.quote(directory.place().name()));
@@ -110,7 +111,14 @@ record Caller(Identity identity, @Nullable User behalf) {
         }
     }
 
+    void requireSnapshotOf(Inode inode) throws Refusal {
+        if (!owns(inode)) {
+            throw Refusal.of(EPERM, "only the owner may take a snapshot of this");
+        }
+    }
+
     void requireLinkTo(Inode inode) throws Refusal {
+        inode.requireWritable();
         boolean raisesPrivilege =
                 Modes.has(inode.mode(), Modes.SETUID) || Modes.has(inode.mode(), Modes.SETGID | Modes.GROUP_EXECUTE);
         if (!owns(inode) && (!inode.isFile() || raisesPrivilege || !may(inode, READ | WRITE))) {

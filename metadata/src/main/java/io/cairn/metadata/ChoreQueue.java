@@ -7,6 +7,7 @@ import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
 import io.cairn.consensus.Row;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.snapshot.References;
 import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
@@ -16,9 +17,7 @@ import io.cairn.protocol.wire.Chores;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.UnfinishedTruncate;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.LongSupplier;
 
 /**
@@ -41,10 +40,7 @@ final class ChoreQueue {
     /** No purge has this ticket or a lower one. */
     private long purgedThrough;
 
-    /** The latest offer of purges began after this ticket. */
-    private long offeredAfter;
-
-    /** Where that offer ended, or 0 if it reached the end of the queue. */
+    /** Where the latest offer of purges ended, or 0 if it reached the end of the queue. */
     private long offeredThrough;
 
     private boolean mayHavePurges = true;
@@ -83,6 +79,10 @@ final class ChoreQueue {
         mayHavePurges = true;
     }
 
+    References references(Transaction transaction) {
+        return new References(transaction, this::purge);
+    }
+
     void fileDeleted(Transaction transaction, Inode file) {
         Content content = file.content();
         if (content.hasCutAt()) {
@@ -91,9 +91,7 @@ final class ChoreQueue {
         if (file.isAbandoned()) {
             recovered(transaction, file);
         }
-        if (content.getGrantedCount() > 0) {
-            purge(transaction, content.toBuilder().clearWritten().clearCutAt());
-        }
+        references(transaction).release(file.number(), content);
     }
 
     void truncateBegun(Transaction transaction, Inode file) {
@@ -137,7 +135,8 @@ final class ChoreQueue {
     /** Purges and truncates. */
     Chores.Builder offer(Reader reader, int limit) throws Refusal {
         Chores.Builder chores = Chores.newBuilder();
-        offerPurges(reader, Paging.limit(limit, MAX_PURGES)).forEach(row -> chores.addPurges(row.value()));
+        offerPurges(reader, Paging.limit(limit, MAX_PURGES))
+                .forEach(row -> chores.addPurges(row.value().toBuilder().setTicket(ticketOf(row))));
         if (truncatesAreDue()) {
             Tree tree = new Tree(reader);
             for (Row<Empty> row : reader.scan(Tables.TRUNCATES, Key.EMPTY, null, Paging.limit(limit, MAX_TRUNCATES))) {
@@ -150,25 +149,11 @@ final class ChoreQueue {
         return chores;
     }
 
-    /** Looks in the latest offer, most often exactly what is finished, and among the oldest. Others are offered again. */
-    void finishPurges(Transaction transaction, List<Long> contents) throws Refusal {
-        if (contents.size() > MAX_PURGES) {
+    void finishPurges(Transaction transaction, List<Long> tickets) throws Refusal {
+        if (tickets.size() > MAX_PURGES) {
             throw Refusal.of(EINVAL, "at most " + MAX_PURGES + " purges can be finished at once");
         }
-        Set<Long> finished = new HashSet<>(contents);
-        removeAfter(transaction, offeredAfter, finished, finished.size());
-        removeAfter(transaction, offeredAfter, finished, MAX_PURGES);
-        removeAfter(transaction, purgedThrough, finished, MAX_PURGES);
-    }
-
-    private static void removeAfter(Transaction transaction, long ticket, Set<Long> finished, int limit) {
-        if (!finished.isEmpty()) {
-            for (Row<Content> row : purgesAfter(transaction, ticket, limit)) {
-                if (finished.remove(row.value().getId())) {
-                    transaction.delete(Tables.PURGES, row.key());
-                }
-            }
-        }
+        tickets.forEach(ticket -> transaction.delete(Tables.PURGES, Key.of(ticket)));
     }
 
     /** Offers go round the queue, so that purges which cannot finish hold up no others. */
@@ -177,7 +162,7 @@ final class ChoreQueue {
         if (rows.isEmpty()) {
             rows = oldestPurges(reader, limit);
         }
-        offeredAfter = rows.isEmpty() ? purgedThrough : ticketOf(rows.getFirst()) - 1;
+
         offeredThrough = rows.size() < limit ? 0 : ticketOf(rows.getLast());
         return rows;
     }

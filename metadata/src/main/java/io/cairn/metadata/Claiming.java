@@ -5,11 +5,13 @@ import static io.cairn.protocol.wire.Claim.CLAIM_NONE;
 import static io.cairn.protocol.wire.ErrorCode.EBUSY;
 import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 
+import io.cairn.consensus.Reader;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Claims;
 import io.cairn.metadata.capability.Grantor;
 import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.capability.Need;
+import io.cairn.metadata.snapshot.Cuts;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
@@ -23,10 +25,12 @@ import io.cairn.protocol.wire.Surrender;
 
 /** Gives one session its claims, and lowers them. */
 final class Claiming {
+    private final Reader reader;
     private final Tree tree;
     private final long session;
     private final Guard guard;
     private final Grantor grantor;
+    private final Cuts cuts;
     private final Claims claims;
     private final Writing writing;
     private final Recovering recovering;
@@ -36,12 +40,15 @@ final class Claiming {
             long session,
             Guard guard,
             Grantor grantor,
+            Cuts cuts,
             Writing writing,
             Recovering recovering) {
+        this.reader = transaction;
         this.tree = new Tree(transaction);
         this.session = session;
         this.guard = guard;
         this.grantor = grantor;
+        this.cuts = cuts;
         this.claims = new Claims(transaction, guard);
         this.writing = writing;
         this.recovering = recovering;
@@ -56,6 +63,7 @@ final class Claiming {
         };
         Inode file = writing.writable(request.getInode());
         Contents.checkSize(request.getPosition());
+        cuts.requireUnpaused(reader, guard, file, session);
         guard.require(need, file);
         HeldClaim before = Claims.held(file, session);
         if (before.getClaim() == CLAIM_NONE && file.claims().size() >= Claims.MAX_PER_INODE) {
@@ -90,6 +98,7 @@ final class Claiming {
 
     /** Nobody else can know of a file that is new. */
     Inode bufferNew(Inode file, boolean recoverTail) throws Refusal {
+        cuts.requireUnpaused(reader, guard, file, session);
         return buffer(writing.grantAt(file, 0), recoverTail);
     }
 
@@ -98,7 +107,7 @@ final class Claiming {
         if (Claims.of(directory, session) == CLAIM_BUFFER) {
             return true;
         }
-        boolean granted = grantor.mayBufferDirectory(directory);
+        boolean granted = grantor.mayBufferDirectory(directory) && !cuts.isPaused(reader, directory);
         if (granted) {
             claims.set(directory, session, CLAIM_BUFFER, false);
         }

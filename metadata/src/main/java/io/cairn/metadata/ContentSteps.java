@@ -51,7 +51,8 @@ final class ContentSteps {
     }
 
     static MetadataReply.Builder truncate(Scope scope, BeginTruncate request) throws Refusal {
-        Inode file = scope.truncation().begin(scope.paths(), scope.caller(), request);
+        Inode file = scope.truncation()
+                .begin(scope.paths(), scope.caller(), scope.books().cuts(), scope.session(), request);
         return scope.guard().show(scope.claiming().withdrawPromise(file)).fullReply();
     }
 
@@ -64,7 +65,7 @@ final class ContentSteps {
 
     static void finishPurge(Scope scope, FinishPurge request) throws Refusal {
         scope.caller().requireNode();
-        scope.books().chores().finishPurges(scope.transaction(), request.getContentsList());
+        scope.books().chores().finishPurges(scope.transaction(), request.getTicketsList());
     }
 
     static void finishRecovery(Scope scope, FinishRecovery request) throws Refusal {

@@ -26,6 +26,9 @@ final class Contents {
     /** Of written objects, and of granted ones. It keeps an inode's record small. */
     static final int MAX_RANGES = 1024;
 
+    /** Writers merge runs long before this. */
+    static final int MAX_SHARED_RUNS = 4 * MAX_RANGES;
+
     private Contents() {}
 
     static Content.Builder empty(long id, Layout layout) {

@@ -116,7 +116,7 @@ final class FileCreation {
             return opening(paths.follow(slot, existing));
         }
         if (existing != null) {
-            caller.requireAccess(existing.requireFile(), true, true);
+            caller.requireAccess(existing.requireFile().requireWritable(), true, true);
         }
         return new Target(slot, existing);
     }

@@ -11,6 +11,7 @@ import io.cairn.metadata.capability.Observer;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.state.Tree;
+import io.cairn.metadata.state.Unfilled;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.wire.Failure;
 import java.util.ArrayDeque;
@@ -45,8 +46,9 @@ final class Gate implements LeadershipListener {
     }
 
     void admit(Request request) {
-        if (request.message().getStaleOk() && Reads.includes(request.message())) {
-            request.respond().accept(readStale(request));
+        Answer stale = request.message().getStaleOk() && Reads.includes(request.message()) ? readStale(request) : null;
+        if (stale != null) {
+            request.respond().accept(stale);
         } else if (waiting.isEmpty() && !mustWait()) {
             pass(request);
         } else if (waiting.size() < MAX_WAITING && waitingBytes < MAX_WAITING_BYTES) {
@@ -137,7 +139,8 @@ final class Gate implements LeadershipListener {
                 .build();
     }
 
-    private Answer readStale(Request request) {
+    /** Null if only a leader can answer. */
+    private @Nullable Answer readStale(Request request) {
         Reader applied = group.staleReader();
         try {
             if (!Tables.isFormatted(applied)) {
@@ -149,6 +152,8 @@ final class Gate implements LeadershipListener {
         } catch (Refusal refusal) {
             // These reads are not one snapshot, so a rename that is applied between two looks like damage.
             return refusal.code() == EIO ? notLeader() : refusal.answer();
+        } catch (Unfilled _) {
+            return null;
         }
     }
 }

@@ -19,8 +19,11 @@ import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.FindRetired;
 import io.cairn.protocol.wire.InodePage;
+import io.cairn.protocol.wire.Layer;
+import io.cairn.protocol.wire.LayerPage;
 import io.cairn.protocol.wire.Retired;
 import io.cairn.protocol.wire.ScanInodes;
+import io.cairn.protocol.wire.ScanLayers;
 import io.cairn.protocol.wire.ScannedInode;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,11 +51,22 @@ final class Inspection {
     InodePage scan(ScanInodes request) throws Refusal {
         caller.requireAdministrator();
         int limit = Paging.limit(request.getLimit(), MAX_PAGE);
-        List<Row<Place>> rows = named(request.getAfter(), limit + 1);
+        List<Row<Place>> rows = request.getWithOrphans()
+                ? reader.scan(Tables.LOCATORS, Key.EMPTY, Key.of(request.getAfter()), limit + 1)
+                : named(request.getAfter(), limit + 1);
         InodePage.Builder page = InodePage.newBuilder().setMore(rows.size() > limit);
         rows.stream()
                 .limit(limit)
                 .forEach(row -> page.addInodes(describe(row.key().longAt(0), row.value())));
+        return page.build();
+    }
+
+    LayerPage layers(ScanLayers request) throws Refusal {
+        caller.requireAdministrator();
+        int limit = Paging.limit(request.getLimit(), MAX_PAGE);
+        List<Row<Layer>> rows = reader.scan(Tables.LAYERS, Key.EMPTY, Key.of(request.getAfter()), limit + 1);
+        LayerPage.Builder page = LayerPage.newBuilder().setMore(rows.size() > limit);
+        rows.stream().limit(limit).forEach(row -> page.addLayers(row.value()));
         return page.build();
     }
 
@@ -86,7 +100,7 @@ final class Inspection {
         return path.isEmpty() ? SLASH : path;
     }
 
-    /** A file's content has its inode's number, so the locators tell which content is in use. */
+    /** A layer that is in use has the number of its file's inode, or else a record. */
     Retired retired(FindRetired request) throws Refusal {
         caller.requireNode();
         List<Long> contents = request.getContentsList();
@@ -97,7 +111,9 @@ final class Inspection {
         for (long id : contents) {
             if (!ids.wasHandedOut(reader, id)) {
                 result.addUnknown(id);
-            } else if (reader.get(Tables.LOCATORS, Key.of(id)) == null && !Reservations.isReserved(reader, id)) {
+            } else if (reader.get(Tables.LOCATORS, Key.of(id)) == null
+                    && reader.get(Tables.LAYERS, Key.of(id)) == null
+                    && !Reservations.isReserved(reader, id)) {
                 result.addRetired(id);
             }
         }

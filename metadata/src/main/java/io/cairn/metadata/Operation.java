@@ -40,6 +40,7 @@ record Operation(Kind kind, Step step) {
             case MAKE_SYMLINK -> once(s -> s.show(s.linking().makeSymlink(r.getMakeSymlink())));
             case MAKE_SPECIAL -> once(s -> s.show(s.linking().makeSpecial(r.getMakeSpecial())));
             case MAKE_LINK -> once(s -> s.show(s.linking().makeLink(r.getMakeLink())));
+            case MAKE_SNAPSHOT -> once(s -> s.show(new Snapshotting(s).take(r.getMakeSnapshot())));
             case RENAME -> once(done(s -> s.renaming().rename(r.getRename())));
             case REMOVE -> once(done(s -> s.removal().remove(r.getRemove())));
 
@@ -62,6 +63,7 @@ record Operation(Kind kind, Step step) {
             case ACQUIRE -> asHolder(s -> ContentSteps.acquire(s, r.getAcquire()));
             case GRANT_OBJECTS -> asHolder(s -> ContentSteps.grant(s, r.getGrantObjects()));
             case COMMIT_WRITES -> asHolder(s -> ContentSteps.commit(s, r.getCommitWrites()));
+            case UNSHARE -> asHolder(s -> s.writing().unshare(r.getUnshare()).fullReply());
             case SURRENDER -> asHolder(done(s -> s.claiming().surrender(r.getSurrender())));
             case ACCEPT_LOSS ->
                 once(s -> s.writing().acceptLoss(r.getAcceptLoss()).fullReply());
@@ -81,6 +83,7 @@ record Operation(Kind kind, Step step) {
             case FINISH_PURGE -> repeatable(done(s -> ContentSteps.finishPurge(s, r.getFinishPurge())));
             case FINISH_RECOVERY -> repeatable(done(s -> ContentSteps.finishRecovery(s, r.getFinishRecovery())));
             case SCAN_INODES -> repeatable(s -> reply().setInodes(s.inspection().scan(r.getScanInodes())));
+            case SCAN_LAYERS -> repeatable(s -> reply().setLayers(s.inspection().layers(r.getScanLayers())));
             case FIND_PATH ->
                 repeatable(s ->
                         reply().setPath(s.inspection().pathOf(r.getFindPath().getInode())));

@@ -59,7 +59,7 @@ final class Policies {
         if (!directory.isDirectory()) {
             throw Refusal.of(ENOTDIR, "a policy is set on a directory, for the files that are made in it");
         }
-        caller.requireOwner(directory);
+        caller.requireOwner(directory.requireWritable());
         checkLimits(caller, request.getPolicy());
         EntryRecord.Builder changed = directory.stored().toBuilder();
         changed.setPolicy(changed(changed.getPolicy(), request));

@@ -72,6 +72,9 @@ final class Reads {
         if (inode.isDirectory() && open.getWrite()) {
             throw Refusal.of(EISDIR);
         }
+        if (open.getWrite()) {
+            inode.requireWritable();
+        }
         if (open.getLocation().getPath().isEmpty()) {
             caller.requireAccessWhileOpen(inode, open.getRead(), open.getWrite());
         } else {

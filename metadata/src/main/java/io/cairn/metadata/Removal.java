@@ -8,15 +8,18 @@ import static io.cairn.protocol.wire.ErrorCode.ENOTEMPTY;
 
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.wire.Remove;
 
 /** Takes a name away, as unlink(2), rmdir(2) or remove(3) does. */
 final class Removal {
+    private final Tree tree;
     private final PathWalk paths;
     private final Caller caller;
     private final TreeEditor editor;
 
-    Removal(PathWalk paths, Caller caller, TreeEditor editor) {
+    Removal(Tree tree, PathWalk paths, Caller caller, TreeEditor editor) {
+        this.tree = tree;
         this.paths = paths;
         this.caller = caller;
         this.editor = editor;
@@ -37,7 +40,11 @@ final class Removal {
         if (!asDirectory && slot.wantsDirectory()) {
             throw Refusal.of(victim.isDirectory() ? EISDIR : ENOTDIR);
         }
-        check(caller, slot, victim, asDirectory);
+        if (slot.directory().attributes().getReadOnly()) {
+            ReadOnlySnapshots.requireDeletion(tree, caller, slot.directory(), request.getTree());
+        } else {
+            check(caller, slot, victim, asDirectory);
+        }
         requireEmpty(victim);
         editor.unlink(slot, victim, caller.uid());
     }

@@ -139,14 +139,21 @@ final class Restoring {
     }
 
     private Inode putBack(Slot slot, Inode inode) throws Refusal {
-        caller.requireAdd(slot.directory());
+        requireAdd(slot.directory());
         outcome.setRestored(outcome.getRestored() + 1);
         return editor.restore(slot, inode);
     }
 
+    /** A read-only snapshot stands in for nothing, so it only ever gets back what it had. */
+    private void requireAdd(Inode directory) throws Refusal {
+        if (!directory.attributes().getReadOnly()) {
+            caller.requireAdd(directory);
+        }
+    }
+
     private boolean mayAddTo(Inode directory) {
         try {
-            caller.requireAdd(directory);
+            requireAdd(directory);
             return true;
         } catch (Refusal _) {
             return false;
@@ -160,6 +167,7 @@ final class Restoring {
     private static boolean standsIn(Inode occupant, Inode deleted) {
         return occupant.isDirectory()
                 && deleted.isDirectory()
+                && !occupant.attributes().getReadOnly()
                 && occupant.attributes().getUid() == deleted.attributes().getUid();
     }
 

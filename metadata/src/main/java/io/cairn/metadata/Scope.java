@@ -4,6 +4,7 @@ import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Grantor;
 import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.capability.Locks;
+import io.cairn.metadata.snapshot.References;
 import io.cairn.metadata.space.Ledger;
 import io.cairn.metadata.space.Quotas;
 import io.cairn.metadata.state.Inode;
@@ -69,7 +70,7 @@ record Scope(
     }
 
     Removal removal() {
-        return new Removal(paths(), caller, editor());
+        return new Removal(tree(), paths(), caller, editor());
     }
 
     AttributeChange attributeChange() {
@@ -85,7 +86,11 @@ record Scope(
     }
 
     Writing writing() {
-        return new Writing(tree(), caller, session, guard, editor());
+        return new Writing(tree(), caller, session, guard, editor(), references());
+    }
+
+    References references() {
+        return books.chores().references(transaction);
     }
 
     Truncation truncation() {
@@ -93,7 +98,7 @@ record Scope(
     }
 
     Claiming claiming() {
-        return new Claiming(transaction, session, guard, grantor, writing(), recovering());
+        return new Claiming(transaction, session, guard, grantor, books.cuts(), writing(), recovering());
     }
 
     Recovering recovering() {

@@ -8,10 +8,12 @@ import io.cairn.metadata.space.Backlog;
 import io.cairn.metadata.space.Unsettled;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.state.Unfilled;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.Defaults;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +38,7 @@ final class Term {
     private final Books books;
     private final Polls polls;
     private final Upkeep upkeep;
+    private final Copying copying;
     private boolean stepInFlight;
     private boolean catchingUp;
     private boolean over;
@@ -47,6 +50,7 @@ final class Term {
         this.books = Books.open(settings, leadership.term(), parking, this::recalled);
         this.polls = new Polls(loop, books.capabilities().leases());
         this.upkeep = new Upkeep(books);
+        this.copying = new Copying(books.copies(), loop, leadership, this::commit);
     }
 
     /** Formats a new shard. */
@@ -60,6 +64,7 @@ final class Term {
             }
         }
         term.books.load(transaction);
+        term.copying.finishLinking();
         term.commit(transaction, _ -> {});
         return term;
     }
@@ -87,6 +92,7 @@ final class Term {
     /** Sends those who wait to the next leader. */
     void end() {
         over = true;
+        copying.end();
         Answer notLeader = host.notLeader().get();
         parking.wakeAll();
         for (Parking.Ticket ticket = parking.takeWoken(); ticket != null; ticket = parking.takeWoken()) {
@@ -96,8 +102,27 @@ final class Term {
     }
 
     private void decide(Parking.Ticket ticket) {
+        for (Unfilled wanted = attempt(ticket); wanted != null; wanted = attempt(ticket)) {
+            Refusal refusal = fill(wanted);
+            if (refusal != null) {
+                ticket.request().respond().accept(refusal.answer());
+                return;
+            }
+        }
+    }
+
+    private @Nullable Refusal fill(Unfilled wanted) {
+        try {
+            return copying.fill(wanted) ? null : Refusal.waiting();
+        } catch (RuntimeException e) {
+            return Refusal.unexpected(e);
+        }
+    }
+
+    /** Returns what must be copied first, or null if the request has been dealt with. */
+    private @Nullable Unfilled attempt(Parking.Ticket ticket) {
         Transaction transaction = leadership.begin();
-        Decision decision = new Decision(books, transaction, ticket);
+        Decision decision = new Decision(books, copying.watch(transaction), ticket);
         Guard guard = decision.guard();
         try {
             Answer answer = decision.make();
@@ -113,10 +138,13 @@ final class Term {
             }
         } catch (Unsettled _) {
             settleThenDecide(ticket, decision);
+        } catch (Unfilled wanted) {
+            return wanted;
         } catch (RuntimeException e) {
             respond(ticket, decision, Refusal.unexpected(e).answer());
         }
         guard.toFence().forEach(this::fence);
+        return null;
     }
 
     /** Nothing waits for a commit here, since each transaction reads those before it. */
@@ -165,6 +193,7 @@ final class Term {
         if (catchingUp || over) {
             return;
         }
+        copying.resume();
         catchingUp = true;
         try {
             boolean more = true;
@@ -193,7 +222,7 @@ final class Term {
             return false;
         }
         Transaction transaction = leadership.begin();
-        upkeep.step(transaction);
+        upkeep.step(transaction); // It changes nothing that a snapshot copies, so it needs no watching.
         stepInFlight = true;
         commit(transaction, committed -> stepInFlight = !committed);
         return true;

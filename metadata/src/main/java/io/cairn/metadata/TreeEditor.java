@@ -79,10 +79,7 @@ final class TreeEditor {
 
     /** Stores an inode as its next version. */
     Inode save(Inode inode) {
-        if (inode.isFile()) {
-            ledger.update(inode);
-        }
-        return store(inode);
+        return store(inode.isFile() ? ledger.update(inode) : inode);
     }
 
     /** Gives anything but a directory another name. */

@@ -3,6 +3,7 @@ package io.cairn.metadata;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.capability.Need;
+import io.cairn.metadata.snapshot.Cuts;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
@@ -31,18 +32,20 @@ final class Truncation {
         this.writing = writing;
     }
 
-    Inode begin(PathWalk paths, Caller caller, BeginTruncate request) throws Refusal {
+    Inode begin(PathWalk paths, Caller caller, Cuts cuts, long session, BeginTruncate request) throws Refusal {
         long size = request.getSize();
         Contents.checkNotNegative(size); // As truncate(2) does, before it looks at the path.
         Inode file = find(paths, caller, request.getLocation());
         Contents.checkSize(size);
+        cuts.requireUnpaused(transaction, guard, file, session);
         guard.require(Need.EXCLUDE, file);
         Content content = file.content();
         if (size >= file.attributes().getSize()) {
             // Only a claim or an abandoned file has bytes past the size, and the need has ruled out others'.
             return writing.modify(file, size, editor.now(), content.toBuilder(), content.getWrittenList());
         }
-        Content.Builder changed = content.toBuilder().setEra(content.getEra() + 1);
+        Content.Builder changed = chores.references(transaction).truncate(content, size).toBuilder()
+                .setEra(content.getEra() + 1);
         if (content.getGrantedCount() > 0) {
             changed.setCutAt(content.hasCutAt() ? Math.min(size, content.getCutAt()) : size);
             chores.truncateBegun(transaction, file);
@@ -68,7 +71,7 @@ final class Truncation {
         if (location.getPath().isEmpty()) {
             return writing.writable(location.getBase());
         }
-        Inode file = paths.find(location, true).requireFile();
+        Inode file = paths.find(location, true).requireFile().requireWritable();
         caller.requireAccess(file, false, true);
         return file;
     }

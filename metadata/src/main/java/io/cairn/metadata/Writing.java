@@ -3,11 +3,14 @@ package io.cairn.metadata;
 import static io.cairn.protocol.wire.Claim.CLAIM_BUFFER;
 import static io.cairn.protocol.wire.Claim.CLAIM_NONE;
 import static io.cairn.protocol.wire.ErrorCode.EBADF;
+import static io.cairn.protocol.wire.ErrorCode.EFBIG;
+import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.STALE_ERA;
 
 import io.cairn.metadata.capability.Claims;
 import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.capability.Need;
+import io.cairn.metadata.snapshot.References;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
@@ -18,6 +21,7 @@ import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.CommitWrites;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Range;
+import io.cairn.protocol.wire.Unshare;
 import java.util.List;
 
 /** Records which of a file's objects may exist, and which must. */
@@ -27,13 +31,15 @@ final class Writing {
     private final long session;
     private final Guard guard;
     private final TreeEditor editor;
+    private final References references;
 
-    Writing(Tree tree, Caller caller, long session, Guard guard, TreeEditor editor) {
+    Writing(Tree tree, Caller caller, long session, Guard guard, TreeEditor editor, References references) {
         this.tree = tree;
         this.caller = caller;
         this.session = session;
         this.guard = guard;
         this.editor = editor;
+        this.references = references;
     }
 
     Inode grant(long number, Range objects) throws Refusal {
@@ -50,30 +56,50 @@ final class Writing {
         Inode file = claimed(request.getInode());
         Content content = file.content();
         Contents.checkSize(request.getSize());
-        if (request.getEra() != content.getEra() || content.hasCutAt()) {
-            throw new Refusal(STALE_ERA, "the file was truncated while it was being written");
-        }
+        requireEra(content, request.getEra());
         long size = Math.max(file.attributes().getSize(), request.getSize());
         long time = request.hasTime() && Claims.of(file, session) == CLAIM_BUFFER ? request.getTime() : editor.now();
         return modify(file, size, time, content.toBuilder(), Contents.written(content, size, request.getWrittenList()));
     }
 
+    /** The bytes stay what they were, so the times do too. */
+    Inode unshare(Unshare request) throws Refusal {
+        Inode file = claimed(request.getInode());
+        Content content = file.content();
+        Range objects = Ranges.of(request.getStart(), request.getEnd());
+        Contents.checkRange(objects);
+        requireEra(content, request.getEra());
+        if (!Ranges.covers(content.getGrantedList(), objects.getStart(), objects.getEnd())) {
+            throw Refusal.of(EINVAL, "objects were copied that had not been granted");
+        }
+        Content unshared = references.unshare(content, objects);
+        if (unshared.equals(content)) {
+            return file;
+        }
+        if (unshared.getSharedCount() > Contents.MAX_SHARED_RUNS) {
+            throw Refusal.of(EFBIG, "a file has at most " + Contents.MAX_SHARED_RUNS + " runs of shared objects");
+        }
+        guard.require(Need.UNSHARE, file);
+        return editor.save(file.with(unshared.toBuilder()));
+    }
+
     Inode acceptLoss(AcceptLoss request) throws Refusal {
         caller.requireAdministrator();
-        Inode file = writable(request.getInode());
+        Inode file = tree.get(request.getInode()).requireFile();
         Content content = file.content();
         Contents.checkObjects(content.getLayout(), request.getObjectsList());
         guard.require(Need.ACCEPT_LOSS, file);
         List<Range> written = content.getWrittenList();
         for (Range lost : request.getObjectsList()) {
             written = Ranges.minus(written, lost);
+            content = references.unshare(content, lost);
         }
         return modify(file, file.attributes().getSize(), editor.now(), content.toBuilder(), written);
     }
 
     /** A claim is permission enough, or a chmod could cost its holder the writes that it has buffered. */
     Inode writable(long number) throws Refusal {
-        Inode file = tree.get(number).requireFile();
+        Inode file = tree.get(number).requireFile().requireWritable();
         if (Claims.of(file, session) == CLAIM_NONE) {
             caller.requireAccessWhileOpen(file, false, true);
         }
@@ -94,6 +120,12 @@ final class Writing {
         return editor.save(changed);
     }
 
+    private static void requireEra(Content content, long era) throws Refusal {
+        if (era != content.getEra() || content.hasCutAt()) {
+            throw new Refusal(STALE_ERA, "the file was truncated while it was being written");
+        }
+    }
+
     private Inode claimed(long number) throws Refusal {
         Inode file = writable(number);
         if (Claims.of(file, session) == CLAIM_NONE) {
@@ -105,8 +137,13 @@ final class Writing {
     private Inode grant(Inode file, Range objects) throws Refusal {
         Content content = file.content();
         List<Range> granted = Contents.grant(content.getLayout(), content.getGrantedList(), objects);
-        return granted.equals(content.getGrantedList())
-                ? file
-                : editor.save(file.with(content.toBuilder().clearGranted().addAllGranted(granted)));
+        if (granted.equals(content.getGrantedList())) {
+            return file;
+        }
+        Content.Builder extended = content.toBuilder().clearGranted().addAllGranted(granted);
+        if (content.getGrantedCount() == 0) {
+            references.register(file.number(), extended.build());
+        }
+        return editor.save(file.with(extended));
     }
 }

@@ -111,6 +111,7 @@ final class Xattrs {
     }
 
     private void requireChange(Inode inode, Namespace namespace) throws Refusal {
+        inode.requireWritable();
         if (namespace != Namespace.USER) {
             caller.requireAdministrator();
             return;

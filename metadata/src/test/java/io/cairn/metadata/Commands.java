@@ -38,7 +38,10 @@ final class Commands {
             case "link" -> "make_link { existing %s location %s }".formatted(at, location(rest));
             case "mv" -> "rename { from %s to %s replace: true }".formatted(at, location(rest));
             case "mv-n" -> "rename { from %s to %s }".formatted(at, location(rest));
-            case "remove" -> "remove { location %s }".formatted(at);
+            case "snapshot" -> "make_snapshot { source %s location %s }".formatted(at, location(rest));
+            case "snapshot-ro" ->
+                "make_snapshot { source %s location %s read_only: true }".formatted(at, location(rest));
+            case "remove" -> "remove { location %s %s }".formatted(at, rest);
             case "unlink" -> "remove { location %s expect: FILE }".formatted(at);
             case "rmdir" -> "remove { location %s expect: DIRECTORY }".formatted(at);
             case "set" -> "set_attributes { location %s follow: true %s }".formatted(at, rest);

@@ -137,9 +137,9 @@ class ContentTest {
                 unlink /kept
                 node> get_chores { limit: 2 } => purges=$c2[0,1),$c1[0,1)
                 crash
-                node> finish_purge { contents: $c1 }
+                node> finish_purge { tickets: $c66 }
                 node> get_chores {}          => purges=$c2[0,1),$c0[0,1)
-                node> finish_purge { contents: $c0 contents: $c1 contents: $c2 }
+                node> finish_purge { tickets: $c65 tickets: $c66 tickets: $c67 }
                 node> get_chores {}          => purges=
                 """.replace("LAYOUT", LAYOUT));
     }
@@ -157,7 +157,9 @@ class ContentTest {
 
         for (int round = 0; round < 2; round++) {
             FinishPurge.Builder finish = FinishPurge.newBuilder();
-            offered(scenario.shard).stream().filter(id -> id >= firstSound).forEach(finish::addContents);
+            purges(scenario.shard).stream()
+                    .filter(purge -> purge.getId() >= firstSound)
+                    .forEach(purge -> finish.addTickets(purge.getTicket()));
             scenario.shard.call(
                     TestShard.NODE,
                     MetadataRequest.newBuilder().setFinishPurge(finish).build());
@@ -168,12 +170,14 @@ class ContentTest {
     }
 
     private static List<Long> offered(TestShard shard) {
+        return purges(shard).stream().map(Content::getId).toList();
+    }
+
+    private static List<Content> purges(TestShard shard) {
         MetadataRequest request = MetadataRequest.newBuilder()
                 .setGetChores(GetChores.getDefaultInstance())
                 .build();
-        return shard.call(TestShard.NODE, request).getReply().getChores().getPurgesList().stream()
-                .map(Content::getId)
-                .toList();
+        return shard.call(TestShard.NODE, request).getReply().getChores().getPurgesList();
     }
 
     @Test

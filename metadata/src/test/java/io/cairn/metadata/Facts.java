@@ -3,11 +3,13 @@ package io.cairn.metadata;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.TextFormat;
 import io.cairn.metadata.stored.Answer;
+import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.Range;
+import io.cairn.protocol.wire.SharedRun;
 import io.cairn.protocol.wire.UnfinishedTruncate;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -41,6 +43,11 @@ final class Facts {
                 "era=" + content.getEra(),
                 "cut=" + (content.hasCutAt() ? content.getCutAt() : "none"),
                 "written=" + ranges(content.getWrittenList()),
+                "shared="
+                        + ranges(content.getSharedList().stream()
+                                .map(Generations::objectsOf)
+                                .toList()),
+                "visible=" + join(content.getSharedList(), SharedRun::getSize),
                 "granted=" + ranges(content.getGrantedList()),
                 "objects=" + reply.getLayout().getObjectSize(),
                 "names=" + join(reply.getPage().getEntriesList(), entry -> TextFormat.escapeBytes(entry.getName())),

@@ -225,10 +225,12 @@ final class Scenario {
 
     /** It disturbs nobody, and remembers a path that has gone. */
     long inodeAt(String path) {
-        Answer answer = shard.send(
-                        TestShard.ROOT,
-                        Commands.parse("lstat " + path).setStaleOk(true).build())
-                .resultNow();
+        CompletableFuture<Answer> asked = shard.send(
+                TestShard.ROOT, Commands.parse("lstat " + path).setStaleOk(true).build());
+        if (!asked.isDone()) {
+            shard.settle(); // It lies in a snapshot that is still being copied.
+        }
+        Answer answer = asked.resultNow();
         if (answer.hasReply()) {
             inodes.put(path, answer.getReply().getAttributes().getInode());
         }

@@ -18,5 +18,8 @@ public final class Limits {
     /** The longest that a policy can keep deleted files. */
     public static final Duration TRASH_TIME = Duration.ofDays(3650);
 
+    /** What one step of copying an object covers. */
+    public static final int COPY_STEP_BYTES = 1 << 20;
+
     private Limits() {}
 }

@@ -37,7 +37,11 @@ public final class LocateCommand extends Subcommand {
             try (Table table = new Table(session.console(), "rrrl", 2)) {
                 table.row("OBJECT", "OFFSET", "BYTES", "NODES");
                 for (FileLocation.StoredObject object : location.objects()) {
-                    table.row(object.index(), object.offset(), object.length(), String.join(" ", object.nodes()));
+                    table.row(
+                            object.index(),
+                            object.offset(),
+                            object.length(),
+                            String.join(" ", object.nodes()) + (object.shared() ? " (shared)" : ""));
                 }
             }
         }
@@ -50,6 +54,7 @@ public final class LocateCommand extends Subcommand {
             json.addProperty("index", object.index());
             json.addProperty("offset", object.offset());
             json.addProperty("length", object.length());
+            json.addProperty("shared", object.shared());
             json.add("nodes", Json.array(object.nodes()));
             objects.add(json);
         }

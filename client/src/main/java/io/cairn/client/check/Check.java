@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Check {
     private final Inodes inodes;
     private final NamespaceCheck namespace;
+    private final ReferenceCheck references;
     private final ObjectSurvey survey;
     private final @Nullable Loss loss;
     private final int lostGroups;
@@ -35,6 +36,7 @@ public final class Check {
     public Check(Cluster cluster, CheckOptions options, List<Long> lostGroups, Consumer<Finding> listener) {
         this.inodes = new Inodes(cluster.metadata());
         this.namespace = new NamespaceCheck(inodes);
+        this.references = new ReferenceCheck(inodes);
         this.survey = new ObjectSurvey(cluster, options.verifyData(), object -> true);
         this.loss = options.acceptLoss() ? new Loss(cluster, inodes, lostGroups) : null;
         this.lostGroups = lostGroups.size();
@@ -51,12 +53,18 @@ public final class Check {
             for (ScannedInode inode : page.getInodesList()) {
                 last = Inodes.numberOf(inode);
                 checkNames(inode);
+                references.add(inode);
             }
             survey.run(page.getInodesList(), this::judge);
             seen += page.getInodesCount();
             damaged += damagedInPage.size();
             damagedInPage.clear();
         } while (page.getMore());
+        for (ReferenceCheck.Fault fault : references.finish()) {
+            String detail = "the references to generation %x are counted wrongly".formatted(fault.layer());
+            report(Kind.INCONSISTENT, fault.inode(), 0, 0, detail);
+        }
+        damaged += damagedInPage.size();
         int abandoned = loss == null ? 0 : loss.abandonGroups();
         return new CheckSummary(seen, objects, degradedObjects, damaged, lostGroups - abandoned, abandoned);
     }

@@ -6,6 +6,7 @@ import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Replicas;
 import io.cairn.client.file.ContentObjects;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.AbandonGroups;
@@ -57,10 +58,15 @@ final class Loss {
         return record(object, List.of(Ranges.of(object.id().index(), object.id().index() + 1)));
     }
 
-    /** Writes zeros over damaged blocks. False if a sound copy may yet come back, or the file has been cut. */
+    /**
+     * Writes zeros over damaged blocks. False if a sound copy may yet come back, or the file has been cut. A shared
+     * object is left too, since other files would read the zeros with nobody told.
+     */
     boolean acceptBlocks(SurveyedObject object, int start, int end) throws IOException {
         Content content = object.file().getContent();
-        if (object.awaitsAnotherCopy() || content.hasCutAt()) {
+        if (object.awaitsAnotherCopy()
+                || content.hasCutAt()
+                || !Generations.isOwnWritten(content, object.id().index())) {
             return false;
         }
         int stop = Math.min(end, object.storedLength());

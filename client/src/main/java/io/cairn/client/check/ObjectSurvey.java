@@ -2,7 +2,7 @@ package io.cairn.client.check;
 
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
-import io.cairn.client.file.ContentObjects;
+import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.ScannedInode;
@@ -41,7 +41,7 @@ public final class ObjectSurvey {
         for (ScannedInode file : files) {
             for (Range range : file.getContent().getWrittenList()) {
                 for (long index = range.getStart(); index < range.getEnd(); index++) {
-                    ObjectId id = ContentObjects.of(file.getContent(), index);
+                    ObjectId id = Generations.shown(file.getContent(), index);
                     if (wanted.test(id)) {
                         asked.add(ask(file, id));
                     }

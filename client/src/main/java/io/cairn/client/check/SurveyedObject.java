@@ -2,8 +2,10 @@ package io.cairn.client.check;
 
 import io.cairn.client.cluster.Replicas;
 import io.cairn.protocol.layout.Extent;
+import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
+import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.Member;
 import io.cairn.protocol.wire.Pool;
@@ -25,6 +27,7 @@ public record SurveyedObject(ScannedInode file, ObjectId id, Replicas.Survey sur
     public boolean isStillNeeded(Inodes inodes) throws IOException {
         return inodes.find(inode())
                 .filter(now -> Ranges.contains(now.getContent().getWrittenList(), id.index()))
+                .filter(now -> Generations.shown(now.getContent(), id.index()).equals(id))
                 .isPresent();
     }
 
@@ -47,8 +50,11 @@ public record SurveyedObject(ScannedInode file, ObjectId id, Replicas.Survey sur
     }
 
     static int lengthOf(ScannedInode file, ObjectId id) {
-        return Extent.lengthBefore(
-                file.getContent().getLayout(), id.index(), file.getAttributes().getSize());
+        Content content = file.getContent();
+        return Math.min(
+                Generations.visibleLength(content, id.index()),
+                Extent.lengthBefore(
+                        content.getLayout(), id.index(), file.getAttributes().getSize()));
     }
 
     boolean isSound() {

@@ -11,6 +11,7 @@ import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.layout.Extent;
+import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
@@ -208,7 +209,7 @@ final class Appender {
 
     private CompletableFuture<MutationDone> offer(Extent tail, List<Entry> records) {
         Content content = claim.content();
-        ObjectId object = ContentObjects.of(content, tail.index());
+        ObjectId object = Generations.own(content, tail.index());
         ByteBuf payload = join(records);
         AppendRecords.Builder append = AppendRecords.newBuilder()
                 .setObject(Chains.nameOf(object))
@@ -244,15 +245,15 @@ final class Appender {
         WriteObject.Builder write =
                 WriteObject.newBuilder().setEra(content.getEra()).setIfEmpty(true);
         return claim.prepare(border)
-                .thenCompose(prepared ->
-                        holder.backend().readObject(ContentObjects.of(content, index), objectSize, overflow))
+                .thenCompose(
+                        prepared -> holder.backend().readObject(Generations.own(content, index), objectSize, overflow))
                 .thenCompose(found -> {
                     if (found.data().readableBytes() != overflow) {
                         found.data().release();
                         return Futures.failed(ErrorCode.STALE_ERA, "the end of the file was cut off");
                     }
                     return ContentObjects.write(
-                            holder.backend(), ContentObjects.of(content, index + 1), write, found.data());
+                            holder.backend(), Generations.own(content, index + 1), write, found.data());
                 })
                 .thenCompose(carried -> {
                     claim.stored(index + 1);

@@ -6,6 +6,7 @@ import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.layout.Extent;
+import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
@@ -36,10 +37,6 @@ public final class ContentObjects {
 
     private ContentObjects() {}
 
-    public static ObjectId of(Content content, long index) {
-        return new ObjectId(content.getLayout().getPool(), content.getId(), index, 0);
-    }
-
     /** Writes bytes that lie within one object, and takes them over. */
     static CompletableFuture<?> write(Backend backend, Content content, long position, ByteBuf data) {
         Extent extent = Extent.at(content.getLayout(), position, data.readableBytes());
@@ -47,7 +44,7 @@ public final class ContentObjects {
                 .setEra(content.getEra())
                 .setOffset(extent.offset())
                 .setMustExist(Ranges.contains(content.getWrittenList(), extent.index()));
-        return write(backend, of(content, extent.index()), write, data);
+        return write(backend, Generations.own(content, extent.index()), write, data);
     }
 
     /** Checksums the data, and takes it over. */
@@ -57,16 +54,18 @@ public final class ContentObjects {
         return backend.mutate(object, Mutation.newBuilder().setWrite(write), data);
     }
 
-    /** Deletes every object that the contents may have, and gives the ids of the contents that are now wholly gone. */
-    public static CompletableFuture<Set<Long>> purge(Cluster cluster, List<Content> contents) {
-        Set<Long> gone = ConcurrentHashMap.newKeySet();
-        contents.forEach(content -> gone.add(content.getId()));
+    /** Deletes every object that the purges may have, and gives the tickets of those that are now done. */
+    public static CompletableFuture<List<Long>> purge(Cluster cluster, List<Content> purges) {
+        Set<Long> unfinished = ConcurrentHashMap.newKeySet();
         return inBatches(
-                        new Cursor(contents),
+                        new Cursor(purges),
                         batch -> cluster.writer()
                                 .delete(batch)
-                                .thenAccept(left -> left.forEach(object -> gone.remove(object.content()))))
-                .thenApply(done -> gone);
+                                .thenAccept(left -> left.forEach(object -> unfinished.add(object.content()))))
+                .thenApply(done -> purges.stream()
+                        .filter(purge -> !unfinished.contains(purge.getId()))
+                        .map(Content::getTicket)
+                        .toList());
     }
 
     /** Finishes a truncate that has begun, if there is one. Any number of clients may do so at once. */
@@ -102,15 +101,13 @@ public final class ContentObjects {
             if (recovery.getRecoverTail() && index == tail.index()) {
                 return tail.offset() + tail.length();
             }
-            return Ranges.contains(content.getWrittenList(), index)
-                    ? Extent.lengthBefore(content.getLayout(), index, size)
-                    : 0;
+            return Generations.isOwnWritten(content, index) ? Extent.lengthBefore(content.getLayout(), index, size) : 0;
         };
         FinishRecovery.Builder finish =
                 FinishRecovery.newBuilder().setInode(recovery.getInode()).setEra(content.getEra());
         return cut(backend, content, kept)
                 .thenCompose(cut -> recovery.getRecoverTail()
-                        ? lengthOf(backend, of(content, tail.index()))
+                        ? lengthOf(backend, Generations.own(content, tail.index()))
                         : CompletableFuture.completedFuture(0))
                 .thenCompose(length -> backend.ask(MetadataRequest.newBuilder()
                         .setFinishRecovery(finish.setSize(size + Math.max(0, length - tail.offset())))));
@@ -132,7 +129,7 @@ public final class ContentObjects {
                                 .setObject(Chains.nameOf(object))
                                 .setEra(content.getEra())
                                 .setLength(kept.applyAsInt(object.index()))
-                                .setMustExist(Ranges.contains(content.getWrittenList(), object.index()))),
+                                .setMustExist(Generations.isOwnWritten(content, object.index()))),
                 Unpooled.EMPTY_BUFFER);
         return inBatches(
                 new Cursor(List.of(content)),
@@ -168,7 +165,7 @@ public final class ContentObjects {
                     range++;
                     taken = 0;
                 } else {
-                    batch.add(of(current, current.getGranted(range).getStart() + taken++));
+                    batch.add(Generations.own(current, current.getGranted(range).getStart() + taken++));
                 }
             }
             return batch;

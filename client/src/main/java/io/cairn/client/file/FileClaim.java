@@ -27,6 +27,7 @@ import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.Surrender;
+import io.cairn.protocol.wire.Unshare;
 import io.cairn.protocol.wire.WrittenContent;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
@@ -167,12 +168,39 @@ final class FileClaim implements WriteBuffer.Sink {
             return finishTruncate(content).thenCompose(finished -> prepare(position));
         }
         long index = Extent.at(content.getLayout(), position, 0).index();
+        List<Range> shared = CopyOnWrite.due(content, index);
+        if (!shared.isEmpty()) {
+            CompletableFuture<Void> copied = Futures.done();
+            for (Range objects : shared) {
+                copied = copied.thenCompose(earlier -> unshare(objects));
+            }
+            return copied.thenCompose(all -> prepare(position));
+        }
         if (Ranges.contains(content.getGrantedList(), index)) {
             return Futures.done();
         }
         // A growing file is granted ahead of need, since its buffer drains while this waits.
         long ahead = Ranges.covers(content.getGrantedList(), 0, index) ? Math.min(index, MOST_GRANTED_AHEAD) : 1;
-        Range objects = Ranges.of(index, index + Math.max(1, ahead));
+        return grant(Ranges.of(index, index + Math.max(1, ahead)));
+    }
+
+    private CompletableFuture<Void> unshare(Range objects) {
+        Unshare.Builder unshare = Unshare.newBuilder()
+                .setInode(held.number)
+                .setEra(content.getEra())
+                .setStart(objects.getStart())
+                .setEnd(objects.getEnd());
+        boolean granted = Ranges.covers(content.getGrantedList(), objects.getStart(), objects.getEnd());
+        return (granted ? Futures.done() : grant(CopyOnWrite.toGrant(content, objects)))
+                .thenCompose(ready -> CopyOnWrite.copy(holder.backend(), content, objects))
+                .thenCompose(copied -> change(MetadataRequest.newBuilder().setUnshare(unshare)))
+                .thenAccept(reply -> content = content.toBuilder()
+                        .clearShared()
+                        .addAllShared(reply.getContent().getSharedList())
+                        .build());
+    }
+
+    private CompletableFuture<Void> grant(Range objects) {
         GrantObjects.Builder grant = GrantObjects.newBuilder().setObjects(objects);
         return change(MetadataRequest.newBuilder()
                         .setGrantObjects(

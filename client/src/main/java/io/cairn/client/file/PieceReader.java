@@ -4,6 +4,7 @@ import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.cluster.ObjectReader;
 import io.cairn.protocol.layout.Extent;
+import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.transport.EventLoops;
@@ -37,7 +38,7 @@ final class PieceReader {
 
     /**
      * Reads a range within the view's size. The receiver releases the result. Fails with {@code STALE_ERA} if the file
-     * was truncated meanwhile.
+     * was truncated meanwhile, or no longer shows a shared object.
      */
     CompletableFuture<ByteBuf> read(View view, long position, int length) {
         if (isOneRequest(view.layout(), position, length)) {
@@ -62,11 +63,13 @@ final class PieceReader {
     private CompletableFuture<ByteBuf> readPiece(View view, long position, int length) {
         Content content = view.content();
         Extent extent = Extent.at(view.layout(), position, length);
-        int stored = content.hasCutAt() ? (int) Math.max(0, Math.min(length, content.getCutAt() - position)) : length;
+        long beforeCut = content.hasCutAt() ? content.getCutAt() - position : length;
+        int visible = Generations.visibleLength(content, extent.index()) - extent.offset();
+        int stored = (int) Math.max(0, Math.min(Math.min(length, visible), beforeCut));
         if (stored == 0 || !Ranges.contains(content.getWrittenList(), extent.index())) {
             return CompletableFuture.completedFuture(padded(Unpooled.EMPTY_BUFFER, length));
         }
-        ObjectId object = ContentObjects.of(content, extent.index());
+        ObjectId object = Generations.shown(content, extent.index());
         return backend.readObject(object, extent.offset(), stored)
                 .thenCompose(found -> found.data().readableBytes() == stored
                         ? CompletableFuture.completedFuture(padded(found.data(), length))
@@ -78,8 +81,9 @@ final class PieceReader {
         return currentView
                 .get()
                 .thenCompose(now -> {
-                    if (now.content().getEra() != view.content().getEra()) {
-                        return Futures.<ByteBuf>failed(ErrorCode.STALE_ERA, "the file was truncated meanwhile");
+                    if (now.content().getEra() != view.content().getEra()
+                            || !Generations.shown(now.content(), object.index()).equals(object)) {
+                        return Futures.<ByteBuf>failed(ErrorCode.STALE_ERA, "the file has changed meanwhile");
                     }
                     if (found.exists()) {
                         return CompletableFuture.completedFuture(

@@ -35,7 +35,8 @@ final class Opening {
 
     CompletableFuture<FileHandle> open(long inode, boolean write, boolean lazy) {
         HeldInode held = holder.find(inode);
-        if (files.isUnborn(inode) || (held != null && holder.trusts(held) && holder.isAdministrator())) {
+        if (files.isUnborn(inode)
+                || (held != null && holder.trusts(held) && holder.isAdministrator() && !(write && isReadOnly(held)))) {
             return CompletableFuture.completedFuture(files.open(inode, write, lazy));
         }
         Open.Builder open =
@@ -71,6 +72,11 @@ final class Opening {
             Found found = new Found(new Seen(attributes, false, 0), holder.lends(parent), holder.leaseEnd());
             return CompletableFuture.completedFuture(new Created(found, handle));
         });
+    }
+
+    private static boolean isReadOnly(HeldInode held) {
+        Attributes attributes = held.attributes();
+        return attributes != null && attributes.getReadOnly();
     }
 
     private CompletableFuture<Created> createNow(User user, CreateFile create, boolean exclusive, boolean lazy) {

@@ -17,6 +17,7 @@ final class BufferedTransaction implements Transaction {
     private final LeaderState state;
     private final long version;
     private long latestBatchRead;
+    private long writtenBytes;
 
     BufferedTransaction(LeaderState state, long version) {
         this.state = state;
@@ -46,17 +47,23 @@ final class BufferedTransaction implements Transaction {
 
     @Override
     public <V> void put(Table<V> table, Key key, V value) {
-        writes.put(new Address(table, key), Write.put(table, value));
+        write(table, key, Write.put(table, value));
     }
 
     @Override
     public void delete(Table<?> table, Key key) {
-        writes.put(new Address(table, key), Write.delete(table));
+        write(table, key, Write.delete(table));
+    }
+
+    @Override
+    public long writtenBytes() {
+        return writtenBytes;
     }
 
     @Override
     public void discardWrites() {
         writes.clear();
+        writtenBytes = 0;
     }
 
     Map<Address, Write> writes() {
@@ -74,6 +81,11 @@ final class BufferedTransaction implements Transaction {
     /** How many writing transactions had been committed when this one began. */
     long version() {
         return version;
+    }
+
+    private void write(Table<?> table, Key key, Write write) {
+        writes.put(new Address(table, key), write);
+        writtenBytes += Changes.sizeOf(key, write);
     }
 
     @SuppressWarnings("TypeParameterUnusedInFormals") // As Write.value.

@@ -1,5 +1,6 @@
 package io.cairn.consensus.leader;
 
+import io.cairn.consensus.Key;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -30,12 +31,13 @@ public final class Changes {
     static long sizeOf(Map<Address, Write> writes) {
         long size = 0;
         for (var write : writes.entrySet()) {
-            size += 2 * Integer.BYTES
-                    + 1
-                    + write.getKey().key().length()
-                    + write.getValue().encodedLength();
+            size += sizeOf(write.getKey().key(), write.getValue());
         }
         return size;
+    }
+
+    static long sizeOf(Key key, Write write) {
+        return 2L * Integer.BYTES + 1 + key.length() + write.encodedLength();
     }
 
     static ByteBuffer encode(Map<Address, Write> writes) {

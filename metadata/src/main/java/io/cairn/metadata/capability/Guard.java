@@ -71,12 +71,30 @@ public final class Guard implements Observer {
 
     /** For a new policy, since each holder plans files by the old one. That includes the actor. */
     public void requireUnclaimed(List<Inode> directories) throws Refusal {
-        for (Inode directory : directories) {
+        if (!directories.isEmpty()) {
             all.contention.policyWaits();
-            drain(directory);
-            block(directory.number());
+        }
+        requireDrained(directories);
+    }
+
+    /** Recalls every claim on these inodes, the actor's too, and ends the try unless the list is empty. */
+    public void requireDrained(List<Inode> inodes) throws Refusal {
+        for (Inode inode : inodes) {
+            drain(inode);
+            block(inode.number());
         }
         stopIfBlocked();
+    }
+
+    /** Ends the try. The next comes when the inode is woken, or at this time. */
+    public void waitOn(long inode, long until) throws Refusal {
+        block(inode);
+        retryBy(until);
+        stopIfBlocked();
+    }
+
+    public void wakeOnSettling(long inode) {
+        effects.add(() -> all.waiters.wake(inode));
     }
 
     /** Recalls every claim, the actor's too, and does not wait for them. */
@@ -142,10 +160,6 @@ public final class Guard implements Observer {
             }
             all.waiters.wake(inode);
         });
-    }
-
-    void locksChanged(long inode) {
-        effects.add(() -> all.waiters.wake(inode));
     }
 
     /** Ends the try, unless the request has waited its while. */

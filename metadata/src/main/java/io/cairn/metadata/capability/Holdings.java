@@ -21,9 +21,12 @@ public final class Holdings {
     /** Claims come first, so that nobody gets an ended session's lock while its writes still count. */
     public static List<Holding> first(Reader reader, long session, int limit) {
         return reader.scan(Tables.HELD, Key.of(session), null, limit).stream()
-                .map(row -> new Holding(
-                        row.key().longAt(Long.BYTES) == CLAIM, row.key().longAt(2 * Long.BYTES)))
+                .map(row -> of(row.key()))
                 .toList();
+    }
+
+    public static Holding of(Key key) {
+        return new Holding(key.longAt(Long.BYTES) == CLAIM, key.longAt(2 * Long.BYTES));
     }
 
     static void noteClaim(Transaction transaction, long session, long inode, boolean held) {

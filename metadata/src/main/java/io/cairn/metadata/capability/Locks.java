@@ -108,7 +108,7 @@ public final class Locks {
                     LockSet.newBuilder().addAllLocks(after).build());
         }
         Holdings.noteLocks(transaction, session, inode, after.stream().anyMatch(this::isOwn));
-        guard.locksChanged(inode);
+        guard.wakeOnSettling(inode);
     }
 
     private boolean isOwn(HeldLock held) {

@@ -26,6 +26,8 @@ public enum Need {
     CHANGE(INTEREST_READ, CLAIM_APPEND, CLAIM_WRITE),
     APPEND(INTEREST_READ, CLAIM_APPEND),
     WRITE(INTEREST_READ, CLAIM_WRITE),
+    /** To write another generation of an object than readers know of. */
+    UNSHARE(INTEREST_OPEN, CLAIM_APPEND, CLAIM_WRITE),
     /** To buffer or to truncate. */
     EXCLUDE(INTEREST_OPEN),
     /** To turn lost objects into holes. */
@@ -64,6 +66,8 @@ public enum Need {
             case INSIST, APPEND, WRITE, EXCLUDE, LOCK -> true;
             // A lost object would hold up the recovery for ever.
             case CHANGE, ACCEPT_LOSS -> false;
+            // The recovery waits for the claim that this is made under.
+            case UNSHARE -> false;
         };
     }
 
@@ -72,7 +76,7 @@ public enum Need {
         return switch (this) {
             case INSIST, APPEND, WRITE, EXCLUDE -> true;
             case READ -> earlier.interest == INTEREST_OPEN;
-            case OBSERVE, CHANGE, ACCEPT_LOSS, LOCK -> false;
+            case OBSERVE, CHANGE, UNSHARE, ACCEPT_LOSS, LOCK -> false;
         };
     }
 }

@@ -36,14 +36,19 @@ public final class Ledger {
                 inode.place().isOrphan() ? -1 : 0);
     }
 
-    /** For a file that is about to be stored again where it is. */
-    public void update(Inode file) {
+    /** For a file that is about to be stored again where it is. Gives what to store. */
+    public Inode update(Inode file) {
         Inode before = new Inode(
                 file.place(),
                 requireNonNull(transaction.get(Tables.ENTRIES, file.place().key())));
-        if (before.attributes().getSize() != file.attributes().getSize()) {
-            charge(file.home(), Weights.minus(Weights.of(file), Weights.of(before)), 0);
+        if (before.attributes().getSize() == file.attributes().getSize()) {
+            return file;
         }
+        Inode counted = file.stored().getUncounted()
+                ? file.with(file.stored().toBuilder().clearUncounted())
+                : file;
+        charge(file.home(), Weights.minus(Weights.of(counted), Weights.of(before)), 0);
+        return counted;
     }
 
     /** Counts a name that joins, or leaves, a directory's trash. */

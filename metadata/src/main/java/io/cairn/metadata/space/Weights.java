@@ -19,7 +19,7 @@ public final class Weights {
             own.setTrashFiles(1).setTrashBytes(size);
         } else if (inode.isDirectory()) {
             own.setDirectories(1);
-        } else {
+        } else if (!record.getUncounted()) {
             own.setFiles(1).setBytes(size).setSnapshotBytes(record.getIsCopy() ? size : 0);
         }
         return inode.isDirectory() ? plus(own.build(), minus(record.getTotals(), record.getUnreported())) : own.build();
@@ -31,7 +31,7 @@ public final class Weights {
             Totals.Builder totals = record.getTotalsBuilder();
             totals.setSnapshotBytes(totals.getBytes()).clearTrashBytes().clearTrashFiles();
         }
-        return record.setIsCopy(true).clearRemains().clearTrashNames();
+        return record.setIsCopy(true).clearRemains().clearTrashNames().clearUnreported();
     }
 
     static Totals plus(Totals a, Totals b) {

@@ -2,6 +2,7 @@ package io.cairn.metadata.state;
 
 import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.EISDIR;
+import static io.cairn.protocol.wire.ErrorCode.EROFS;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.cairn.metadata.stored.EntryRecord;
@@ -89,6 +90,13 @@ public record Inode(Place place, EntryRecord stored) {
             return this;
         }
         throw isDirectory() ? Refusal.of(EISDIR) : Refusal.of(EINVAL, "only a regular file has content");
+    }
+
+    public Inode requireWritable() throws Refusal {
+        if (attributes().getReadOnly()) {
+            throw Refusal.of(EROFS, Refusal.quote(place.name()) + " belongs to a read-only snapshot");
+        }
+        return this;
     }
 
     /** The start of a reply about this inode. */

@@ -79,6 +79,7 @@ public final class Refusal extends Exception {
             case ENODATA -> "no such attribute";
             case E2BIG -> "argument too long";
             case ERANGE -> "out of range";
+            case EROFS -> "read-only file system";
             case EOPNOTSUPP -> "operation not supported";
             default -> code.name();
         };

@@ -10,6 +10,9 @@ import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.metadata.stored.Filling;
+import io.cairn.metadata.stored.InodeSet;
+import io.cairn.metadata.stored.Linkage;
 import io.cairn.metadata.stored.LockSet;
 import io.cairn.metadata.stored.RangeSet;
 import io.cairn.metadata.stored.ReservedBlock;
@@ -17,6 +20,7 @@ import io.cairn.metadata.stored.SessionRecord;
 import io.cairn.metadata.stored.TrashRecord;
 import io.cairn.metadata.stored.XattrSet;
 import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.Layer;
 import io.cairn.protocol.wire.TrashKey;
 
 /** All that a shard stores. A table's id is never reused. */
@@ -96,6 +100,24 @@ public final class Tables {
 
     /** One row: the seconds that the trash's clock has counted. */
     public static final Table<Long> TRASH_CLOCK = Table.uncached(23, Codec.LONG);
+
+    /** By layer: those that are frozen, and those that are a file's own but have another id than its inode. */
+    public static final Table<Layer> LAYERS = Table.uncached(30, Codec.of(Layer::toByteArray, Layer::parseFrom));
+
+    /** By inode: the directories of snapshots that have yet to get some of their entries. */
+    public static final Table<Filling> UNFILLED = Table.cached(31, Codec.of(Filling::toByteArray, Filling::parseFrom));
+
+    /** By directory: its unfilled copies. */
+    public static final Table<InodeSet> COPIES = Table.cached(32, Codec.of(InodeSet::toByteArray, InodeSet::parseFrom));
+
+    /** By unfilled directory and name: what was filled out of turn, or found absent. */
+    public static final Table<Empty> FILLED_NAMES = Table.uncached(33, NOTHING);
+
+    /** By snapshot and directory: those that are unfilled, or have filled names left to clear. */
+    public static final Table<Empty> FILL_QUEUE = Table.uncached(34, NOTHING);
+
+    /** At most one row, which is finished before anything else is decided. */
+    public static final Table<Linkage> LINKAGE = Table.cached(35, Codec.of(Linkage::toByteArray, Linkage::parseFrom));
 
     private Tables() {}
 

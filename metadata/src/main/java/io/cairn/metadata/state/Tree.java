@@ -8,6 +8,7 @@ import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
 import io.cairn.consensus.Row;
 import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.metadata.stored.Filling;
 import io.cairn.metadata.stored.Xattr;
 import io.cairn.metadata.stored.XattrSet;
 import io.cairn.protocol.Defaults;
@@ -15,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads inodes and directory entries. It checks no permission. */
+/** Reads inodes and directory entries. It checks no permission. Names that a snapshot lacks yet throw {@link Unfilled}. */
 public final class Tree {
     /** An entry of a directory. The inode's own place differs if this is not its first name. */
     public record Child(ByteString name, Inode inode) {}
@@ -28,7 +29,26 @@ public final class Tree {
 
     public @Nullable Inode at(Place place) throws Refusal {
         EntryRecord entry = reader.get(Tables.ENTRIES, place.key());
+        if (entry == null) {
+            if (!isFilled(place)) {
+                throw new Unfilled(place);
+            }
+            // A follower may have applied the filling between the two reads.
+            entry = reader.get(Tables.ENTRIES, place.key());
+        }
         return entry == null ? null : resolve(place, entry);
+    }
+
+    /** False if a snapshot has yet to take this name, or its absence, from its source. */
+    public boolean isFilled(Place place) {
+        Filling filling = reader.get(Tables.UNFILLED, Key.of(place.directory()));
+        return filling == null
+                || hasPassed(filling, place.name())
+                || reader.get(Tables.FILLED_NAMES, place.key()) != null;
+    }
+
+    public static boolean hasPassed(Filling filling, ByteString name) {
+        return ByteString.unsignedLexicographicalComparator().compare(name, filling.getThrough()) <= 0;
     }
 
     public @Nullable Inode find(long number) throws Refusal {
@@ -78,11 +98,15 @@ public final class Tree {
     }
 
     public List<Child> children(long directory, ByteString after, int limit) throws Refusal {
+        Filling filling = reader.get(Tables.UNFILLED, Key.of(directory));
         List<Row<EntryRecord>> rows =
                 reader.scan(Tables.ENTRIES, Key.of(directory), new Place(directory, after).key(), limit);
+        if (filling != null && (rows.size() < limit || !hasPassed(filling, nameOf(rows.getLast())))) {
+            throw new Unfilled(new Place(directory, ByteString.EMPTY));
+        }
         List<Child> children = new ArrayList<>(rows.size());
         for (Row<EntryRecord> row : rows) {
-            ByteString name = ByteString.copyFrom(row.key().bytesFrom(Long.BYTES));
+            ByteString name = nameOf(row);
             children.add(new Child(name, resolve(new Place(directory, name), row.value())));
         }
         return children;
@@ -106,6 +130,10 @@ public final class Tree {
             throw damaged(inode.number());
         }
         return set.getXattrsList();
+    }
+
+    public static ByteString nameOf(Row<EntryRecord> entry) {
+        return ByteString.copyFrom(entry.key().bytesFrom(Long.BYTES));
     }
 
     public static Key aliasKey(long number, Place place) {

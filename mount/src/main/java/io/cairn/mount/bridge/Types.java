@@ -1,5 +1,7 @@
 package io.cairn.mount.bridge;
 
+import static io.cairn.protocol.wire.ErrorCode.E2BIG;
+
 import io.cairn.mount.fuse.Call;
 import io.cairn.mount.fuse.Errno;
 import io.cairn.mount.fuse.FileType;
@@ -65,6 +67,7 @@ final class Types {
             case ERANGE -> Errno.ERANGE;
             case EOPNOTSUPP -> Errno.EOPNOTSUPP;
             case EINTR -> Errno.EINTR;
+            case EROFS -> Errno.EROFS;
             default -> Errno.EIO;
         };
     }

@@ -19,6 +19,7 @@ public enum Errno {
     ENOTTY(25),
     EFBIG(27),
     ENOSPC(28),
+    EROFS(30),
     ERANGE(34),
     ENAMETOOLONG(36),
     ENOLCK(37),

@@ -83,6 +83,6 @@ public final class Janitor {
                 .thenCompose(gone -> gone.isEmpty()
                         ? Futures.failed(ErrorCode.UNAVAILABLE, "the disks take no deletions")
                         : leader.ask(MetadataRequest.newBuilder()
-                                .setFinishPurge(FinishPurge.newBuilder().addAllContents(gone))));
+                                .setFinishPurge(FinishPurge.newBuilder().addAllTickets(gone))));
     }
 }

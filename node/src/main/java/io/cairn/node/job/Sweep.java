@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Deletes the objects that a purge missed, such as a write that arrived after it. Each node sweeps the groups that it
- * heads. An object goes only when the shard that handed out its content says that this is retired, which is final.
+ * heads. An object goes only when the shard that handed out its layer says that this is retired, which is final.
  */
 final class Sweep {
     private static final System.Logger LOG = System.getLogger(Sweep.class.getName());
@@ -62,7 +62,7 @@ final class Sweep {
         while (!page.isEmpty()) {
             Set<Long> retired = retiredAmong(page, shards);
             List<ObjectId> orphans = page.stream()
-                    .filter(object -> retired.contains(object.content()))
+                    .filter(object -> retired.contains(object.layer()))
                     .toList();
             if (!orphans.isEmpty()) {
                 int swept = orphans.size()
@@ -79,7 +79,7 @@ final class Sweep {
     }
 
     private Set<Long> retiredAmong(List<ObjectId> objects, Set<Integer> shards) throws IOException {
-        List<Long> unknown = objects.stream().map(ObjectId::content).distinct().toList();
+        List<Long> unknown = objects.stream().map(ObjectId::layer).distinct().toList();
         Set<Long> retired = new HashSet<>();
         for (int shard : shards) {
             FindRetired.Builder find = FindRetired.newBuilder().addAllContents(unknown);

@@ -14,6 +14,15 @@ public record ObjectId(int pool, long content, long index, long generation) {
         return StableHash.of(content, index);
     }
 
+    public ObjectId inGeneration(long other) {
+        return new ObjectId(pool, content, index, other);
+    }
+
+    /** Names the object's generation among those of all content. */
+    public long layer() {
+        return Generations.layer(content, generation);
+    }
+
     @Override
     public String toString() {
         return "%d/%x.%d.%d".formatted(pool, content, index, generation);

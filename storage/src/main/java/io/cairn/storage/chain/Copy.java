@@ -119,7 +119,10 @@ final class Copy {
         List<ObjectChange> changes = new ArrayList<>(entry.getEffectsCount());
         for (Effect effect : entry.getEffectsList()) {
             Stamp stamp = Names.stamp(effect.getEra(), entry.getPosition());
-            changes.add(change(effect, effect.getOffset(), payload, forward.getChecksums(), stamp, place));
+            changes.add(
+                    effect.hasCopyFrom()
+                            ? localCopy(effect, stamp)
+                            : change(effect, effect.getOffset(), payload, forward.getChecksums(), stamp, place));
         }
         horizon = entry.getPosition();
         commit(changes, List.of(entry), forward.getClientsList(), onDurable);
@@ -178,6 +181,13 @@ final class Copy {
         partial = false;
         adoptedVersion = 0;
         write(List.of(), List.of(new RecordChange.Delete(Records.state(group))), onDurable);
+    }
+
+    /** Only an exact copy of the group can do this. One that catches up fetches the bytes, as for any write. */
+    private ObjectChange localCopy(Effect effect, Stamp stamp) {
+        ObjectId object = Names.id(id, effect.getObject());
+        return new ObjectChange.Copy(
+                object, object.inGeneration(effect.getCopyFrom()), effect.getOffset(), effect.getLength(), stamp);
     }
 
     private void write(List<ObjectChange> changes, List<RecordChange> records, Runnable onDurable) {

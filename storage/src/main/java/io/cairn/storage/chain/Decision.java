@@ -1,8 +1,11 @@
 package io.cairn.storage.chain;
 
+import io.cairn.protocol.Limits;
+import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.GroupId;
 import io.cairn.protocol.wire.AppendRecords;
+import io.cairn.protocol.wire.CopyObject;
 import io.cairn.protocol.wire.CutObject;
 import io.cairn.protocol.wire.Effect;
 import io.cairn.protocol.wire.ErrorCode;
@@ -24,6 +27,7 @@ record Decision(List<Effect> effects, KeptAnswer answer) {
     static final Decision NO_SPACE = refuse(ErrorCode.ENOSPC);
     static final Decision FORGOTTEN = refuse(ErrorCode.FORGOTTEN);
     private static final Decision GONE = refuse(ErrorCode.ESTALE);
+    private static final Decision NO_COPY = refuse(ErrorCode.EINVAL);
     private static final Decision STALE_ERA = refuse(ErrorCode.STALE_ERA);
 
     static Decision of(Mutation mutation, int payloadBytes, GroupId group, ObjectStore store) {
@@ -34,6 +38,9 @@ record Decision(List<Effect> effects, KeptAnswer answer) {
         if (mutation.hasWrite()) {
             ObjectId object = Names.id(group, mutation.getWrite().getObject());
             return write(mutation.getWrite(), payloadBytes, object, store.stat(object));
+        }
+        if (mutation.hasCopy()) {
+            return copy(mutation.getCopy(), Names.id(group, mutation.getCopy().getObject()), store);
         }
         if (mutation.hasCut()) {
             ObjectId object = Names.id(group, mutation.getCut().getObject());
@@ -46,7 +53,7 @@ record Decision(List<Effect> effects, KeptAnswer answer) {
                 .toList());
     }
 
-    /** How much of the payload, from its start, is stored. */
+    /** How many bytes are written: those at the start of the payload, unless they are copied. */
     int storedBytes() {
         return effects.isEmpty() ? 0 : effects.getFirst().getLength();
     }
@@ -68,6 +75,7 @@ record Decision(List<Effect> effects, KeptAnswer answer) {
                 request.fail(
                         refusal,
                         "the file has been deleted, or this part of it is lost. If it exists, run 'cairn fsck'.");
+            case EINVAL -> request.fail(refusal, "the object is not the start of a copy. Nothing was written.");
             default -> request.fail(refusal, "the request is too old to tell whether it ran. It did not run now.");
         }
     }
@@ -94,8 +102,35 @@ record Decision(List<Effect> effects, KeptAnswer answer) {
             end += append.getLengths(i);
         }
         return end == start
-                ? appended(List.of(), lengthOf(stat), lengthOf(stat))
-                : appended(writing(object, append.getEra(), start, end - start, stat), start, end);
+                ? answering(List.of(), lengthOf(stat), lengthOf(stat))
+                : answering(writing(object, append.getEra(), start, end - start, stat), start, end);
+    }
+
+    private static Decision copy(CopyObject copy, ObjectId object, ObjectStore store) {
+        ObjectStat stat = store.stat(object);
+        Decision refusal = refusalToWrite(copy.getEra(), false, stat);
+        if (refusal != null) {
+            return refusal;
+        }
+        int start = lengthOf(stat);
+        if (stat != null && start >= copy.getLength()) {
+            return answering(List.of(), start, start);
+        }
+        ObjectStat source = store.stat(object.inGeneration(copy.getFromGeneration()));
+        if (source == null) {
+            return GONE;
+        }
+        if (start >= lengthOf(source)) {
+            Effect.Builder hole =
+                    effect(Effect.Kind.TRUNCATE, object).setEra(copy.getEra()).setOffset(copy.getLength());
+            return answering(List.of(hole.build()), copy.getLength(), copy.getLength());
+        }
+        if (start % Checksums.BLOCK_SIZE != 0) {
+            return NO_COPY;
+        }
+        int end = Math.min(start + Limits.COPY_STEP_BYTES, Math.min(copy.getLength(), lengthOf(source)));
+        Effect.Builder step = writing(object, copy.getEra(), start, end - start, stat).getFirst().toBuilder();
+        return answering(List.of(step.setCopyFrom(copy.getFromGeneration()).build()), end, end);
     }
 
     private static @Nullable Decision refusalToWrite(long era, boolean mustExist, @Nullable ObjectStat stat) {
@@ -139,7 +174,7 @@ record Decision(List<Effect> effects, KeptAnswer answer) {
         return new Decision(effects, KeptAnswer.getDefaultInstance());
     }
 
-    private static Decision appended(List<Effect> effects, int start, int end) {
+    private static Decision answering(List<Effect> effects, int start, int end) {
         return new Decision(
                 effects, KeptAnswer.newBuilder().setStart(start).setEnd(end).build());
     }

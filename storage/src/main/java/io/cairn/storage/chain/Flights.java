@@ -3,6 +3,7 @@ package io.cairn.storage.chain;
 import io.cairn.protocol.wire.ChainMessage;
 import io.cairn.protocol.wire.Committed;
 import io.cairn.protocol.wire.Forward;
+import io.cairn.protocol.wire.LogEntry;
 import io.cairn.protocol.wire.Synced;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
@@ -15,6 +16,11 @@ import java.util.Queue;
  */
 final class Flights {
     private record Flight(Forward forward, ByteBuf payload, long weight) {
+        int storedBytes() {
+            LogEntry entry = forward.getEntry();
+            return entry.getEffectsCount() == 0 ? 0 : entry.getEffects(0).getLength();
+        }
+
         long sequence() {
             return forward.getEntry().getPosition().getSequence();
         }
@@ -68,7 +74,7 @@ final class Flights {
         Flight flight = new Flight(forward, payload.retain(), Window.weight(forward.getEntry()));
         flights.add(flight);
         window.add(flight.weight());
-        term.host.bytesInFlight += payload.readableBytes();
+        term.host.bytesInFlight += flight.storedBytes();
         if (!followers.isEmpty()) {
             term.forward(followers.getFirst().disk, forward, payload);
         }
@@ -148,7 +154,7 @@ final class Flights {
 
     private void land(Flight flight) {
         window.remove(flight.weight());
-        term.host.bytesInFlight -= flight.payload().readableBytes();
+        term.host.bytesInFlight -= flight.storedBytes();
         flight.payload().release();
     }
 

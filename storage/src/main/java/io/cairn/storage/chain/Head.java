@@ -1,5 +1,6 @@
 package io.cairn.storage.chain;
 
+import io.cairn.protocol.Limits;
 import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.wire.ChainMessage;
 import io.cairn.protocol.wire.ClientState;
@@ -46,7 +47,8 @@ final class Head {
 
     /** False if there is no room for the mutation now. */
     boolean submit(Mutation mutation, Request request) {
-        int bytes = request.payload().readableBytes();
+        int bytes =
+                mutation.hasCopy() ? Limits.COPY_STEP_BYTES : request.payload().readableBytes();
         long free = room.freeBytesFor(request);
         long limit = Math.min(MAX_DISK_BYTES_IN_FLIGHT, free / FREE_SPACE_SHARE);
         if (free == Room.UNKNOWN
@@ -107,7 +109,7 @@ final class Head {
                 .addClients(sessions.withAnswer(client, mutation.getId(), decision.answer()));
         ByteBuf payload = request.payload();
         ByteBuf stored = Unpooled.EMPTY_BUFFER;
-        if (decision.storedBytes() > 0) {
+        if (decision.storedBytes() > 0 && !mutation.hasCopy()) {
             stored = payload.slice(payload.readerIndex(), decision.storedBytes());
             forward.setChecksums(
                     mutation.hasAppend()

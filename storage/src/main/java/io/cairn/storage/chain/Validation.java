@@ -55,6 +55,10 @@ final class Validation {
         switch (mutation.getChangeCase()) {
             case WRITE -> checkWrite(group, mutation.getWrite(), payload);
             case APPEND -> checkAppend(group, mutation.getAppend(), payload.readableBytes());
+            case COPY -> {
+                checkObject(group, mutation.getCopy().getObject());
+                checkRange(mutation.getCopy().getLength(), 0);
+            }
             case CUT -> checkObject(group, mutation.getCut().getObject());
             case DELETE -> {
                 require(

@@ -35,6 +35,20 @@ public sealed interface ObjectChange {
         }
     }
 
+    /**
+     * Makes a range of the object what it is in another, and ends the object there. The object must be {@code offset}
+     * long, which is a multiple of 4 KiB, or absent for 0. Holes stay holes, and damage stays known.
+     */
+    record Copy(ObjectId object, ObjectId source, long offset, int length, Stamp stamp) implements ObjectChange {
+        public Copy {
+            Bounds.checkTransfer(offset, length);
+            Bounds.checkLength(offset + length);
+            if (offset % Checksums.BLOCK_SIZE != 0) {
+                throw new IllegalArgumentException("a copy starts at a block's border, not at " + offset);
+            }
+        }
+    }
+
     /** Cuts the object or extends it with a hole, creating it if need be. */
     record Truncate(ObjectId object, long length, Stamp stamp) implements ObjectChange {
         public Truncate {

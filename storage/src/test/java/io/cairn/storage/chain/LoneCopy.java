@@ -66,6 +66,10 @@ public final class LoneCopy {
     private static ObjectChange change(Effect effect, byte[] payload) {
         ObjectId object = Names.id(GROUP, effect.getObject());
         Stamp stamp = new Stamp(effect.getEra(), 0, 0);
+        if (effect.hasCopyFrom()) {
+            return new ObjectChange.Copy(
+                    object, object.inGeneration(effect.getCopyFrom()), effect.getOffset(), effect.getLength(), stamp);
+        }
         ByteBuf data = Unpooled.wrappedBuffer(payload, 0, effect.getLength());
         return switch (effect.getKind()) {
             case WRITE ->

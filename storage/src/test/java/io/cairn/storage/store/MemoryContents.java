@@ -55,6 +55,11 @@ final class MemoryContents {
                 objects.put(id, new StoredObject(new ObjectStat(end, stamp), blocks));
             }
             case ObjectChange.Delete(var id) -> objects.remove(id);
+            case ObjectChange.Copy(var id, var source, long offset, int count, var stamp) -> {
+                blocks.putAll(objects.get(source).blocks().tailMap(offset / BLOCK_SIZE));
+                objects.put(id, new StoredObject(new ObjectStat(length, stamp), blocks));
+                apply(new ObjectChange.Truncate(id, offset + count, stamp));
+            }
         }
     }
 

@@ -182,6 +182,41 @@ public abstract class ObjectStoreContract {
         assertThat(driver.contentOf(A)).hasSize(200_009);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCopyKeepsHolesAndEndsWhereItIsTold(boolean checkpointed) throws IOException {
+        driver.commit(
+                write(A, 0, randomBytes(300_000, 1)),
+                write(A, 9, randomBytes(9, 2)),
+                write(A, 409_600, randomBytes(9000, 3)));
+        if (checkpointed) {
+            reopen();
+        }
+        long used = store.usedBytes();
+
+        driver.commit(new ObjectChange.Copy(B, A, 0, 8192, STAMP), new ObjectChange.Copy(B, A, 8192, 410_000, STAMP));
+        byte[] expected = Arrays.copyOf(driver.contentOf(A), 418_192);
+        driver.commit(new ObjectChange.Delete(A));
+        reopen();
+
+        assertThat(ByteBuffer.wrap(driver.contentOf(B))).isEqualTo(ByteBuffer.wrap(expected));
+        assertThat(driver.readVerified(B, 0, 1 << 20)).isInstanceOf(ReadResult.Found.class);
+        assertThat(store.usedBytes()).isEqualTo(used);
+    }
+
+    @Test
+    void aCopyOfDamageIsDamaged() throws IOException {
+        driver.commit(write(A, 0, randomBytes(10_000, 1)));
+        closeStore();
+        corrupt(A, 4100);
+        openStore();
+
+        driver.commit(new ObjectChange.Copy(B, A, 0, 5000, STAMP));
+
+        assertThat(driver.readVerified(B, 0, 4096)).isInstanceOf(ReadResult.Found.class);
+        assertThat(driver.readVerified(B, 4096, 1)).isInstanceOf(ReadResult.Damaged.class);
+    }
+
     @Test
     void usedBytesReturnToZero() throws IOException {
         driver.commit(write(A, 0, new byte[1 << 20]), write(B, 0, new byte[5000]));

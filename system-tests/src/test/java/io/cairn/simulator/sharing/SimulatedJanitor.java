@@ -5,6 +5,7 @@ import static io.cairn.simulator.Timeline.MILLI;
 import io.cairn.client.cluster.Chains;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.ContentObjects;
+import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.wire.Chores;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.DeleteObjects;
@@ -79,12 +80,12 @@ final class SimulatedJanitor {
         DeleteObjects.Builder delete = DeleteObjects.newBuilder();
         for (Range granted : content.getGrantedList()) {
             for (long index = granted.getStart(); index < granted.getEnd(); index++) {
-                delete.addObjects(Chains.nameOf(ContentObjects.of(content, index)));
+                delete.addObjects(Chains.nameOf(Generations.own(content, index)));
             }
         }
         return backend.mutate(
-                        ContentObjects.of(content, 0), Mutation.newBuilder().setDelete(delete), Unpooled.EMPTY_BUFFER)
+                        Generations.own(content, 0), Mutation.newBuilder().setDelete(delete), Unpooled.EMPTY_BUFFER)
                 .thenCompose(_ -> backend.ask(MetadataRequest.newBuilder()
-                        .setFinishPurge(FinishPurge.newBuilder().addContents(content.getId()))));
+                        .setFinishPurge(FinishPurge.newBuilder().addTickets(content.getTicket()))));
     }
 }

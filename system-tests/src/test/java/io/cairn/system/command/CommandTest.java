@@ -95,6 +95,15 @@ class CommandTest {
     }
 
     @Test
+    void aReadOnlySnapshotKeepsItsInstantUntilItIsDeletedWhole() throws Exception {
+        shell.ok("cairn mkdir /live; echo old | cairn put - /live/f; cairn snapshot --read-only /live /kept");
+        assertThat(shell.ok("echo new | cairn append /live/f; cairn cat /kept/f /live/f"))
+                .isEqualTo("old\nold\nnew\n");
+        shell.run("cairn rm /kept/f").failedWith(1, "read-only snapshot", "cairn rm -r");
+        shell.ok("cairn rm -r /kept /live");
+    }
+
+    @Test
     void fsckFindsNothingWrongWithASoundCluster() throws Exception {
         assertThat(shell.ok("cairn fsck --data; cairn fsck --json"))
                 .contains("with checksums.\nNo file is damaged.\n{\"findings\":[],\"summary\":{", "\"damagedFiles\":0");

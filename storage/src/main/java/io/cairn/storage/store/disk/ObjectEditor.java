@@ -52,6 +52,11 @@ final class ObjectEditor {
             case ObjectChange.Write write -> editor.write(write);
             case ObjectChange.Truncate(var _, long length, Stamp stamp) -> editor.truncate(length, stamp);
             case ObjectChange.Delete _ -> editor.delete();
+            case ObjectChange.Copy copy -> {
+                for (ObjectChange step : ObjectCopy.steps(copy, contents)) {
+                    apply(step, contents, allocator, transaction);
+                }
+            }
         }
     }
 

@@ -3,9 +3,9 @@ package io.cairn.system.fault.rig;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Parser;
 import io.cairn.client.cluster.Chains;
-import io.cairn.client.file.ContentObjects;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.auth.Credential;
+import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.transport.Dialer;
@@ -84,7 +84,7 @@ public final class Observer implements AutoCloseable {
                 .filter(Machine::isRunning)
                 .flatMap(member ->
                         answerOf(dialer.call(shardOn(member), open, MetadataReply.parser(), TIMEOUT)).stream())
-                .map(reply -> ContentObjects.of(reply.getContent(), 0))
+                .map(reply -> Generations.shown(reply.getContent(), 0))
                 .findFirst();
     }
 

@@ -1,0 +1,82 @@
+package io.cairn.metadata;
+
+import static io.cairn.protocol.wire.ErrorCode.EEXIST;
+import static io.cairn.protocol.wire.ErrorCode.ENOENT;
+
+import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.capability.Need;
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tree;
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.MakeSnapshot;
+import java.time.Duration;
+
+/** Decides who may take a snapshot, and makes its cut. The copy keeps every owner and mode, but for those of its top. */
+final class Snapshotting {
+    private static final long ROOM_POLL = Duration.ofMillis(50).toNanos();
+
+    private static final int GROUP_BITS = 0070;
+    private static final int OTHER_BITS = 0007;
+    private static final int OTHER_EXECUTE = 0001;
+
+    private final Scope scope;
+    private final Tree tree;
+    private final Caller caller;
+
+    Snapshotting(Scope scope) {
+        this.scope = scope;
+        this.tree = scope.tree();
+        this.caller = scope.caller();
+    }
+
+    Inode take(MakeSnapshot request) throws Refusal {
+        PathWalk paths = scope.paths();
+        Inode source = paths.find(request.getSource(), true);
+        Slot slot = paths.lastOf(request.getLocation());
+        if (paths.lookUp(slot) != null) {
+            throw Refusal.of(EEXIST);
+        }
+        if (!source.isDirectory()) {
+            Renaming.requireNoSlash(slot);
+        }
+        if (source.place().isOrphan()) {
+            throw Refusal.of(ENOENT, "the file has been deleted");
+        }
+        caller.requireSnapshotOf(source);
+        caller.requireAdd(slot.directory());
+
+        Books books = scope.books();
+        Guard guard = scope.guard();
+        if (!books.copies().hasRoom()) {
+            guard.waitOn(source.number(), books.nanoClock().getAsLong() + ROOM_POLL);
+        }
+        // The directory's caches may take a while to empty, and the tree's writers need not wait for that.
+        guard.require(Need.CHANGE, slot.directory());
+        books.cuts().requireAtRest(scope.transaction(), guard, source);
+
+        scope.ledger().requireSettled();
+        Inode top = books.copies().begin(scope.transaction(), source, slot.place(), request.getReadOnly());
+        return scope.editor().add(slot.directory(), top.with(shielded(top, source, slot.directory())));
+    }
+
+    /** The copy leaves behind the directories above its source, so its top must keep out whoever those did. */
+    private Attributes.Builder shielded(Inode top, Inode source, Inode destination) throws Refusal {
+        Attributes.Builder attributes = top.attributes().toBuilder();
+        for (Inode above = tree.parentOf(source); !tree.isWithin(destination, above); above = tree.parentOf(above)) {
+            if (!Modes.has(above.mode(), Modes.GROUP_EXECUTE | OTHER_EXECUTE)) {
+                shield(attributes, above.attributes());
+            }
+        }
+        return attributes;
+    }
+
+    private void shield(Attributes.Builder top, Attributes closed) {
+        boolean admitsGroup = closed.getGid() == top.getGid() && Modes.has(closed.getMode(), Modes.GROUP_EXECUTE);
+        top.setMode(top.getMode() & ~(admitsGroup ? OTHER_BITS : GROUP_BITS | OTHER_BITS));
+        // An owner can change any mode. One who takes the snapshot has come through the directory.
+        if (closed.getUid() != top.getUid() && caller.identity().getUid() != top.getUid()) {
+            top.setUid(caller.identity().getUid()).setMode(top.getMode() & ~Modes.SETUID);
+        }
+    }
+}

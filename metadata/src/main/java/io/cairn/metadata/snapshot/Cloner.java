@@ -1,0 +1,112 @@
+package io.cairn.metadata.snapshot;
+
+import com.google.protobuf.Empty;
+import io.cairn.consensus.Key;
+import io.cairn.consensus.Transaction;
+import io.cairn.metadata.space.Weights;
+import io.cairn.metadata.state.Ids;
+import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Place;
+import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.metadata.stored.Filling;
+import io.cairn.metadata.stored.InodeSet;
+import io.cairn.metadata.stored.XattrSet;
+import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.Content;
+import java.util.List;
+
+/** Copies one inode. A file's copy shares its objects, and a directory's starts unfilled. */
+final class Cloner {
+    private final Transaction transaction;
+    private final Ids ids;
+    private final References references;
+
+    Cloner(Transaction transaction, Ids ids, References references) {
+        this.transaction = transaction;
+        this.ids = ids;
+        this.references = references;
+    }
+
+    /** Stores the copy as an entry of an unfilled directory, whose counts and times are right already. */
+    Inode cloneInto(Inode source, Place place, Filling directory) {
+        Inode copy = draft(source, place, ids.next(transaction), directory.getSnapshot(), directory.getReadOnly());
+        transaction.put(Tables.ENTRIES, place.key(), copy.stored());
+        transaction.put(Tables.LOCATORS, Key.of(copy.number()), place);
+        return copy;
+    }
+
+    /** A copy with one name. All is stored but its entry and its locator. */
+    Inode draft(Inode source, Place place, long number, long snapshot, boolean readOnly) {
+        Attributes.Builder attributes =
+                source.attributes().toBuilder().setInode(number).setVersion(1).setReadOnly(readOnly);
+        if (!source.isDirectory()) {
+            attributes.setLinks(1);
+        }
+        EntryRecord.Builder record =
+                Weights.asCopy(source.stored().toBuilder()).clearClaims().setAttributes(attributes);
+        if (source.isFile()) {
+            record.setContent(share(source, number).toByteString());
+        } else if (record.getEntries() > 0) {
+            leaveUnfilled(
+                    number,
+                    Filling.newBuilder()
+                            .setSnapshot(snapshot)
+                            .setReadOnly(readOnly)
+                            .setSource(source.number())
+                            .build());
+        }
+        XattrSet xattrs = attributes.getHasXattrs() ? transaction.get(Tables.XATTRS, Key.of(source.number())) : null;
+        if (xattrs != null) {
+            transaction.put(Tables.XATTRS, Key.of(number), xattrs);
+        }
+        return new Inode(place, record.build());
+    }
+
+    /** For a directory that now has all its entries. */
+    void filled(long copy, Filling filling) {
+        transaction.delete(Tables.UNFILLED, Key.of(copy));
+        List<Long> others = new Lineage(transaction)
+                .copiesOf(filling.getSource()).stream()
+                        .filter(other -> other != copy)
+                        .toList();
+        if (others.isEmpty()) {
+            transaction.delete(Tables.COPIES, Key.of(filling.getSource()));
+        } else {
+            transaction.put(
+                    Tables.COPIES,
+                    Key.of(filling.getSource()),
+                    InodeSet.newBuilder().addAllInodes(others).build());
+        }
+    }
+
+    private void leaveUnfilled(long copy, Filling filling) {
+        InodeSet.Builder copies =
+                InodeSet.newBuilder().addAllInodes(new Lineage(transaction).copiesOf(filling.getSource()));
+        transaction.put(
+                Tables.COPIES,
+                Key.of(filling.getSource()),
+                copies.addInodes(copy).build());
+        transaction.put(Tables.UNFILLED, Key.of(copy), filling);
+        transaction.put(Tables.FILL_QUEUE, Key.of(filling.getSnapshot(), copy), Empty.getDefaultInstance());
+    }
+
+    /** The source keeps its version, since what a client has cached of it still leads to the same objects. */
+    private Content share(Inode source, long number) {
+        Content content = source.content();
+        if (content.getWrittenCount() == 0) {
+            return Content.newBuilder()
+                    .setId(number)
+                    .setLayout(content.getLayout())
+                    .build();
+        }
+        Content frozen = references.share(content, source.attributes().getSize(), () -> ids.next(transaction));
+        if (frozen.getGeneration() != content.getGeneration()) {
+            transaction.put(
+                    Tables.ENTRIES,
+                    source.place().key(),
+                    source.with(frozen.toBuilder()).stored());
+        }
+        return frozen.toBuilder().setGeneration(number).clearGranted().build();
+    }
+}
