@@ -3,9 +3,12 @@ package io.cairn.bench;
 import io.cairn.cli.bench.CairnSubject;
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.client.Cairn;
+import io.cairn.client.CairnPath;
 import io.cairn.client.ClientOptions;
+import io.cairn.client.DirectoryPolicy;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -53,6 +56,10 @@ final class CairnCluster implements Contender {
     @Override
     public void start() throws IOException {
         cluster.up(LocalCluster.Options.DEFAULT.port(site.port(0)));
+        try (Cairn cairn = Cairn.connect(cluster.clientOptions())) {
+            // No peer keeps a trash here, and each round needs the space of the last one's files.
+            cairn.setPolicy(CairnPath.ROOT, DirectoryPolicy.NONE.withTrash(Duration.ZERO));
+        }
     }
 
     @Override

@@ -47,6 +47,7 @@ final class SpaceSteps {
     }
 
     static MetadataReply.Builder freeSpace(Scope scope, FreeSpace request) throws Refusal {
+        scope.caller().requireNode();
         Inode file = scope.tree().find(request.getFile());
         int writer = file == null ? scope.caller().uid() : file.attributes().getUid();
         return MetadataReply.newBuilder()

@@ -59,6 +59,12 @@ final class Commands {
             case "setxattr" -> "set_xattr { location %s name: %s }".formatted(at, rest);
             case "policy" -> "get_policy { location %s }".formatted(at);
             case "set-policy" -> "set_policy { location %s policy { %s } }".formatted(at, rest);
+            case "du" -> "get_usage { path: '%s' }".formatted(words[1]);
+            case "trash" -> "scan_trash { path: '%s' }".formatted(words[1]);
+            case "purge" -> "scan_trash { path: '%s' purge: true }".formatted(words[1]);
+            case "restore" -> "restore_entries { directory: %s }".formatted(words[1]);
+            case "full" -> "on_behalf_of { uid: %s } free_space {}".formatted(words[1]);
+            case "room" -> "ask_room { file: %s size: %s }".formatted(words[1], rest);
             case "lock" -> "set_lock { inode: %s lock { mode: %s } }".formatted(words[1], rest);
             case "await-lock" -> "set_lock { inode: %s wait: true lock { mode: %s } }".formatted(words[1], rest);
             case "test-lock" -> "test_lock { inode: %s lock { mode: %s } }".formatted(words[1], rest);

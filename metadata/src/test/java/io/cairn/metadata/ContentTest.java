@@ -16,6 +16,7 @@ class ContentTest {
     @Test
     void reservedContentBecomesAFileOnce() {
         Scenario scenario = Scenario.of("""
+                set-policy / trash_seconds: 0
                 reserve_content { pool: 1 count: 2 }
                 create /a content { id: $c0 size: 5 LAYOUT written [0,1) } => content=$c0 size=5 written=[0,1)
                 create /b content { id: $c0 size: 5 LAYOUT }         => EINVAL
@@ -101,6 +102,7 @@ class ContentTest {
     @Test
     void aTruncateThatLingersBecomesAChoreThatLeavesTimesAlone() {
         Scenario.of("""
+                set-policy / trash_seconds: 0
                 node> get_chores {}
                 create /f
                 acquire $/f WRITE
@@ -124,6 +126,7 @@ class ContentTest {
     @Test
     void purgesAreOfferedOldestFirstUntilFinishedEvenAcrossAFailover() {
         Scenario.of("""
+                set-policy / trash_seconds: 0
                 reserve_content { pool: 1 count: 3 }
                 create /a content { id: $c0 size: 1 LAYOUT }
                 create /b content { id: $c1 size: 1 LAYOUT }
@@ -195,6 +198,7 @@ class ContentTest {
     @Test
     void onlyContentThatWasHandedOutAndLetGoIsRetired() {
         Scenario.of("""
+                set-policy / trash_seconds: 0
                 reserve_content { pool: 1 count: 4 }
                 create /live content { id: $c0 LAYOUT }
                 create /gone content { id: $c1 LAYOUT }

@@ -10,6 +10,7 @@ import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.SharedRun;
+import io.cairn.protocol.wire.Totals;
 import io.cairn.protocol.wire.UnfinishedTruncate;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -27,6 +28,7 @@ final class Facts {
         MetadataReply reply = answer.getReply();
         Attributes attributes = reply.getAttributes();
         Content content = reply.getContent();
+        Totals totals = reply.getTotals();
         return List.of(
                 "ok",
                 "inode=" + attributes.getInode(),
@@ -89,6 +91,17 @@ final class Facts {
                                 reply.getChores().getRecoveriesList(),
                                 r -> r.getInode() + "@" + r.getContent().getEra() + ":" + r.getSize()
                                         + (r.getRecoverTail() ? "+" : "")),
+                "usage=" + totals.getBytes() + "/" + totals.getFiles() + "/" + totals.getDirectories(),
+                "deleted=" + totals.getTrashBytes() + "/" + totals.getTrashFiles(),
+                "trash="
+                        + join(
+                                reply.getTrash().getItemsList(),
+                                item -> item.getPath().toStringUtf8()),
+                "restored=" + reply.getRestored().getRestored() + "-"
+                        + reply.getRestored().getKept(),
+                "room=" + reply.getRoom(),
+                "quota=" + reply.getUnderQuota(),
+                "freeing=" + reply.getFreeing(),
                 "path=" + reply.getPath().toStringUtf8(),
                 "retired=" + join(reply.getRetired().getRetiredList(), id -> id),
                 "unknown=" + join(reply.getRetired().getUnknownList(), id -> id));

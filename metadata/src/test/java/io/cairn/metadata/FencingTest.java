@@ -205,6 +205,7 @@ class FencingTest {
     @Test
     void anAbandonedFileCanBeDeletedAndItsLossAccepted() {
         Scenario.shared("""
+                set-policy / trash_seconds: 0
                 alice> create /d/log want_buffer: true recover_tail: true
                 alice> surrender $/d/log tainted: true
                 accept_loss { inode: $/d/log objects [0,1) }

@@ -70,6 +70,7 @@ class NamespaceTest {
     @Test
     void aFileLivesUntilItsLastNameGoes() {
         Scenario scenario = Scenario.of("""
+                set-policy / trash_seconds: 0
                 mkdir /d
                 create /a
                 link /a /d/b  => links=2

@@ -7,6 +7,7 @@ class OrphansTest {
     @Test
     void anOpenFileOutlivesItsNameAndIsPurgedAfterItsLastUser() {
         Scenario.shared("""
+                set-policy / trash_seconds: 0
                 alice> share read /f
                 bob> acquire $/f WRITE
                 unlink /f

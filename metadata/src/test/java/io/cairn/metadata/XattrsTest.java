@@ -11,6 +11,7 @@ class XattrsTest {
     @Test
     void attributesAreSetListedAndRemovedAndGoWithTheirInode() {
         Scenario scenario = Scenario.of("""
+                set-policy / trash_seconds: 0
                 create /f
                 setxattr /f 'user.a' value: '1'                      => xattrs=true
                 setxattr /f 'user.b' value: ''

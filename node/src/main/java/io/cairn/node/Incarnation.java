@@ -2,6 +2,7 @@ package io.cairn.node;
 
 import io.cairn.node.job.Janitor;
 import io.cairn.node.job.OwnClient;
+import io.cairn.node.job.Relief;
 import io.cairn.node.job.Upkeep;
 import io.cairn.node.link.ClusterLink;
 import io.cairn.node.link.OwnReport;
@@ -80,7 +81,7 @@ final class Incarnation implements Closeable {
                 new OwnReport(profile.self(), peers, () -> disks.get(), () -> seats.get(), upkeep::damagedFiles);
         ClusterLink link = own(new ClusterLink(
                 profile.self(), config.joinThrough(), profile.credential(), peers, report, witnesses::record));
-        CompletableFuture<Void> informed = link.open(server);
+        CompletableFuture<Void> informed = link.open(server, new Relief(client));
         RocksLibrary.load(config.directory());
 
         RaftGroups groups = own(new RaftGroups(new Premises(

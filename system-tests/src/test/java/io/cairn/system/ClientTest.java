@@ -12,6 +12,7 @@ import io.cairn.client.CairnOutputStream;
 import io.cairn.client.CairnPath;
 import io.cairn.client.CreateOptions;
 import io.cairn.client.DirectoryEntry;
+import io.cairn.client.DirectoryPolicy;
 import io.cairn.client.Listing;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.file.ContentObjects;
@@ -54,6 +55,7 @@ class ClientTest {
         cluster = TestCluster.start(home, 1);
         a = cluster.connect();
         b = cluster.connect();
+        a.setPolicy(CairnPath.ROOT, DirectoryPolicy.NONE.withTrash(Duration.ZERO));
         steps = new Cluster(cluster.options().loadCredential(), Duration.ofSeconds(60), false);
     }
 

@@ -10,6 +10,7 @@ import io.cairn.cli.console.Units;
 import io.cairn.cli.os.ThisProcess;
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
+import io.cairn.client.DirectoryPolicy;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -93,6 +94,7 @@ public final class BenchCommand extends Subcommand {
             });
             cairn.createDirectory(scratch);
             try (Closeable _ = () -> remove(session, scratch)) {
+                cairn.setPolicy(scratch, DirectoryPolicy.NONE.withTrash(Duration.ZERO));
                 Workbench workbench = new Workbench(new CairnSubject(cairn), scratch.toString(), scale, crew);
                 Map<Trial, Result> results = new LinkedHashMap<>();
                 for (Trial trial : trials) {
@@ -110,6 +112,7 @@ public final class BenchCommand extends Subcommand {
         showProgress(session, "Removing " + scratch);
         try {
             session.cairn().deleteTree(scratch);
+            session.cairn().trash().purge(scratch);
         } catch (IOException e) {
             session.console().note("Files are left behind. Remove them with 'cairn rm -r " + scratch + "'.");
             throw e;

@@ -8,6 +8,7 @@ import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.GetStatus;
+import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.NodeRequest;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
@@ -45,7 +46,12 @@ public final class Cluster implements AutoCloseable {
         retrier = new Retrier(loop, maps, timeout);
         DiskCalls calls = new DiskCalls(loop, dialer, maps);
         ObjectReader reader = new ObjectReader(loop, retrier, maps, calls);
-        writer = new ObjectWriter(loop, retrier, maps, calls, new FullDisks(retrier, metadata(), timeout));
+        writer = new ObjectWriter(
+                loop,
+                retrier,
+                maps,
+                calls,
+                new FullDisks(retrier, request -> askAnyNode(request, MetadataReply.parser()), timeout));
         replicas = new Replicas(loop, retrier, maps, calls);
         backend = new ClusterBackend(loop, timeout, credential.isAdministrator(), metadata(), reader, writer);
     }

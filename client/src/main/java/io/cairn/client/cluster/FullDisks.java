@@ -3,9 +3,11 @@ package io.cairn.client.cluster;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.FreeSpace;
-import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.MetadataReply;
+import io.cairn.protocol.wire.NodeRequest;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Has the trash purged for a write that found a disk full, and repeats the write while that may yet make room. */
@@ -13,12 +15,16 @@ final class FullDisks {
     private static final Retrier.Goal GOAL = new Retrier.Goal("space on a full disk", true);
 
     private final Retrier retrier;
-    private final ShardClient shard;
+    private final Function<NodeRequest, CompletableFuture<MetadataReply>> anyNode;
     private final Duration timeout;
 
-    FullDisks(Retrier retrier, ShardClient shard, Duration timeout) {
+    /** The many writes that are refused together share one request. */
+    private CompletableFuture<MetadataReply> asked =
+            CompletableFuture.completedFuture(MetadataReply.getDefaultInstance());
+
+    FullDisks(Retrier retrier, Function<NodeRequest, CompletableFuture<MetadataReply>> anyNode, Duration timeout) {
         this.retrier = retrier;
-        this.shard = shard;
+        this.anyNode = anyNode;
         this.timeout = timeout;
     }
 
@@ -33,12 +39,15 @@ final class FullDisks {
             long content, Supplier<CompletableFuture<T>> write, Retrier.Attempt attempt) {
         // Ending early leaves the caller with ENOSPC, which says more than a time-out does.
         boolean hasTime = attempt.nanosLeft() > timeout.toNanos() / 2;
-        return shard.ask(MetadataRequest.newBuilder()
-                        .setFreeSpace(FreeSpace.newBuilder().setFile(content)))
-                .thenCompose(reply -> write.get()
-                        .exceptionallyCompose(thrown -> isFull(thrown) && reply.getFreeing() && hasTime
-                                ? Futures.failed(ErrorCode.UNAVAILABLE, "the trash is being purged")
-                                : CompletableFuture.failedFuture(thrown)));
+        if (asked.isDone()) {
+            asked = anyNode.apply(NodeRequest.newBuilder()
+                    .setFreeSpace(FreeSpace.newBuilder().setFile(content))
+                    .build());
+        }
+        return asked.thenCompose(reply -> write.get()
+                .exceptionallyCompose(thrown -> isFull(thrown) && reply.getFreeing() && hasTime
+                        ? Futures.failed(ErrorCode.UNAVAILABLE, "the trash is being purged")
+                        : CompletableFuture.failedFuture(thrown)));
     }
 
     private static boolean isFull(Throwable thrown) {

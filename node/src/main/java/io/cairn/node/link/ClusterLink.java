@@ -2,6 +2,7 @@ package io.cairn.node.link;
 
 import io.cairn.manager.map.MapFeed;
 import io.cairn.manager.map.MapPolls;
+import io.cairn.node.job.Relief;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.transport.Dialer;
@@ -63,8 +64,12 @@ public final class ClusterLink implements ManagerLink, AutoCloseable {
     }
 
     /** Serves other nodes and clients. Completes once the roster can be acted on. */
-    public CompletableFuture<Void> open(Server server) {
-        server.serve(Service.SERVICE_NODE, 0, loop, new NodeService(this::awaitMap, peers, manager, this::ownStatus));
+    public CompletableFuture<Void> open(Server server, Relief relief) {
+        server.serve(
+                Service.SERVICE_NODE,
+                0,
+                loop,
+                new NodeService(this::awaitMap, peers, manager, this::ownStatus, relief, loop));
         return survey.start();
     }
 

@@ -1,6 +1,7 @@
 package io.cairn.node.link;
 
 import io.cairn.client.cluster.Futures;
+import io.cairn.node.job.Relief;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.transport.Call;
 import io.cairn.protocol.transport.Handler;
@@ -8,6 +9,7 @@ import io.cairn.protocol.wire.AbandonGroups;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.DiskStatus;
 import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.FreeSpace;
 import io.cairn.protocol.wire.GetMap;
 import io.cairn.protocol.wire.GetStatus;
 import io.cairn.protocol.wire.GroupsAbandoned;
@@ -18,6 +20,7 @@ import io.cairn.protocol.wire.NodeStatus;
 import io.cairn.protocol.wire.Pool;
 import io.cairn.protocol.wire.ProvidePool;
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -31,16 +34,22 @@ final class NodeService implements Handler {
     private final Peers peers;
     private final ManagerCalls manager;
     private final Supplier<ClusterStatus> ownStatus;
+    private final Relief relief;
+    private final Executor loop;
 
     NodeService(
             BiConsumer<GetMap, Consumer<MapUpdate>> maps,
             Peers peers,
             ManagerCalls manager,
-            Supplier<ClusterStatus> ownStatus) {
+            Supplier<ClusterStatus> ownStatus,
+            Relief relief,
+            Executor loop) {
         this.maps = maps;
         this.peers = peers;
         this.manager = manager;
         this.ownStatus = ownStatus;
+        this.relief = relief;
+        this.loop = loop;
     }
 
     @Override
@@ -51,6 +60,7 @@ final class NodeService implements Handler {
             case GET_STATUS -> status(call, request.getGetStatus());
             case ABANDON_GROUPS -> abandon(call, request.getAbandonGroups());
             case PROVIDE_POOL -> providePool(call, request.getProvidePool());
+            case FREE_SPACE -> freeSpace(call, request.getFreeSpace());
             case GET_ROSTER -> {
                 call.requireNode();
                 call.reply(peers.roster());
@@ -75,6 +85,13 @@ final class NodeService implements Handler {
                 manager.call(forwarded, Pool.parser(), CHANGE_TIMEOUT),
                 call::reply,
                 failure -> call.fail(failure.failure()));
+    }
+
+    private void freeSpace(Call call, FreeSpace request) {
+        Futures.when(
+                relief.ask(call.caller(), request),
+                reply -> loop.execute(() -> call.reply(reply)),
+                failure -> loop.execute(() -> call.fail(failure.failure())));
     }
 
     private static ClusterStatus forAnybody(ClusterStatus status) {

@@ -52,7 +52,11 @@ class OutageTest {
             assertThat(archive.size()).isGreaterThan(10);
             archive.verify();
 
+            // What was deleted is in the trash, which has to give way.
             archive.delete();
+            archive.add(10, 4 << 20).verify();
+            archive.delete();
+            rig.connect().trash().empty();
             rig.awaitStatus(
                     "the space to return on every disk",
                     status -> status.getWritable()

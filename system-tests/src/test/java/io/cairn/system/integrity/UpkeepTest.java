@@ -53,6 +53,7 @@ class UpkeepTest extends ThreeNodes {
                 .join()
                 .inode();
         cairn.delete(CairnPath.of("/gone"));
+        cairn.trash().empty();
         try (Cluster raw = new Cluster(cluster.options().loadCredential(), PATIENCE, false)) {
             ObjectId reserved = plant(
                     raw,

@@ -74,6 +74,7 @@ class ModelTest {
                     .contains("EINVAL", "ENAMETOOLONG", "ELOOP");
 
             administrator.deleteTree(ROOT);
+            administrator.trash().empty();
             await().atMost(Duration.ofSeconds(60))
                     .untilAsserted(() ->
                             assertThat(administrator.status().getUsedBytes()).isZero());

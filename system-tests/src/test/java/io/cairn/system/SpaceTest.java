@@ -1,0 +1,159 @@
+package io.cairn.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.cairn.client.Access;
+import io.cairn.client.Cairn;
+import io.cairn.client.CairnFile;
+import io.cairn.client.CairnOutputStream;
+import io.cairn.client.CairnPath;
+import io.cairn.client.CreateOptions;
+import io.cairn.client.DirectoryPolicy;
+import io.cairn.client.TrashItem;
+import io.cairn.client.Usage;
+import io.cairn.client.cluster.Futures;
+import io.cairn.client.Trash;
+import io.cairn.protocol.CairnException;
+import io.cairn.protocol.wire.ErrorCode;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The trash and quotas, through the Java API of one real node. */
+class SpaceTest {
+    private static final int MIB = 1 << 20;
+    private static final CairnPath TOP = CairnPath.of("/top");
+    private static final CairnPath FILE = TOP.resolve("file");
+
+    private static TestCluster cluster;
+    private static Cairn a;
+    private static Cairn b;
+
+    @BeforeAll
+    static void start(@TempDir Path home) throws IOException {
+        cluster = TestCluster.start(home, 1);
+        a = cluster.connect();
+        b = cluster.connect();
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        cluster.close();
+    }
+
+    @BeforeEach
+    void makeTop() throws IOException {
+        a.createDirectory(TOP);
+    }
+
+    @AfterEach
+    void deletingEverythingAndEmptyingTheTrashFreesAllSpace() throws IOException {
+        a.deleteTree(TOP);
+        a.trash().empty();
+        await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> {
+            assertThat(a.usage(CairnPath.ROOT)).isEqualTo(new Usage(0, 0, 1, 0, 0, 0));
+            assertThat(a.status().getUsedBytes()).isZero();
+        });
+    }
+
+    @Test
+    void aTreeOfManyPagesComesBackWithOneCall() throws IOException {
+        a.createDirectories(TOP.resolve("x/y"));
+        Futures.all(IntStream.range(0, 300)
+                        .mapToObj(i -> a.async()
+                                .writeFile(
+                                        TOP.resolve(i % 2 == 0 ? "x" : "x/y").resolve("f" + i),
+                                        new byte[i],
+                                        CreateOptions.DEFAULT))
+                        .toList())
+                .join();
+        Usage before = b.usage(TOP);
+        assertThat(before).isEqualTo(new Usage(299 * 150, 300, 3, 0, 0, 0));
+
+        a.deleteTree(TOP);
+        assertThat(b.trash().restore(TOP)).isEqualTo(new Trash.Restoration(303, 0, 0));
+        assertThat(a.usage(TOP)).isEqualTo(before);
+
+        a.deleteTree(TOP.resolve("x"));
+        a.createDirectory(TOP.resolve("x"));
+        write(TOP.resolve("x/f2"), 9);
+        assertThat(b.trash().restore(TOP.resolve("x"))).isEqualTo(new Trash.Restoration(300, 1, 0));
+        assertThat(a.stat(TOP.resolve("x/f2")).size()).isEqualTo(9);
+    }
+
+    @Test
+    void theLastVersionOfAPathComesBackUnlessAnotherIsNamed() throws IOException {
+        for (int size = 1; size <= 3; size++) {
+            write(FILE, size);
+            a.delete(FILE);
+        }
+        List<TrashItem> items = new ArrayList<>();
+        a.trash().list(FILE, items::add);
+        assertThat(items).extracting(TrashItem::size).containsExactly(3L, 2L, 1L);
+
+        assertThat(a.trash().restore(FILE).otherVersions()).isEqualTo(2);
+        assertFails(ErrorCode.EEXIST, () -> a.trash().restore(FILE));
+        a.rename(FILE, TOP.resolve("last"));
+        a.trash().restore(FILE, items.getLast().version());
+        assertThat(a.async().readFile(FILE).join()).hasSize(1);
+        assertThat(a.trash().purge(FILE)).isOne();
+        assertFails(ErrorCode.ENOENT, () -> a.trash().restore(FILE));
+    }
+
+    @Test
+    void aFileThatHasNoNameYetIsStoppedAtTheWrite() throws IOException {
+        a.setPolicy(TOP, DirectoryPolicy.NONE.withQuota(5 * MIB));
+        CairnOutputStream out = a.create(FILE);
+        assertFails(ErrorCode.EDQUOT, () -> {
+            for (int i = 0; i < 16; i++) {
+                out.write(new byte[MIB]);
+            }
+        });
+        assertFails(ErrorCode.EDQUOT, out::close);
+        assertThat(a.exists(FILE)).isFalse();
+    }
+
+    @Test
+    void aFullQuotaKeepsWhatWasAcceptedAndAllowsOverwritingAndDeleting() throws IOException {
+        a.setPolicy(TOP, DirectoryPolicy.NONE.withQuota(3 * MIB));
+        try (CairnFile file = a.open(FILE, Access.CREATE)) {
+            file.write(ByteBuffer.allocate(3 * MIB), 0);
+            assertFails(ErrorCode.EDQUOT, () -> file.write(ByteBuffer.allocate(1), 3 * MIB));
+            assertFails(ErrorCode.EDQUOT, () -> file.write(ByteBuffer.allocate(1), 1L << 40));
+            file.write(ByteBuffer.allocate(MIB), MIB);
+        }
+        assertThat(b.stat(FILE).size()).isEqualTo(3 * MIB);
+
+        b.delete(FILE);
+        assertFails(ErrorCode.EDQUOT, () -> write(FILE, 1));
+        b.trash().empty();
+        await().atMost(Duration.ofSeconds(60)).until(() -> b.usage(TOP).trashBytes() == 0);
+        write(FILE, 1);
+    }
+
+    private static void write(CairnPath path, int size) throws IOException {
+        try (CairnOutputStream out = a.create(path)) {
+            out.write(new byte[size]);
+        }
+    }
+
+    private static void assertFails(ErrorCode code, ThrowingCallable call) {
+        assertThatThrownBy(call)
+                .isInstanceOfSatisfying(
+                        CairnException.class,
+                        e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(code));
+    }
+}
