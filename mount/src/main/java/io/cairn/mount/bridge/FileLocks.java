@@ -41,7 +41,7 @@ final class FileLocks {
                         _ -> file.setLock(lock, () -> set.waits() && !call.isInterrupted()))
                 .thenApply(_ -> {
                     owners.put(owner, lock.getMode());
-                    call.ifUnheard(() -> unlock(lock));
+                    call.ifUnheard(() -> Futures.background(unlock(lock)));
                     return Reply.DONE;
                 });
         return Replies.recover(

@@ -128,7 +128,7 @@ final class OpenFiles {
         boolean direct = isDirect(flags, cache.observe(seen));
         long handle = ++handles;
         open.put(handle, new OpenFile(file, flags.writes(), direct, inode, new FileLocks(file)));
-        call.ifUnheard(() -> release(handle));
+        call.ifUnheard(() -> Futures.background(release(handle)));
         return new Reply.Opened(handle, direct, inode.mayKeepPages());
     }
 
@@ -154,6 +154,6 @@ final class OpenFiles {
 
     /** Takes the second step however the first ends, and fails if either does. */
     private static CompletableFuture<?> always(CompletableFuture<?> first, Supplier<CompletableFuture<?>> second) {
-        return first.handle((_, _) -> second.get()).thenCompose(next -> CompletableFuture.allOf(first, next));
+        return Futures.ended(first).thenCompose(_ -> CompletableFuture.allOf(first, second.get()));
     }
 }

@@ -17,7 +17,7 @@ public final class Connection {
     /** The loop has its other work done between this many requests. */
     private static final int BATCH = 32;
     /** Each holds a buffer. Nothing more is read until one is answered. */
-    private static final int MAX_UNANSWERED_WRITES = 128;
+    private static final int MAX_UNANSWERED_WRITES = 64;
 
     private static final Duration KILL_CHECK = Duration.ofMillis(250);
 

@@ -162,7 +162,7 @@ final class Decoder {
     private FileLock lock() {
         long start = in.getLong();
         long last = in.getLong();
-        return new FileLock(FileLock.Type.values()[in.getInt()], start, last, in.getInt());
+        return new FileLock(FileLock.Type.of(in.getInt()), start, last, in.getInt());
     }
 
     private Operation getXattr() {

@@ -63,8 +63,11 @@ public final class Device {
     /** Waits for the invalidations that are under way, and drops later ones. */
     public void stopInvalidating() {
         invalidating.writeLock().lock();
-        stopped = true;
-        invalidating.writeLock().unlock();
+        try {
+            stopped = true;
+        } finally {
+            invalidating.writeLock().unlock();
+        }
     }
 
     /** Every call on the mount fails from now on. */

@@ -2,7 +2,7 @@ package io.cairn.mount.fuse;
 
 /** A range that is locked, or to be unlocked. It includes {@code last}. */
 public record FileLock(Type type, long start, long last, int pid) {
-    /** F_RDLCK, F_WRLCK and F_UNLCK, in the order of their numbers. */
+    /** F_RDLCK, F_WRLCK and F_UNLCK. */
     public enum Type {
         READ(0),
         WRITE(1),
@@ -12,6 +12,10 @@ public record FileLock(Type type, long start, long last, int pid) {
 
         Type(int number) {
             this.number = number;
+        }
+
+        static Type of(int number) {
+            return number == READ.number ? READ : number == WRITE.number ? WRITE : UNLOCK;
         }
     }
 }

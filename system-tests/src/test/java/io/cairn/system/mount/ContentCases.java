@@ -30,7 +30,7 @@ abstract class ContentCases extends Cases {
         sh("""
                 mkdir -p old/deep; seq 50000 > old/deep/f; echo small > old/g; ln -s g old/link
                 touch -hd '2001-02-03 04:05:06.789012345' old/deep/f old/* old
-                cp -p old/deep/f $A/f; rsync -a old/ $A/copy; sync -f $A
+                cp -p old/deep/f $A/f; rsync -a old/ $A/copy
                 test "$(stat -c %y $A/f $B/f | uniq)" = "$(stat -c %y old/deep/f)"
                 test -z "$(rsync -ai old/ $A/copy; rsync -ai old/ $B/copy)"
                 """);
