@@ -14,6 +14,7 @@ import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Surrender;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The directories on which a client has BUFFER, and the files that it has created there without telling the shard. */
@@ -53,6 +55,9 @@ final class DirectoryClaims implements Claimant {
 
     private final Map<Name, Long> unborn = new LinkedHashMap<>();
 
+    /** How many of this client's own requests may be adding each name. */
+    private final Map<Name, Integer> beingAdded = new HashMap<>();
+
     DirectoryClaims(Holder holder, OpenFiles files) {
         this.holder = holder;
         this.files = files;
@@ -72,6 +77,7 @@ final class DirectoryClaims implements Claimant {
                 || cached == null
                 || cached != 0
                 || unborn.size() >= MAX_UNBORN
+                || beingAdded.containsKey(new Name(directory, name))
                 || unborn(directory, name) != null) {
             return null;
         }
@@ -87,6 +93,15 @@ final class DirectoryClaims implements Claimant {
     void created(long directory, ByteString name, long inode, Birth birth) {
         unborn.put(new Name(directory, name), inode);
         Futures.after(birth.over(), () -> unborn.remove(new Name(directory, name)));
+    }
+
+    /** Makes a change that may add a name. Until its reply, the cache cannot tell that the name is free. */
+    <T> CompletableFuture<T> adding(long directory, ByteString name, Supplier<CompletableFuture<T>> change) {
+        Name key = new Name(directory, name);
+        beingAdded.merge(key, 1, Integer::sum);
+        return change.get()
+                .whenComplete((reply, thrown) ->
+                        beingAdded.computeIfPresent(key, (same, count) -> count > 1 ? count - 1 : null));
     }
 
     /** Sends a create that also asks for the directory, unless that is held or being asked for. */

@@ -135,12 +135,8 @@ public final class InodeTree {
 
     /** Each location is a directory and one name. */
     public CompletableFuture<?> rename(User user, Rename rename) {
-        return call(() -> directories.commitAll().thenCompose(committed -> {
-            if (rename.getReplace() && !rename.getExchange()) {
-                holder.prepareToUnlink(rename.getTo().getBase(), rename.getTo().getPath());
-            }
-            return holder.change(by(user).setRename(rename));
-        }));
+        Location to = rename.getTo();
+        return call(() -> directories.adding(to.getBase(), to.getPath(), () -> renameNow(user, rename)));
     }
 
     public CompletableFuture<Seen> setAttributes(User user, long inode, SetAttributes change) {
@@ -193,6 +189,15 @@ public final class InodeTree {
         return call(files::settleAll);
     }
 
+    private CompletableFuture<MetadataReply> renameNow(User user, Rename rename) {
+        return directories.commitAll().thenCompose(committed -> {
+            if (rename.getReplace() && !rename.getExchange()) {
+                holder.prepareToUnlink(rename.getTo().getBase(), rename.getTo().getPath());
+            }
+            return holder.change(by(user).setRename(rename));
+        });
+    }
+
     private CompletableFuture<Found> add(long directory, ByteString name, MetadataRequest.Builder request) {
         return changeName(directory, name, request)
                 .thenApply(reply -> lookups.found(directory, name, reply.getAttributes()));
@@ -201,8 +206,8 @@ public final class InodeTree {
     private CompletableFuture<MetadataReply> changeName(
             long directory, ByteString name, MetadataRequest.Builder request) {
         Long unborn = directories.unborn(directory, name);
-        return (unborn == null ? Futures.done() : Futures.ended(files.born(unborn)))
-                .thenCompose(born -> holder.change(request));
+        CompletableFuture<Void> born = unborn == null ? Futures.done() : Futures.ended(files.born(unborn));
+        return directories.adding(directory, name, () -> born.thenCompose(ended -> holder.change(request)));
     }
 
     private MetadataRequest.Builder by(User user) {

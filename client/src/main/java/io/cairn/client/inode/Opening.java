@@ -80,6 +80,11 @@ final class Opening {
     }
 
     private CompletableFuture<Created> createNow(User user, CreateFile create, boolean exclusive, boolean lazy) {
+        Location at = create.getLocation();
+        return directories.adding(at.getBase(), at.getPath(), () -> sendCreate(user, create, exclusive, lazy));
+    }
+
+    private CompletableFuture<Created> sendCreate(User user, CreateFile create, boolean exclusive, boolean lazy) {
         long directory = create.getLocation().getBase();
         ByteString name = create.getLocation().getPath();
         CreateFile.Builder full = create.toBuilder()

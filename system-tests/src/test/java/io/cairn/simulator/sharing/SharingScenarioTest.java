@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import io.cairn.client.file.FileHandle;
 import io.cairn.client.inode.Created;
+import io.cairn.client.inode.Found;
 import io.cairn.client.inode.InodeTree;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.Location;
@@ -80,6 +81,19 @@ class SharingScenarioTest {
         assertThat(cells.decode(finish(reader.read(0, 2 * cells.size())))).isIn(new long[] {1}, new long[] {2, 2});
         finish(written);
         finish(writer.close());
+    }
+
+    @Test
+    void aNameThatTheClientIsAddingAlreadyIsNotCreatedInItsBuffer() {
+        Found made = finish(tree.makeDirectory(Program.USER, ROOT, NAME, 0755));
+        long directory = Kernel.numberOf(made);
+
+        CompletableFuture<Found> first = tree.makeSymlink(Program.USER, directory, NAME, NAME);
+        CompletableFuture<Created> second = tree.create(Program.USER, directory, NAME, 0644, true, false);
+        world.run(SECOND);
+
+        assertThat(first).isCompleted();
+        assertThat(second.exceptionNow()).hasMessageContaining("exists");
     }
 
     private <T> T finish(CompletableFuture<T> call) {
