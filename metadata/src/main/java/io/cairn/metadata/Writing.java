@@ -112,7 +112,8 @@ final class Writing {
                 .setSize(size)
                 .setMode(caller.modeAfterWrite(file))
                 .setMtime(time)
-                .setCtime(time);
+                // A buffered write can be older than a rename or link that was committed before it.
+                .setCtime(time < file.attributes().getCtime() ? editor.now() : time);
         Inode changed = file.with(attributes).with(content.clearWritten().addAllWritten(Contents.bounded(written)));
         if (file.attributes().getHasXattrs() && !caller.isRoot()) {
             changed = editor.withXattrs(changed, Xattrs.withoutPrivileges(tree.xattrs(file)));

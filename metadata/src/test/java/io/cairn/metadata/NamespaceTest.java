@@ -169,6 +169,16 @@ class NamespaceTest {
     }
 
     @Test
+    void aWriteThatWasBufferedEarlierNeverTurnsTheChangeTimeBack() {
+        Scenario.of("""
+                wait 2
+                create /f
+                acquire $/f BUFFER
+                commit_writes { inode: $/f size: 9 time: 1000000000 } => mtime=1 ctime=2
+                """);
+    }
+
+    @Test
     void aLookupAnswersForAnAbsentNameToo() {
         Scenario.of("""
                 mkdir /d mode: 0700
