@@ -17,12 +17,10 @@ import io.cairn.protocol.wire.BeginTruncate;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.ErrorCode;
-import io.cairn.protocol.wire.GetPolicy;
 import io.cairn.protocol.wire.GetUsage;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
-import io.cairn.protocol.wire.SetPolicy;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -267,22 +265,27 @@ public final class Cairn implements AutoCloseable {
         return new Trash(cluster.metadata());
     }
 
-    /** The policy in force at a directory, or the one that a file was made with. */
+    /** The policy in force at a directory. Of a file, it shows the layout that the file has now. */
     public DirectoryPolicy policy(CairnPath path) throws IOException {
-        MetadataRequest.Builder request =
-                MetadataRequest.newBuilder().setGetPolicy(GetPolicy.newBuilder().setLocation(path.location()));
-        return new DirectoryPolicy(new Action("access", path)
-                .await(cluster.metadata().ask(request))
-                .getPolicy());
+        return new PolicyCalls(cluster).get(path);
     }
 
-    /** Sets the parts that are given, for new files at and below a directory. Gives the policy now in force. */
+    /**
+     * Sets the parts that are given, at and below a directory, and gives the policy now in force. Files that exist
+     * follow it in the background. A replica count that the cluster has too few nodes for is {@code EINVAL}.
+     */
     public DirectoryPolicy setPolicy(CairnPath directory, DirectoryPolicy policy) throws IOException {
-        SetPolicy.Builder set = policy.toRequest().setLocation(directory.location());
-        MetadataRequest.Builder request = MetadataRequest.newBuilder().setSetPolicy(set);
-        return new DirectoryPolicy(new Action("set the policy of", directory)
-                .await(cluster.metadata().change(request))
-                .getPolicy());
+        return new PolicyCalls(cluster).set(directory, policy);
+    }
+
+    /** How far the files at and below a path have come in following their policy. */
+    public RelayoutProgress relayoutProgress(CairnPath path) throws IOException {
+        return new PolicyCalls(cluster).progress(path);
+    }
+
+    /** Waits, without a time limit, until each of them does or has been set aside. The watcher is told on the way. */
+    public RelayoutProgress awaitRelayout(CairnPath path, Consumer<RelayoutProgress> watcher) throws IOException {
+        return new PolicyCalls(cluster).await(path, watcher);
     }
 
     /** Where a path's metadata and bytes are now. */

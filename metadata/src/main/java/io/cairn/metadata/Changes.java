@@ -51,6 +51,10 @@ final class Changes {
         return inodes.values();
     }
 
+    List<NameChange> names() {
+        return names;
+    }
+
     void describe(MetadataReply.Builder reply) {
         inodes.values().forEach(inode -> reply.addChanged(inode.attributes()));
         reply.addAllNames(names);

@@ -54,6 +54,9 @@ final class NameSteps {
                 : directory -> Contents.empty(
                         books.ids().next(scope.transaction()), scope.policies().layoutIn(directory));
         Inode file = scope.creation(request).create(scope.editor(), source);
+        if (request.hasContent()) {
+            scope.relayouts().arrived(file);
+        }
         Claiming claiming = scope.claiming();
         if (!scope.changes().isNew(file)) {
             return claiming.describe(scope.guard().show(file));
@@ -73,6 +76,7 @@ final class NameSteps {
         Policy policy = scope.policies().set(scope.caller(), scope.editor(), request);
         scope.guard().requireUnclaimed(new Claims(scope.transaction(), scope.guard()).directories());
         scope.ledger().rulesChanged();
+        scope.relayouts().policySet(scope.paths().find(request.getLocation(), true), request.getPolicy());
         return MetadataReply.newBuilder().setPolicy(policy);
     }
 

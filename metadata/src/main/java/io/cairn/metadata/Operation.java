@@ -41,7 +41,7 @@ record Operation(Kind kind, Step step) {
             case MAKE_SPECIAL -> once(s -> s.show(s.linking().makeSpecial(r.getMakeSpecial())));
             case MAKE_LINK -> once(s -> s.show(s.linking().makeLink(r.getMakeLink())));
             case MAKE_SNAPSHOT -> once(s -> s.show(new Snapshotting(s).take(r.getMakeSnapshot())));
-            case RENAME -> once(done(s -> s.renaming().rename(r.getRename())));
+            case RENAME -> moving(done(s -> s.renaming().rename(r.getRename())));
             case REMOVE -> once(done(s -> s.removal().remove(r.getRemove())));
 
             case SET_ATTRIBUTES -> once(s -> s.show(s.attributeChange().set(r.getSetAttributes())));
@@ -55,8 +55,15 @@ record Operation(Kind kind, Step step) {
             case ASK_ROOM -> repeatable(s -> SpaceSteps.askRoom(s, r.getAskRoom()));
             case FREE_SPACE -> repeatable(s -> SpaceSteps.freeSpace(s, r.getFreeSpace()));
             case SCAN_TRASH -> repeatable(s -> reply().setTrash(s.trashScan().scan(r.getScanTrash())));
-            case RESTORE_ITEM -> once(s -> reply().setRestored(s.restoring().item(r.getRestoreItem())));
-            case RESTORE_ENTRIES -> once(s -> reply().setRestored(s.restoring().entries(r.getRestoreEntries())));
+            case RESTORE_ITEM -> moving(s -> reply().setRestored(s.restoring().item(r.getRestoreItem())));
+            case RESTORE_ENTRIES ->
+                moving(s -> reply().setRestored(s.restoring().entries(r.getRestoreEntries())));
+
+            case GET_RELAYOUT -> repeatable(s -> RelayoutSteps.progress(s, r.getGetRelayout()));
+            case FIND_RELAYOUTS -> repeatable(s -> RelayoutSteps.find(s, r.getFindRelayouts()));
+            case BEGIN_RELAYOUT -> repeatable(s -> RelayoutSteps.begin(s, r.getBeginRelayout()));
+            case SWAP_CONTENT -> asHolder(done(s -> RelayoutSteps.swap(s, r.getSwapContent())));
+            case FAIL_RELAYOUT -> repeatable(done(s -> RelayoutSteps.fail(s, r.getFailRelayout())));
 
             case RESERVE_CONTENT -> once(s -> ContentSteps.reserve(s, r.getReserveContent()));
             case ABANDON_CONTENT -> once(done(s -> ContentSteps.abandon(s, r.getAbandonContent())));
@@ -90,6 +97,15 @@ record Operation(Kind kind, Step step) {
             case FIND_RETIRED ->
                 repeatable(s -> reply().setRetired(s.inspection().retired(r.getFindRetired())));
         };
+    }
+
+    /** For a change that may bring files under another policy. */
+    private static Operation moving(Step step) {
+        return once(scope -> {
+            MetadataReply.Builder reply = step.run(scope);
+            scope.relayouts().moved(scope.changes().names());
+            return reply;
+        });
     }
 
     private static Operation asHolder(Step step) {

@@ -11,6 +11,7 @@ import io.cairn.metadata.stored.EntryRecord;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.layout.Layouts;
+import io.cairn.protocol.map.Pools;
 import io.cairn.protocol.wire.GetPolicy;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.Policy;
@@ -20,6 +21,7 @@ import java.math.BigInteger;
 /** What directories say about the files below them. Each field comes from the nearest directory that sets it. */
 final class Policies {
     private static final Policy DEFAULT = Policy.newBuilder()
+            .setReplicas(Defaults.REPLICAS)
             .setObjectSize(Defaults.OBJECT_SIZE)
             .setStripe(Policy.Stripe.newBuilder().setCount(1))
             .setTrashSeconds(Defaults.TRASH_SECONDS)
@@ -75,6 +77,9 @@ final class Policies {
         if ((policy.hasQuotaBytes() || policy.hasMaxFiles()) && !caller.isRoot()) {
             throw Refusal.of(EPERM, "only an administrator may set or remove a quota");
         }
+        if (policy.hasReplicas() && (policy.getReplicas() < 1 || policy.getReplicas() > Pools.MAX_REPLICAS)) {
+            throw Refusal.of(EINVAL, "the replica count must be from 1 to " + Pools.MAX_REPLICAS);
+        }
         if (policy.getQuotaBytes() < 0 || policy.getMaxFiles() < 0) {
             throw Refusal.of(EINVAL, "a quota cannot be negative");
         }
@@ -118,7 +123,9 @@ final class Policies {
     }
 
     private static Layout layoutOf(Policy policy) {
-        Layout.Builder layout = Layout.newBuilder().setPool(Defaults.POOL).setObjectSize(policy.getObjectSize());
+        Layout.Builder layout = Layout.newBuilder()
+                .setPool(Pools.withReplicas(policy.getReplicas()))
+                .setObjectSize(policy.getObjectSize());
         Policy.Stripe stripe = policy.getStripe();
         if (Integer.toUnsignedLong(stripe.getCount()) > 1) {
             layout.setStripeUnit(stripe.getUnit()).setStripeCount(stripe.getCount());
@@ -128,6 +135,7 @@ final class Policies {
 
     private static Policy shown(Policy inherited, Layout layout) {
         return inherited.toBuilder()
+                .setReplicas(Pools.replicasOf(layout.getPool()))
                 .setObjectSize(layout.getObjectSize())
                 .setStripe(
                         Policy.Stripe.newBuilder().setUnit(Layouts.unit(layout)).setCount(Layouts.count(layout)))

@@ -85,6 +85,10 @@ record Scope(
         return new Policies(tree(), paths());
     }
 
+    RelayoutSearch relayouts() {
+        return new RelayoutSearch(tree(), policies(), new RelayoutQueue(transaction));
+    }
+
     Writing writing() {
         return new Writing(tree(), caller, session, guard, editor(), references());
     }

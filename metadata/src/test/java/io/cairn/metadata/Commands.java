@@ -57,6 +57,9 @@ final class Commands {
             case "getxattr" -> "get_xattr { location %s name: '%s' }".formatted(at, rest);
             case "listxattr" -> "list_xattrs { location %s }".formatted(at);
             case "setxattr" -> "set_xattr { location %s name: %s }".formatted(at, rest);
+            case "progress" -> "get_relayout %s".formatted(at);
+            case "begin-copy" -> "begin_relayout { inode: %s %s }".formatted(words[1], rest);
+            case "swap" -> "swap_content { inode: %s %s }".formatted(words[1], rest);
             case "policy" -> "get_policy { location %s }".formatted(at);
             case "set-policy" -> "set_policy { location %s policy { %s } }".formatted(at, rest);
             case "du" -> "get_usage { path: '%s' }".formatted(words[1]);

@@ -102,6 +102,15 @@ final class Facts {
                 "room=" + reply.getRoom(),
                 "quota=" + reply.getUnderQuota(),
                 "freeing=" + reply.getFreeing(),
+                "pool=" + content.getLayout().getPool(),
+                "due=" + (reply.hasLayout() ? reply.getLayout().getPool() : "none"),
+                "busy=" + reply.getBeingWritten(),
+                "queued=" + join(reply.getRelayoutOffer().getFilesList(), id -> id),
+                "searching=" + reply.getRelayout().getDirectories(),
+                "left=" + reply.getRelayout().getFilesLeft(),
+                "done=" + reply.getRelayout().getFilesDone(),
+                "aside=" + reply.getRelayout().getShared() + "+"
+                        + reply.getRelayout().getFailed(),
                 "path=" + reply.getPath().toStringUtf8(),
                 "retired=" + join(reply.getRetired().getRetiredList(), id -> id),
                 "unknown=" + join(reply.getRetired().getUnknownList(), id -> id));

@@ -10,6 +10,7 @@ import io.cairn.node.link.Peers;
 import io.cairn.node.raft.DiskWitnesses;
 import io.cairn.node.raft.Premises;
 import io.cairn.node.raft.RaftGroups;
+import io.cairn.node.relayout.Relayout;
 import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.transport.Server;
 import io.cairn.protocol.wire.DiskReport;
@@ -114,6 +115,7 @@ final class Incarnation implements Closeable {
             upkeep.update(map);
         });
         own(upkeep).start(storage);
+        own(Relayout.start(client, groups::reports));
         LOG.log(Level.INFO, () -> config.name() + " listens on " + NetUtil.toSocketAddressString(server.address()));
     }
 

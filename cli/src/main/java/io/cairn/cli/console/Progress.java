@@ -37,6 +37,12 @@ public final class Progress implements AutoCloseable {
         bytes.add(count);
     }
 
+    /** For work that is done elsewhere, and whose total may grow. One thread at a time. */
+    public void update(long doneBytes, long totalBytes) {
+        bytes.add(doneBytes - bytes.sum());
+        total = totalBytes;
+    }
+
     public void addFile() {
         files.increment();
     }

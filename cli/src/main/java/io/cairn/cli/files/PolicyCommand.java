@@ -23,11 +23,16 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = {
             "Show or set how files below a directory are stored, kept and limited.",
-            "What a directory does not set, it inherits. Files that exist keep their layout, which is shown if PATH is"
-                    + " a file."
+            "What a directory does not set, it inherits. Files that exist follow a change in the background. If PATH is a file, the layout that it has now is shown."
         },
         footer = "cairn policy /videos --stripe 1M,8")
 public final class PolicyCommand extends Subcommand {
+    @Option(
+            names = "--replicas",
+            paramLabel = "N",
+            description = "Keep N copies of the data, each on a node of its own")
+    private @Nullable Integer replicas;
+
     @Option(
             names = "--object-size",
             paramLabel = "SIZE",
@@ -61,6 +66,9 @@ public final class PolicyCommand extends Subcommand {
                     + " administrators")
     private @Nullable String maxFiles;
 
+    @Option(names = "--wait", description = "Return only when the files that exist follow the policy")
+    private boolean waits;
+
     @Option(names = "--json", description = "Print JSON")
     private boolean json;
 
@@ -73,15 +81,29 @@ public final class PolicyCommand extends Subcommand {
         Cairn cairn = session.cairn();
         DirectoryPolicy policy =
                 change.equals(DirectoryPolicy.NONE) ? cairn.policy(path) : cairn.setPolicy(path, change);
+        RelayoutReport relayout = waits
+                ? RelayoutReport.await(cairn, path, session.console())
+                : new RelayoutReport(cairn.relayoutProgress(path));
+        if (waits) {
+            policy = cairn.policy(path); // A file's has just changed.
+        }
         if (json) {
-            session.console().println(toJson(policy).toString());
+            JsonObject shown = toJson(policy);
+            shown.add("relayout", relayout.toJson());
+            session.console().println(shown.toString());
         } else {
-            print(policy, session.console());
+            print(policy, relayout, session.console());
+        }
+        if (waits) {
+            relayout.requireComplete();
         }
     }
 
     private DirectoryPolicy change() {
         DirectoryPolicy change = DirectoryPolicy.NONE;
+        if (replicas != null) {
+            change = change.withReplicas(replicas);
+        }
         if (objectSize != null) {
             change = change.withObjectSize(Units.parseSize(objectSize));
         }
@@ -127,9 +149,10 @@ public final class PolicyCommand extends Subcommand {
         return policy.withStripe(Units.parseSize(parts.group(1)), Integer.parseInt(parts.group(2)));
     }
 
-    private static void print(DirectoryPolicy policy, Console console) {
+    private static void print(DirectoryPolicy policy, RelayoutReport relayout, Console console) {
         DirectoryPolicy.Stripe stripe = policy.stripe().orElseThrow();
         try (Table table = new Table(console, "ll", 1)) {
+            table.row("Replicas:", String.valueOf(policy.replicas().orElseThrow()));
             table.row("Object size:", Units.size(policy.objectSize().orElseThrow()));
             table.row(
                     "Stripe:",
@@ -140,6 +163,7 @@ public final class PolicyCommand extends Subcommand {
             table.row("Trash:", kept.isZero() ? "off" : Units.duration(kept));
             table.row("Quota:", shown(policy.quota(), Units::size));
             table.row("Max files:", shown(policy.maxFiles(), Long::toString));
+            relayout.addTo(table);
         }
     }
 
@@ -151,6 +175,7 @@ public final class PolicyCommand extends Subcommand {
         DirectoryPolicy.Stripe stripe = policy.stripe().orElseThrow();
         JsonObject json = new JsonObject();
         Descriptions.addBytes(json, "path", path.toBytes());
+        json.addProperty("replicas", policy.replicas().orElseThrow());
         json.addProperty("objectSize", policy.objectSize().orElseThrow());
         json.addProperty("stripeUnit", stripe.unit());
         json.addProperty("stripeCount", stripe.count());

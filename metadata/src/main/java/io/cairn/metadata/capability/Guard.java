@@ -102,6 +102,20 @@ public final class Guard implements Observer {
         inode.claims().forEach(held -> recallClaim(held.getSession(), inode.number(), CLAIM_NONE));
     }
 
+    /** Recalls a file's writers, and then keeps the turn, so that none comes back for a moment. */
+    public void hold(Inode file) throws Refusal {
+        require(Need.INSIST, file);
+        effects.add(() -> all.turns.take(file.number(), actor, Need.INSIST));
+    }
+
+    /** Ends the actor's {@link #hold}, so that this try can take the turn for another need. */
+    public void letGo(long inode) {
+        Turns.Turn turn = all.turns.on(inode);
+        if (turn != null && turn.isOf(actor, Need.INSIST)) {
+            all.turns.end(inode);
+        }
+    }
+
     /** Waits a while for the file to leave this version. */
     public void follow(Inode file, long version) throws Refusal {
         all.contention.followed(file.number());

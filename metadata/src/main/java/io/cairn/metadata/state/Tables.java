@@ -15,12 +15,14 @@ import io.cairn.metadata.stored.InodeSet;
 import io.cairn.metadata.stored.Linkage;
 import io.cairn.metadata.stored.LockSet;
 import io.cairn.metadata.stored.RangeSet;
+import io.cairn.metadata.stored.RelayoutTask;
 import io.cairn.metadata.stored.ReservedBlock;
 import io.cairn.metadata.stored.SessionRecord;
 import io.cairn.metadata.stored.TrashRecord;
 import io.cairn.metadata.stored.XattrSet;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Layer;
+import io.cairn.protocol.wire.RelayoutCounts;
 import io.cairn.protocol.wire.TrashKey;
 
 /** All that a shard stores. A table's id is never reused. */
@@ -28,6 +30,7 @@ public final class Tables {
     private static final long FORMAT = 1;
     private static final Codec<Empty> NOTHING = Codec.of(Empty::toByteArray, Empty::parseFrom);
     private static final Codec<RangeSet> RANGES = Codec.of(RangeSet::toByteArray, RangeSet::parseFrom);
+    private static final Codec<RelayoutTask> TASKS = Codec.of(RelayoutTask::toByteArray, RelayoutTask::parseFrom);
 
     /** One row: the format of the other tables. */
     public static final Table<Long> VERSION = Table.uncached(1, Codec.LONG);
@@ -118,6 +121,22 @@ public final class Tables {
 
     /** At most one row, which is finished before anything else is decided. */
     public static final Table<Linkage> LINKAGE = Table.cached(35, Codec.of(Linkage::toByteArray, Linkage::parseFrom));
+
+    /** By directory, and by 0 for all together: how far its re-layout has come. */
+    public static final Table<RelayoutCounts> RELAYOUT_JOBS =
+            Table.cached(50, Codec.of(RelayoutCounts::toByteArray, RelayoutCounts::parseFrom));
+
+    /** By inode: the directories to search for files that do not follow their policy. */
+    public static final Table<RelayoutTask> RELAYOUT_SEARCHES = Table.uncached(51, TASKS);
+
+    /** By inode: the files to copy. */
+    public static final Table<RelayoutTask> RELAYOUT_FILES = Table.uncached(52, TASKS);
+
+    /** By inode: those that cannot be copied now. */
+    public static final Table<RelayoutTask> RELAYOUT_ASIDE = Table.uncached(53, TASKS);
+
+    /** One row: the session that makes the copies. */
+    public static final Table<Long> RELAYOUT_SESSION = Table.cached(54, Codec.LONG);
 
     private Tables() {}
 

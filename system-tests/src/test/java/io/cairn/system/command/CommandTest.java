@@ -220,7 +220,7 @@ class CommandTest {
                 cmp <(cairn tail /queue/log) <(tail log)
                 """);
 
-        assertThat(output.lines()).containsExactly("Object size: 64 KiB", "Stripe:      none");
+        assertThat(output.lines()).contains("Replicas:    3", "Object size: 64 KiB", "Stripe:      none");
         shell.run("(echo kept; head -c 16384 /dev/zero; echo; echo dropped) > input; cairn append /queue/log < input")
                 .failedWith(1, "line 2", "at most 16384 bytes", "The lines before it were appended");
         assertThat(shell.ok("cairn tail -c 11 /queue/log")).isEqualTo("20000\nkept\n");
@@ -251,7 +251,7 @@ class CommandTest {
     void aStripedFileComesBackIdenticalAndIsLocatedByItsUnits() throws Exception {
         List<String> output = shell.ok("""
                 cairn mkdir -p /striped/below
-                cairn policy --json /striped --object-size 256K --stripe 64K,3
+                cairn policy --json /striped --object-size 256K --stripe 64K,3 | cut -d , -f 1-5
                 head -c 900000 /dev/urandom > stripes
                 cairn put stripes /striped/below/file
                 cairn cat /striped/below/file | cmp stripes
@@ -260,12 +260,21 @@ class CommandTest {
 
         assertThat(output)
                 .containsExactly(
-                        "{\"path\":\"/striped\",\"objectSize\":262144,\"stripeUnit\":65536,\"stripeCount\":3}",
+                        "{\"path\":\"/striped\",\"replicas\":3,\"objectSize\":262144,\"stripeUnit\":65536,\"stripeCount\":3",
                         "0 0 262144",
                         "1 65536 262144",
                         "2 131072 262144",
                         "3 786432 65536",
                         "4 851968 48032");
+        assertThat(shell.ok("""
+                        cairn policy /striped --replicas 3 --stripe none --wait
+                        cairn cat /striped/below/file | cmp stripes
+                        cairn policy /striped/below/file
+                        """).lines())
+                .filteredOn(line -> line.matches("Replicas: +3|Stripe: +none"))
+                .hasSize(4);
+        shell.run("cairn policy /striped --replicas 9").failedWith(1, "each replica needs a node of its own");
+        shell.run("cairn policy /striped --replicas 0").failedWith(2, "at least 1");
         shell.run("cairn policy /striped --stripe 192K,2").failedWith(1, "must divide the object size");
         shell.run("cairn policy /striped --object-size 1G").failedWith(2, "up to 800 MiB");
     }
