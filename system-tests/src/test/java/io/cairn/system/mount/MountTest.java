@@ -71,6 +71,13 @@ class MountTest {
     }
 
     @Nested
+    class OnSpace extends SpaceCases {
+        OnSpace() {
+            super(MountTest.site);
+        }
+    }
+
+    @Nested
     class OnCommand extends CommandCases {
         OnCommand() {
             super(MountTest.site);
