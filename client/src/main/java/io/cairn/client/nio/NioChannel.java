@@ -225,6 +225,7 @@ final class NioChannel extends FileChannel {
             throw Failures.of(e, path);
         } finally {
             path.getFileSystem().locks().forget(this);
+            path.getFileSystem().channels().remove(this);
         }
     }
 
@@ -262,7 +263,7 @@ final class NioChannel extends FileChannel {
     }
 
     private void requireOpen() throws ClosedChannelException {
-        if (!isOpen() || !path.getFileSystem().isOpen()) {
+        if (!isOpen()) {
             throw new ClosedChannelException();
         }
     }

@@ -24,6 +24,7 @@ final class NioFileSystem extends FileSystem {
     private final CairnFileSystemProvider provider;
     private final Caller caller;
     private final Cairn cairn;
+    private final OpenChannels channels;
     private final LockTable locks = new LockTable();
     private final AtomicBoolean open = new AtomicBoolean(true);
 
@@ -31,6 +32,7 @@ final class NioFileSystem extends FileSystem {
         this.provider = provider;
         this.caller = Caller.of(options);
         this.cairn = Cairn.connect(options);
+        this.channels = new OpenChannels();
     }
 
     Cairn cairn() {
@@ -44,6 +46,10 @@ final class NioFileSystem extends FileSystem {
         return caller;
     }
 
+    OpenChannels channels() {
+        return channels;
+    }
+
     LockTable locks() {
         return locks;
     }
@@ -54,9 +60,11 @@ final class NioFileSystem extends FileSystem {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         if (open.getAndSet(false)) {
-            cairn.close();
+            try (cairn) {
+                channels.close();
+            }
         }
     }
 

@@ -24,6 +24,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.OpenOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What a set of open options asks for. */
 final class Opening {
@@ -62,6 +63,12 @@ final class Opening {
         if (options.contains(LinkOption.NOFOLLOW_LINKS) && access != Access.CREATE_NEW && Files.isSymbolicLink(path)) {
             throw new FileSystemException(path.toString(), null, "it is a symbolic link, and NOFOLLOW_LINKS is set");
         }
+        NioChannel channel = new NioChannel(path, fileOrNullIfDirectory(path, access, mode), this);
+        path.getFileSystem().channels().add(channel);
+        return channel;
+    }
+
+    private @Nullable CairnFile fileOrNullIfDirectory(NioPath path, Access access, int mode) throws IOException {
         CairnFile file;
         try {
             file = path.ask((cairn, name) -> cairn.open(name, access, CreateOptions.DEFAULT.mode(mode)));
@@ -69,11 +76,11 @@ final class Opening {
             if (writes() || !Failures.is(e, ErrorCode.EISDIR)) {
                 throw e;
             }
-            return new NioChannel(path, null, this);
+            return null;
         }
         try {
             path.run((cairn, name) -> prepare(cairn, name, file));
-            return new NioChannel(path, file, this);
+            return file;
         } catch (IOException e) {
             try (file) {
                 throw e;

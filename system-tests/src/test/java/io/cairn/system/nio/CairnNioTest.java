@@ -65,9 +65,13 @@ class CairnNioTest extends NioSuite {
     }
 
     @Test
-    void aClosedFileSystemRefusesItsPaths() throws IOException {
+    void closingAFileSystemSavesAndClosesItsChannels() throws IOException {
         FileSystem second = new CairnFileSystemProvider().newFileSystem(ROOT, settings());
+        FileChannel channel = FileChannel.open(second.getPath(directory + "/open"), CREATE, WRITE);
+        channel.write(UTF_8.encode("kept"));
         second.close();
+        assertThat(channel.isOpen()).isFalse();
+        assertThat(Files.readString(directory.resolve("open"))).isEqualTo("kept");
         assertThatThrownBy(() -> Files.size(second.getPath("/"))).isInstanceOf(ClosedFileSystemException.class);
     }
 

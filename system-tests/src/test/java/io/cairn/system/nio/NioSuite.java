@@ -249,7 +249,7 @@ abstract class NioSuite {
     void aMoveReplacesOnlyWhenAskedTo() throws IOException {
         Files.writeString(file, "new");
         Files.writeString(other, "old");
-        Files.move(file, file);
+        Files.move(file, directory.resolve("./file"));
         assertThrown(FileAlreadyExistsException.class, () -> Files.move(file, other));
         Files.move(file, other, ATOMIC_MOVE);
         assertThat(entriesOf(directory)).containsExactly(other);
