@@ -17,7 +17,7 @@
   </properties>
 
   <dependencies>
-    <!-- It brings Hadoop's client, which is all that the other two need. -->
+    <!-- It brings Hadoop's client, on which the other two run. -->
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
@@ -33,6 +33,11 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>commons-cli</groupId>
+      <artifactId>commons-cli</artifactId>
+      <version>1.9.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
