@@ -229,7 +229,7 @@ public final class CairnFileSystem extends FileSystem {
 
     @Override
     public FileStatus getFileStatus(Path path) throws IOException {
-        return read(path, (cairn, entry) -> Statuses.of(entry, cairn.stat(entry)));
+        return read(path, Statuses::of);
     }
 
     @Override
@@ -269,7 +269,7 @@ public final class CairnFileSystem extends FileSystem {
 
     @Override
     public ContentSummary getContentSummary(Path path) throws IOException {
-        return read(path, Summaries::of);
+        return read(path, Statuses::summaryOf);
     }
 
     @Override
@@ -297,6 +297,11 @@ public final class CairnFileSystem extends FileSystem {
     @Override
     public void setTimes(Path path, long modified, long accessed) throws IOException {
         set(path, Statuses.dated(modified, accessed));
+    }
+
+    @Override
+    public boolean setReplication(Path path, short count) throws IOException {
+        return change(path, (cairn, entry) -> Replication.set(cairn, entry, count));
     }
 
     @Override

@@ -17,7 +17,7 @@ final class Failures {
     static IOException ofReading(CairnException cause) {
         return switch (cause.code()) {
             case ENOENT, ENOTDIR, EISDIR -> notFound(cause);
-            case EACCES, EPERM -> new AccessControlException(cause.getMessage());
+            case EACCES, EPERM, EROFS -> new AccessControlException(cause.getMessage());
             default -> cause;
         };
     }

@@ -114,7 +114,7 @@ final class HadoopInputStream extends FSInputStream
 
     @Override
     public void readVectored(List<? extends FileRange> ranges, IntFunction<ByteBuffer> allocate) throws IOException {
-        readVectored(ranges, allocate, unused -> {});
+        readVectored(ranges, allocate, buffer -> {});
     }
 
     @Override

@@ -7,51 +7,55 @@ import io.cairn.client.CairnPath;
 import io.cairn.client.Caller;
 import io.cairn.client.DirectoryEntry;
 import io.cairn.client.Listing;
+import io.cairn.client.Usage;
 import io.cairn.protocol.CairnException;
-import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.ErrorCode;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.NoSuchElementException;
+import org.apache.hadoop.fs.ContentSummary;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.permission.FsAction;
-import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.functional.RemoteIterators;
 import org.jspecify.annotations.Nullable;
 
 /** Between Cairn's attributes and Hadoop's. Hadoop has turned symbolic links off, so it sees what they lead to. */
 final class Statuses {
-    private static final int PERMISSIONS_AND_STICKY = 01777;
     private static final long UNCHANGED = -1;
 
     private Statuses() {}
 
-    static FileStatus of(CairnPath path, io.cairn.client.FileStatus status) {
-        boolean directory = status.isDirectory();
-        return new FileStatus(
-                status.size(),
-                directory,
-                directory ? 0 : Defaults.REPLICAS,
-                directory ? 0 : Defaults.OBJECT_SIZE,
-                status.modified().toEpochMilli(),
-                status.accessed().toEpochMilli(),
-                new FsPermission((short) (status.mode() & PERMISSIONS_AND_STICKY)),
-                Accounts.USERS.nameOf(status.uid()),
-                Accounts.GROUPS.nameOf(status.gid()),
-                new Path(CairnFileSystem.SCHEME, null, path.toString()));
+    static FileStatus of(Cairn cairn, CairnPath path) throws IOException {
+        return new HadoopStatus(path, cairn.stat(path), new Replication(cairn, path));
+    }
+
+    static ContentSummary summaryOf(Cairn cairn, CairnPath path) throws IOException {
+        io.cairn.client.FileStatus top = cairn.stat(path);
+        ContentSummary.Builder summary = new ContentSummary.Builder();
+        long bytes = top.size();
+        if (top.isDirectory()) {
+            Usage usage = cairn.usage(path.resolve(".")); // The dot leads through a symbolic link.
+            bytes = usage.bytes();
+            summary.fileCount(usage.files()).directoryCount(usage.directories());
+        } else {
+            summary.fileCount(1);
+        }
+        return summary.length(bytes)
+                .spaceConsumed(bytes * new Replication(cairn, path).get())
+                .build();
     }
 
     /** A directory's entries, a page at a time, or the file itself. */
     static RemoteIterator<FileStatus> list(Cairn cairn, CairnPath path) throws IOException {
         try {
-            return new Entries(cairn, cairn.list(path));
+            return new Entries(cairn, path);
         } catch (CairnException e) {
             if (e.code() != ErrorCode.ENOTDIR) {
                 throw e;
             }
-            return RemoteIterators.remoteIteratorFromSingleton(of(path, cairn.stat(path)));
+            return RemoteIterators.remoteIteratorFromSingleton(of(cairn, path));
         }
     }
 
@@ -91,11 +95,13 @@ final class Statuses {
     private static final class Entries implements RemoteIterator<FileStatus> {
         private final Cairn cairn;
         private final Listing listing;
+        private final Replication replication;
         private @Nullable FileStatus ahead;
 
-        Entries(Cairn cairn, Listing listing) {
+        Entries(Cairn cairn, CairnPath directory) throws IOException {
             this.cairn = cairn;
-            this.listing = listing;
+            this.listing = cairn.list(directory);
+            this.replication = new Replication(cairn, directory);
         }
 
         @Override
@@ -106,7 +112,9 @@ final class Statuses {
                     if (entry == null) {
                         return false;
                     }
-                    ahead = entry.status().isSymbolicLink() ? follow(entry.path()) : of(entry.path(), entry.status());
+                    ahead = entry.status().isSymbolicLink()
+                            ? follow(entry.path())
+                            : new HadoopStatus(entry.path(), entry.status(), replication);
                 }
                 return true;
             } catch (CairnException e) {
@@ -127,7 +135,7 @@ final class Statuses {
         /** Null for a link that leads nowhere. */
         private @Nullable FileStatus follow(CairnPath link) throws IOException {
             try {
-                return of(link, cairn.stat(link));
+                return of(cairn, link);
             } catch (CairnException e) {
                 if (Failures.isMissing(e) || e.code() == ErrorCode.ELOOP) {
                     return null;

@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.zip.CRC32C;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import org.apache.commons.lang3.SerializationUtils;
 import org.apache.hadoop.HadoopIllegalArgumentException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.BlockLocation;
@@ -138,9 +139,22 @@ class CairnFileSystemIT {
         assertThat(blocks).extracting(BlockLocation::getLength).containsExactly((long) object, 5L);
         assertThat(blocks[0].getNames()).containsExactlyInAnyOrderElementsOf(addresses);
         assertThat(blocks[0].getHosts())
-                .containsOnly(InetAddress.getByName("127.0.0.1").getHostName());
+                .containsOnly(InetAddress.getLoopbackAddress().getHostName());
         assertThat(files.listLocatedStatus(directory).next().getBlockLocations())
                 .hasSize(3);
+    }
+
+    @Test
+    void theReplicaCountIsSetOnADirectoryAndShowsEverywhere() throws IOException {
+        assertThat(files.setReplication(directory, (short) 2)).isTrue();
+        write(10);
+        assertThat(files.getFileStatus(file).getReplication()).isEqualTo((short) 2);
+        assertThat(SerializationUtils.clone(files.listStatus(directory)[0]).getReplication())
+                .isEqualTo((short) 2);
+        assertThat(files.getFileBlockLocations(file, 0, 10)[0].getNames()).hasSize(2);
+        assertThat(files.getContentSummary(directory).getSpaceConsumed()).isEqualTo(20);
+        assertThat(files.setReplication(file, (short) 2)).isTrue();
+        assertThat(files.setReplication(file, (short) 3)).isFalse();
     }
 
     @Test
