@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 public final class Check {
     private final Inodes inodes;
     private final NamespaceCheck namespace;
-    private final ReferenceCheck references;
     private final ObjectSurvey survey;
     private final @Nullable Loss loss;
     private final int lostGroups;
@@ -36,7 +35,6 @@ public final class Check {
     public Check(Cluster cluster, CheckOptions options, List<Long> lostGroups, Consumer<Finding> listener) {
         this.inodes = new Inodes(cluster.metadata());
         this.namespace = new NamespaceCheck(inodes);
-        this.references = new ReferenceCheck(inodes);
         this.survey = new ObjectSurvey(cluster, options.verifyData(), object -> true);
         this.loss = options.acceptLoss() ? new Loss(cluster, inodes, lostGroups) : null;
         this.lostGroups = lostGroups.size();
@@ -53,14 +51,13 @@ public final class Check {
             for (ScannedInode inode : page.getInodesList()) {
                 last = Inodes.numberOf(inode);
                 checkNames(inode);
-                references.add(inode);
             }
             survey.run(page.getInodesList(), this::judge);
             seen += page.getInodesCount();
             damaged += damagedInPage.size();
             damagedInPage.clear();
         } while (page.getMore());
-        for (ReferenceCheck.Fault fault : references.finish()) {
+        for (ReferenceCheck.Fault fault : new ReferenceCheck(inodes).run()) {
             String detail = "the references to generation %x are counted wrongly".formatted(fault.layer());
             report(Kind.INCONSISTENT, fault.inode(), 0, 0, detail);
         }

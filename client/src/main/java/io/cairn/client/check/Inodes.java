@@ -18,14 +18,14 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** What only administrators may ask a shard about its inodes. Every call blocks. */
-public record Inodes(ShardClient shard) {
+public record Inodes(ShardClient shard) implements ReferenceCheck.Records {
     /** The inodes that follow a number, in order. The first page is after 0. */
     public InodePage pageAfter(long after) throws IOException {
         return scan(ScanInodes.newBuilder().setAfter(after));
     }
 
-    /** Shows every inode, also the open files that have lost their last name. */
-    void forEach(Consumer<ScannedInode> action) throws IOException {
+    @Override
+    public void forEachInode(Consumer<ScannedInode> action) throws IOException {
         ScanInodes.Builder scan = ScanInodes.newBuilder().setWithOrphans(true);
         InodePage page;
         do {
@@ -37,7 +37,8 @@ public record Inodes(ShardClient shard) {
         } while (page.getMore());
     }
 
-    void forEachLayer(Consumer<Layer> action) throws IOException {
+    @Override
+    public void forEachLayer(Consumer<Layer> action) throws IOException {
         ScanLayers.Builder scan = ScanLayers.newBuilder();
         LayerPage page;
         do {

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
@@ -37,20 +38,24 @@ final class ReferenceCheck {
     /** A layer that is counted wrongly, and a file that shows it, or else the root. */
     record Fault(long layer, long inode) {}
 
-    private final Inodes inodes;
+    /** The shard's records as they are now. Neither scan is one snapshot. */
+    interface Records {
+        /** Also the inodes that have no name. */
+        void forEachInode(Consumer<ScannedInode> action) throws IOException;
+
+        void forEachLayer(Consumer<Layer> action) throws IOException;
+    }
+
+    private final Records shard;
     private final long[] balances = new long[BUCKETS];
 
-    ReferenceCheck(Inodes inodes) {
-        this.inodes = inodes;
+    ReferenceCheck(Records shard) {
+        this.shard = shard;
     }
 
-    void add(ScannedInode file) {
-        forEachReference(file, (layer, objects) -> weigh(layer, objects, 1));
-    }
-
-    /** Call it once every file has been added. */
-    List<Fault> finish() throws IOException {
-        inodes.forEachLayer(layer -> runsOf(layer)
+    List<Fault> run() throws IOException {
+        shard.forEachInode(file -> forEachReference(file, (layer, objects) -> weigh(layer, objects, 1)));
+        shard.forEachLayer(layer -> runsOf(layer)
                 .forEach(run -> weigh(layer.getId(), Ranges.of(run.getStart(), run.getEnd()), -run.getFiles())));
         List<Integer> unbalanced = IntStream.range(0, BUCKETS)
                 .filter(bucket -> balances[bucket] != 0)
@@ -75,7 +80,7 @@ final class ReferenceCheck {
         Map<Long, List<CountedRun>> counted = new HashMap<>();
         Map<Long, Long> witnesses = new TreeMap<>();
         before.keySet().forEach(layer -> witnesses.put(layer, Defaults.ROOT_INODE));
-        inodes.forEach(file -> forEachReference(file, (layer, objects) -> {
+        shard.forEachInode(file -> forEachReference(file, (layer, objects) -> {
             if (wanted.test(layer)) {
                 counted.put(layer, Counts.plus(counted.getOrDefault(layer, List.of()), objects, 1));
                 witnesses.put(layer, Inodes.numberOf(file));
@@ -92,7 +97,7 @@ final class ReferenceCheck {
 
     private Map<Long, Layer> records(LongPredicate wanted) throws IOException {
         Map<Long, Layer> records = new HashMap<>();
-        inodes.forEachLayer(layer -> {
+        shard.forEachLayer(layer -> {
             if (wanted.test(layer.getId())) {
                 records.put(layer.getId(), layer);
             }

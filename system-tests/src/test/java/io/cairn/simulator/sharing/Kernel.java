@@ -35,6 +35,7 @@ final class Kernel implements CacheListener {
     }
 
     final InodeTree tree;
+    final SimulatedBackend backend;
 
     private final World world;
     private final Machine machine;
@@ -42,6 +43,7 @@ final class Kernel implements CacheListener {
 
     Kernel(World world, SimulatedBackend backend) {
         this.world = world;
+        this.backend = backend;
         machine = backend.machine;
         tree = new InodeTree(backend, false, this);
     }

@@ -57,7 +57,10 @@ final class SharedFile implements Workload {
         int count = 1 + world.below(Math.min(MAX_CELLS - first, world.time.chance(0.5) ? 2 : 7));
         return program.open(inode)
                 .thenCompose(file -> Futures.dropResult(
-                        switch (world.below(16)) {
+                        switch (world.below(17)) {
+                            case 16 ->
+                                Snapshot.take(world, program, inode, CELLS, MAX_CELLS)
+                                        .thenAccept(taken -> saw(taken.act(), 0, MAX_CELLS, taken.cells()));
                             case 0, 1 -> write(program, file, first, count);
                             case 2, 3, 4 ->
                                 write(program, file, lastEnd % MAX_CELLS, 1).thenCompose(_ -> program.sync());
@@ -132,13 +135,16 @@ final class SharedFile implements Workload {
 
     private CompletableFuture<?> read(Program program, FileHandle file, int first, int count) {
         Act act = program.begin("read of " + first + "+" + count);
-        return program.end(act, program.kernel.read(file, CELLS, first, count)).thenAccept(found -> {
-            reads.add(new Read(act, first, found));
-            for (int i = 0; i < count; i++) {
-                values.get(first + i).read(act, i < found.length ? found[i] : 0);
-                presence.get(first + i).read(act, i < found.length ? 1 : 0);
-            }
-        });
+        return program.end(act, program.kernel.read(file, CELLS, first, count))
+                .thenAccept(found -> saw(act, first, count, found));
+    }
+
+    private void saw(Act act, int first, int count, long[] found) {
+        reads.add(new Read(act, first, found));
+        for (int i = 0; i < count; i++) {
+            values.get(first + i).read(act, i < found.length ? found[i] : 0);
+            presence.get(first + i).read(act, i < found.length ? 1 : 0);
+        }
     }
 
     private CompletableFuture<?> underLock(Program program, FileHandle file, int cell) {

@@ -50,7 +50,11 @@ final class SharedLog implements Workload {
     public CompletableFuture<?> step(Program program) {
         return program.open(inode)
                 .thenCompose(file -> Futures.dropResult(
-                        switch (world.below(16)) {
+                        switch (world.below(17)) {
+                            case 16 ->
+                                Snapshot.take(world, program, inode, CELLS, Integer.MAX_VALUE / CELLS.size())
+                                        .thenAccept(taken ->
+                                                sightings.add(new Sighting(taken.act(), 0, taken.cells(), true)));
                             case 0 -> program.sync();
                             case 1 -> program.close();
                             case 2 -> stat(program);

@@ -4,7 +4,6 @@ import static io.cairn.simulator.Timeline.MILLI;
 import static io.cairn.simulator.Timeline.SECOND;
 
 import com.google.protobuf.ByteString;
-import io.cairn.client.cluster.Forgotten;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.CreateFile;
@@ -128,14 +127,24 @@ final class Sharing {
         world.stormy = false;
     }
 
-    private void removeEverything() {
-        ListDirectory.Builder list = ListDirectory.newBuilder().setLocation(at(Defaults.ROOT_INODE, HOME));
+    private void empty(ByteString directory) {
+        ListDirectory.Builder list = ListDirectory.newBuilder().setLocation(at(Defaults.ROOT_INODE, directory));
         MetadataReply listed = change(MetadataRequest.newBuilder().setList(list));
         for (var entry : listed.getPage().getEntriesList()) {
-            ByteString path = HOME.concat(ByteString.copyFromUtf8("/")).concat(entry.getName());
+            ByteString path = directory.concat(ByteString.copyFromUtf8("/")).concat(entry.getName());
             change(MetadataRequest.newBuilder()
                     .setRemove(Remove.newBuilder().setLocation(at(Defaults.ROOT_INODE, path))));
         }
+    }
+
+    private void removeEverything() {
+        Policy.Builder noTrash = Policy.newBuilder().setTrashSeconds(0);
+        change(MetadataRequest.newBuilder()
+                .setSetPolicy(SetPolicy.newBuilder()
+                        .setLocation(at(Defaults.ROOT_INODE, ByteString.EMPTY))
+                        .setPolicy(noTrash)));
+        empty(HOME);
+        empty(ByteString.copyFromUtf8("."));
         long deadline = time.now() + SESSIONS_END;
         while (!world.objects.contentsLeft().isEmpty()) {
             world.require(time.now() < deadline, "contents %s are never freed", world.objects.contentsLeft());
@@ -153,11 +162,7 @@ final class Sharing {
     }
 
     private MetadataReply change(MetadataRequest.Builder request) {
-        CompletableFuture<MetadataReply> reply = owner.session()
-                .thenCompose(session -> Forgotten.renewing(session.change(request), () -> {
-                    session.ended();
-                    return owner.session().thenCompose(next -> next.change(request));
-                }));
+        CompletableFuture<MetadataReply> reply = owner.change(request);
         while (!reply.isDone()) {
             world.run(10 * MILLI);
         }

@@ -59,6 +59,15 @@ final class SimulatedBackend implements Backend {
         }
     }
 
+    /** As a one-shot call makes it, with no capability. */
+    CompletableFuture<MetadataReply> change(MetadataRequest.Builder request) {
+        return session()
+                .thenCompose(first -> Forgotten.renewing(first.change(request), () -> {
+                    first.ended();
+                    return session().thenCompose(next -> next.change(request));
+                }));
+    }
+
     @Override
     public long nanoTime() {
         return machine.nanoTime();

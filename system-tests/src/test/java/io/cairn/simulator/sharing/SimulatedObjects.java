@@ -30,7 +30,7 @@ final class SimulatedObjects {
     /** Who appended the record that overflowed, by the object that it is to be carried to. */
     private final Map<ObjectName, Long> overflows = new HashMap<>();
 
-    private final Set<Long> purged = new HashSet<>();
+    private final Set<ObjectName> purged = new HashSet<>();
     private final Set<Long> writtenAfterPurge = new HashSet<>();
 
     SimulatedObjects(World world) {
@@ -67,11 +67,12 @@ final class SimulatedObjects {
     }
 
     private KeptAnswer apply(Mutation mutation, byte[] payload) {
-        ObjectName object = mutation.hasAppend()
-                ? mutation.getAppend().getObject()
-                : mutation.hasCut()
-                        ? mutation.getCut().getObject()
-                        : mutation.getWrite().getObject();
+        ObjectName object = switch (mutation.getChangeCase()) {
+            case APPEND -> mutation.getAppend().getObject();
+            case CUT -> mutation.getCut().getObject();
+            case COPY -> mutation.getCopy().getObject();
+            default -> mutation.getWrite().getObject();
+        };
         boolean wasEmpty = copy.length(object) <= 0;
         KeptAnswer answer = copy.mutate(mutation, payload, world.time.now() < fullUntil);
         long client = mutation.getId().getClient();
@@ -81,10 +82,13 @@ final class SimulatedObjects {
         if (mutation.getWrite().getIfEmpty() && wasEmpty && copy.length(object) > 0) {
             world.count(Objects.equals(overflows.get(object), client) ? Event.CARRY : Event.CARRY_BY_ANOTHER_APPENDER);
         }
-        if (purged.contains(object.getContent())) {
+        if (purged.contains(object)) {
             writtenAfterPurge.add(object.getContent());
         }
-        mutation.getDelete().getObjectsList().forEach(deleted -> purged.add(deleted.getContent()));
+        purged.addAll(mutation.getDelete().getObjectsList());
+        if (mutation.hasCopy()) {
+            world.count(Event.OBJECT_COPIED);
+        }
         return answer;
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.system.command.Shell;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,6 +29,19 @@ abstract class CommandCases extends Cases {
         }
         assertThat(site.directory.resolve("c d")).isEmptyDirectory();
         site.shell.run("cairn umount 'c d'").failedWith(1, "not mounted");
+    }
+
+    @Test
+    void aSnapshotHasWhatAMountBufferedAndAReadOnlyOneRefusesChanges() throws Exception {
+        assertThat(sh("""
+                mkdir $A/d; exec 3> $A/d/f; echo old >&3
+                cairn snapshot --read-only $P/d $P/s
+                echo new >&3; cat $B/s/f $B/d/f
+                """)).isEqualTo("old\nold\nnew\n");
+        for (String change : List.of(": >> $B/s/f", "touch $B/s/g", "chmod 600 $B/s/f", "rm $B/s/f", "mv $B/s/f $B")) {
+            assertThat(sh("! (" + change + ") 2>&1")).contains("Read-only file system");
+        }
+        assertThat(sh("cairn rm -r $P/s; ls $B")).isEqualTo("d\n");
     }
 
     @Test

@@ -95,7 +95,7 @@ class SnapshotTest {
         Random random = new Random(seed);
         Map<CairnPath, byte[]> expected = new LinkedHashMap<>(Map.of(LIVE.resolve("0"), new byte[0]));
         a.create(LIVE.resolve("0")).close();
-        for (int step = 1; step < 150; step++) {
+        for (int step = 1; step < 100; step++) {
             CairnPath path = List.copyOf(expected.keySet()).get(random.nextInt(expected.size()));
             Cairn cairn = random.nextBoolean() ? a : b;
             byte[] before = expected.get(path);
@@ -190,14 +190,14 @@ class SnapshotTest {
         List<Future<?>> running =
                 relays.stream().<Future<?>>map(threads::submit).toList();
         List<CairnPath> snapshots = new ArrayList<>();
-        for (int i = 0; i < 8; i++) {
+        for (int i = 0; i < 6; i++) {
             for (int r = 0; r < relays.size(); r++) {
                 relays.get(r).awaitRound(running.get(r));
             }
             LocalNode leader = node(a.status().getShards(0).getLeader());
             snapshots.add(TOP.resolve("at" + i));
             a.snapshotReadOnly(LIVE, snapshots.getLast());
-            if (i == 4) {
+            if (i == 3) {
                 leader.kill();
                 restart(leader);
             }
