@@ -334,13 +334,21 @@ final class FileWriter {
     private CompletableFuture<Void> addPieces(long position, ByteBuf data) {
         while (data.isReadable()) {
             long at = position;
-            CompletableFuture<Void> ready = claim.prepare(at).thenCompose(prepared -> orLose(buffer.room()));
+            CompletableFuture<Void> ready = prepare(at).thenCompose(prepared -> orLose(buffer.room()));
             if (!ready.isDone() || ready.isCompletedExceptionally()) {
                 return ready.thenCompose(room -> addPieces(addPiece(at, data), data));
             }
             position = addPiece(at, data);
         }
         return Futures.done();
+    }
+
+    /** Copying a shared object may be what shows that this client was fenced. Any other refusal loses nothing. */
+    private CompletableFuture<Void> prepare(long position) {
+        return claim.prepare(position).exceptionallyCompose(thrown -> {
+            CairnException failure = CairnException.from(thrown);
+            return failure.code() == ErrorCode.STALE_ERA ? lose(failure) : CompletableFuture.failedFuture(failure);
+        });
     }
 
     private long addPiece(long position, ByteBuf data) {

@@ -136,7 +136,10 @@ final class Program {
         } else if (failure.code() == ErrorCode.ENOSPC) {
             world.count(Event.DISK_WAS_FULL);
         } else {
-            boolean purged = failure.code() == ErrorCode.ESTALE && workload.deletesOpenFiles() && world.hadOutage;
+            // A fenced writer may find that its object has gone to a snapshot, and been purged.
+            boolean mayBeGone =
+                    (workload.deletesOpenFiles() && world.hadOutage) || world.counts.containsKey(Event.OBJECT_COPIED);
+            boolean purged = failure.code() == ErrorCode.ESTALE && mayBeGone;
             world.require(purged, "%s failed with %s: %s", act, failure.code(), failure.getMessage());
         }
         world.require(world.stormy, "%s failed without a fault: %s", act, failure.getMessage());
