@@ -186,7 +186,7 @@ class SnapshotModelTest {
     private void verify() {
         purge();
         SortedMap<String, Node> all = model.all();
-        Map<Node, Long> inodes = new IdentityHashMap<>();
+        IdentityHashMap<Node, Long> inodes = new IdentityHashMap<>();
         all.forEach((path, node) -> {
             Attributes attributes = ask("stat /" + path).getAttributes();
             assertThat(inodes.computeIfAbsent(node, _ -> attributes.getInode())).isEqualTo(attributes.getInode());

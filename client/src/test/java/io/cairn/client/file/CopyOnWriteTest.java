@@ -13,7 +13,7 @@ class CopyOnWriteTest {
         Content.Builder content = Content.newBuilder();
         for (int run = 0; run < 1024; run++) {
             content.addShared(
-                    SharedRun.newBuilder().setStart(10 * run).setEnd(10 * run + (run == 7 || run == 8 ? 1 : 9)));
+                    SharedRun.newBuilder().setStart(10L * run).setEnd(10L * run + (run == 7 || run == 8 ? 1 : 9)));
         }
         assertThat(CopyOnWrite.due(content.build(), 9)).isEmpty();
         assertThat(CopyOnWrite.due(content.build(), 11)).containsExactly(Ranges.of(11, 12));
