@@ -166,7 +166,10 @@ final class RelayoutSearch {
         } else if (child.isFile() && child.place().directory() == search.inode()) {
             if (!child.content().getLayout().equals(wanted)) {
                 queueCopy(search.job(), child);
-            } else if (queue.find(child.number()) instanceof Task outdated) {
+                return;
+            }
+            Task outdated = queue.find(child.number());
+            if (outdated != null) {
                 queue.remove(outdated);
             }
         }
