@@ -3,6 +3,8 @@ package io.cairn.system.fault.load;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.client.Cairn;
+import io.cairn.client.CairnPath;
+import io.cairn.client.DirectoryPolicy;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.system.fault.history.History;
@@ -71,6 +73,12 @@ public final class Load implements AutoCloseable {
         addShared(new Baton(), 2, 30, connections.get(0));
         add(new Truncates(), 1, 50);
         add(new Names(), 1, 20);
+        CairnPath narrow = CairnPath.of("/narrow");
+        connections.getFirst().createDirectory(narrow);
+        connections.getFirst().setPolicy(narrow, DirectoryPolicy.NONE.withObjectSize(64 << 10));
+        addShared(new Registers("narrow/spanning", 1, 3, 70_000), 2, 150, onlooker);
+        add(new RecordLog(narrow.resolve("records")), 2, 80);
+        add(new LoneWriter(narrow.resolve("journal")), 1, 40);
         archive.add(12, 5000).add(12, 200_000);
         workers.add(new Worker(archive::verifyOne, client(onlooker), 50));
     }
