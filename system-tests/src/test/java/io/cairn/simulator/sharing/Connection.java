@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** Carries calls and their answers in order until it breaks. What an old stream carries may then be overtaken. */
+@SuppressWarnings("UndefinedEquals") // A call is known by its future, whose identity is what is compared.
 final class Connection {
     private static final long ATTEMPT_TIMEOUT = SECOND;
 

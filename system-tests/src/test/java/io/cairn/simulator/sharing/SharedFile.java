@@ -25,6 +25,7 @@ final class SharedFile implements Workload {
         }
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     private record Read(Act act, int first, long[] values) {}
 
     /** The lock was certainly held between two moments, since a write that began at the second was synced. */

@@ -29,6 +29,7 @@ final class SharedLog implements Workload {
     }
 
     /** Cells from some position on, and whether the file ended after them. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     private record Sighting(Act act, int first, long[] values, boolean ended) {
         int end() {
             return first + values.length;

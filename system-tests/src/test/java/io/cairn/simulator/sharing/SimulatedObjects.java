@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** All objects, as chains that never fail would keep them. The simulator of replication shows that real ones do. */
 final class SimulatedObjects {
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
     record Stored(int objectLength, byte[] bytes) {}
 
     final Machine machine;

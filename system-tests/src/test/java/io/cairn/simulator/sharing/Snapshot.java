@@ -11,6 +11,7 @@ import io.cairn.protocol.wire.MetadataRequest;
 import java.util.concurrent.CompletableFuture;
 
 /** All the cells that a snapshot of a file showed some time later. They count as read by the call that took it. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
 record Snapshot(Act act, long[] cells) {
     static CompletableFuture<Snapshot> take(World world, Program program, long inode, Cells cells, int count) {
         Act act = program.begin("snapshot");

@@ -59,6 +59,7 @@ final class World {
     }
 
     /** Does not throw, since a future would swallow that. */
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency of its own.
     void require(boolean promise, String otherwise, Object... details) {
         if (!promise && violation == null) {
             violation = otherwise.formatted(details);
@@ -72,6 +73,7 @@ final class World {
         }
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency of its own.
     void trace(String format, Object... details) {
         if (tracing) {
             String text = format.formatted(details).replaceAll("# \\S+", "").replaceAll("\\s+", " ");
