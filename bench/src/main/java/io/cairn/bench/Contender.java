@@ -22,6 +22,11 @@ interface Contender {
         return true;
     }
 
+    /** Whether it runs on a JVM, and so gets faster for minutes. */
+    default boolean compilesAsItRuns() {
+        return true;
+    }
+
     /** What a user would do after a run that went well. Whatever is left is ended by the {@link Workspace}. */
     default void stop() throws IOException, InterruptedException {}
 }

@@ -37,6 +37,10 @@ final class Entrant {
         coldStartSeconds = secondsSince(start);
     }
 
+    boolean compilesAsItRuns() {
+        return contender.compilesAsItRuns();
+    }
+
     String name() {
         return name;
     }

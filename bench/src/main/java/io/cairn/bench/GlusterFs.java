@@ -21,6 +21,11 @@ final class GlusterFs extends Mounted {
     }
 
     @Override
+    public boolean compilesAsItRuns() {
+        return false;
+    }
+
+    @Override
     public void install() throws IOException {
         requirePackages("glusterfs-server fuse3", "/usr/sbin/glusterd");
     }

@@ -16,6 +16,11 @@ final class MooseFs extends Mounted {
     }
 
     @Override
+    public boolean compilesAsItRuns() {
+        return false;
+    }
+
+    @Override
     public void install() throws IOException {
         requirePackages(
                 "moosefs-master moosefs-chunkserver moosefs-client fuse3",

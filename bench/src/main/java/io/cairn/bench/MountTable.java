@@ -57,7 +57,7 @@ final class MountTable implements Table {
     /** Only Cairn has code to compile. */
     @Override
     public Duration warmUpBesidePeers() {
-        return Duration.ofSeconds(15);
+        return Duration.ofSeconds(90);
     }
 
     @Override

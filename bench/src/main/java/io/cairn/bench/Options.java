@@ -66,7 +66,7 @@ final class Options {
             names = "--warm-up",
             paramLabel = "DURATION",
             description =
-                    "Untimed work for each system (default: 70s, or 15s with --mounts; without peers, 3s for each row).")
+                    "Untimed work for each system (default: 70s, or 90s with --mounts; without peers, 3s for each row).")
     private @Nullable Duration warmUp;
 
     @Option(

@@ -43,7 +43,7 @@ final class Tournament {
         }
         System.err.println("Warming up " + entrant.name());
         Duration slice = Collections.min(List.of(time, length.dividedBy(events.size())));
-        long deadline = System.nanoTime() + length.toNanos();
+        long deadline = System.nanoTime() + (entrant.compilesAsItRuns() ? length.toNanos() : 0);
         for (int i = 0; i < events.size() || System.nanoTime() - deadline < 0; i++) {
             events.get(i % events.size()).rehearse(entrant, slice);
         }
