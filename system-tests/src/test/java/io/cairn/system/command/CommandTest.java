@@ -117,17 +117,17 @@ class CommandTest {
     @Test
     void aDeletedTreeCountsTowardItsQuotaAndComesBack() throws Exception {
         String output = shell.ok("""
-                cairn mkdir -p /kept/tree
-                cairn policy /kept --trash 90m --quota 8 --max-files 5 | grep -E 'Trash|Quota|Max' | tr -s ' '
-                printf 12345 | cairn put - /kept/tree/five
-                cairn rm -r /kept/tree
-                cairn trash ls /kept | awk '{print $NF}'
+                cairn mkdir -p /limited/tree
+                cairn policy /limited --trash 90m --quota 8 --max-files 5 | grep -E 'Trash|Quota|Max' | tr -s ' '
+                printf 12345 | cairn put - /limited/tree/five
+                cairn rm -r /limited/tree
+                cairn trash ls /limited | awk '{print $NF}'
                 """);
         assertThat(output.lines())
-                .containsExactly("Trash: 90m", "Quota: 8 B", "Max files: 5", "Path", "/kept/tree/", "/kept/tree/five");
-        shell.run("printf 12345 | cairn put - /kept/more").failedWith(1, "quota exceeded", "cairn trash empty");
-        assertThat(shell.ok("cairn trash restore /kept/tree; cairn du -b /kept").lines())
-                .containsExactly("Restored /kept/tree: 2 items.", "5\t/kept/tree", "5\t/kept");
+                .containsExactly("Trash: 90m", "Quota: 8 B", "Max files: 5", "Path", "/limited/tree/", "/limited/tree/five");
+        shell.run("printf 12345 | cairn put - /limited/more").failedWith(1, "quota exceeded", "cairn trash empty");
+        assertThat(shell.ok("cairn trash restore /limited/tree; cairn du -b /limited").lines())
+                .containsExactly("Restored /limited/tree: 2 items.", "5\t/limited/tree", "5\t/limited");
     }
 
     @Test
