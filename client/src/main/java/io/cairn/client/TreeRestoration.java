@@ -61,7 +61,9 @@ final class TreeRestoration {
 
     Trash.Restoration run() throws IOException {
         if (top == null && (version.isPresent() || (existing.isEmpty() && deleted.isEmpty()))) {
-            String what = version.isPresent() ? "no such version of it" : "nothing that had this path";
+            String what = version.isPresent()
+                    ? "no such version of it"
+                    : "nothing at this path. If a directory above it was renamed, use the new path";
             throw action.failed(
                     new CairnException(ErrorCode.ENOENT, "the trash has " + what + ". See 'cairn trash ls'."));
         }

@@ -22,6 +22,9 @@ final class Disposal {
     /** Deleted directories that one transaction destroys because their last remains went. Others wait as orphans. */
     private static final int MAX_COLLAPSES = 256;
 
+    /** Leaves room for one more file of the largest kind, which may queue a purge for each of its shared runs. */
+    private static final int FULL_BYTES = Transaction.MAX_BYTES / 4;
+
     private final Transaction transaction;
     private final Books books;
     private final Guard guard;
@@ -33,6 +36,11 @@ final class Disposal {
         this.books = books;
         this.guard = guard;
         this.ledger = ledger;
+    }
+
+    /** Whether the transaction can take another item or inode. */
+    boolean hasRoom() {
+        return transaction.writtenBytes() < FULL_BYTES;
     }
 
     /** Puts a name in the trash, unless the policy says not to. The caller stores the result. */

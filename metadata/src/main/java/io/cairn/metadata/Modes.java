@@ -9,6 +9,7 @@ final class Modes {
     static final int PERMISSIONS = 0777;
     static final int OWNER_WRITE_SEARCH = 0300;
     static final int GROUP_EXECUTE = 010;
+    static final int OTHER_EXECUTE = 001;
 
     private Modes() {}
 

@@ -23,7 +23,7 @@ import java.util.Map;
 
 /**
  * Puts names back where they were deleted from, and overwrites nothing. A directory that has taken the name of a deleted
- * one stands in for it, if both have one owner: otherwise somebody else would choose who reads what comes back.
+ * one stands in for it, if both have one owner and it is no more open: otherwise others could read what comes back.
  */
 final class Restoring {
     private static final int ROWS_AT_ONCE = TrashPurging.ITEMS_AT_ONCE;
@@ -64,8 +64,12 @@ final class Restoring {
             if (!mayAddTo(tree.referenced(directory)) || !restore(item, directory)) {
                 outcome.setKept(outcome.getKept() + 1);
             }
+            outcome.setNext(item.key().getName());
+            if (!editor.disposal().hasRoom()) {
+                break;
+            }
         }
-        return outcome.setNext(items.getLast().key().getName()).build();
+        return outcome.build();
     }
 
     /** The newest item that the caller sees, of each of the next names that have one. */
@@ -168,7 +172,16 @@ final class Restoring {
         return occupant.isDirectory()
                 && deleted.isDirectory()
                 && !occupant.attributes().getReadOnly()
-                && occupant.attributes().getUid() == deleted.attributes().getUid();
+                && occupant.attributes().getUid() == deleted.attributes().getUid()
+                && isAsClosed(occupant, deleted);
+    }
+
+    /** Whether the occupant shuts out all that the deleted directory did. */
+    private static boolean isAsClosed(Inode occupant, Inode deleted) {
+        int denied = ~deleted.mode() & (Modes.GROUP_EXECUTE | Modes.OTHER_EXECUTE);
+        boolean sameGroup =
+                occupant.attributes().getGid() == deleted.attributes().getGid();
+        return denied == 0 || (occupant.mode() & (sameGroup ? denied : Modes.GROUP_EXECUTE | Modes.OTHER_EXECUTE)) == 0;
     }
 
     private static Refusal taken(TrashKey name) {

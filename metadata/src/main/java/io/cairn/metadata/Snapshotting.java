@@ -18,7 +18,6 @@ final class Snapshotting {
 
     private static final int GROUP_BITS = 0070;
     private static final int OTHER_BITS = 0007;
-    private static final int OTHER_EXECUTE = 0001;
 
     private final Scope scope;
     private final Tree tree;
@@ -64,7 +63,7 @@ final class Snapshotting {
     private Attributes.Builder shielded(Inode top, Inode source, Inode destination) throws Refusal {
         Attributes.Builder attributes = top.attributes().toBuilder();
         for (Inode above = tree.parentOf(source); !tree.isWithin(destination, above); above = tree.parentOf(above)) {
-            if (!Modes.has(above.mode(), Modes.GROUP_EXECUTE | OTHER_EXECUTE)) {
+            if (!Modes.has(above.mode(), Modes.GROUP_EXECUTE | Modes.OTHER_EXECUTE)) {
                 shield(attributes, above.attributes());
             }
         }

@@ -11,7 +11,6 @@ import java.util.function.IntPredicate;
 
 /** Purges the trash unasked: what has expired, and what is in the way of writers that have found a disk full. */
 final class TrashPurging {
-    /** It keeps the largest possible records within one transaction. */
     static final int ITEMS_AT_ONCE = 64;
 
     private final Books books;
@@ -40,7 +39,11 @@ final class TrashPurging {
         if (shortage.isPurging()) {
             relieve(transaction, disposal);
         } else {
-            trash.expired(transaction, ITEMS_AT_ONCE).forEach(disposal::purge);
+            for (Item item : trash.expired(transaction, ITEMS_AT_ONCE)) {
+                if (disposal.hasRoom()) {
+                    disposal.purge(item);
+                }
+            }
         }
     }
 
@@ -51,7 +54,7 @@ final class TrashPurging {
         }
         int count = 0;
         long bytes = 0;
-        while (count < items.size() && bytes < shortage.bytesWanted()) {
+        while (count < items.size() && bytes < shortage.bytesWanted() && disposal.hasRoom()) {
             bytes += disposal.purge(items.get(count++));
         }
         shortage.purged(count, bytes);

@@ -16,7 +16,6 @@ import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.ScanTrash;
 import io.cairn.protocol.wire.TrashPage;
 import io.cairn.protocol.wire.TrashedItem;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,23 +50,22 @@ final class TrashScan {
         int rowLimit = request.getPurge() ? 4 * limit : limit;
         List<Item> rows = Bins.after(reader, request.getAfter(), rowLimit);
         Map<Long, ByteString> directories = new HashMap<>();
-        List<Item> found = new ArrayList<>();
         int seen = 0;
-        for (long bytes = 0; seen < rows.size() && found.size() < limit && bytes < PAGE_BYTES; seen++) {
-            Item item = rows.get(seen);
+        long bytes = 0;
+        while (seen < rows.size() && page.getItemsCount() < limit && bytes < PAGE_BYTES && disposal.hasRoom()) {
+            Item item = rows.get(seen++);
             if (caller.sees(item.stored())) {
                 ByteString path = directories
                         .computeIfAbsent(item.key().getDirectory(), this::pathOf)
                         .concat(SLASH.concat(item.key().getName()));
                 if (path.equals(top) || path.startsWith(below)) {
-                    found.add(item);
                     page.addItems(describe(item, path));
                     bytes += path.size();
+                    if (request.getPurge()) {
+                        disposal.purge(item);
+                    }
                 }
             }
-        }
-        if (request.getPurge()) {
-            found.forEach(disposal::purge);
         }
         if (seen < rows.size() || seen == rowLimit) {
             page.setNext(rows.get(seen - 1).key());

@@ -6,6 +6,7 @@ import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.capability.Holdings;
 import io.cairn.metadata.capability.Leases;
 import io.cairn.metadata.capability.Locks;
+import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.wire.Identity;
@@ -14,7 +15,7 @@ import java.util.OptionalLong;
 
 /** What a leader does unasked: it ends silent sessions, clears what ended ones held, purges orphans and trash, and adds up totals. */
 final class Upkeep {
-    /** Each keeps a step of the largest possible records within one transaction. */
+    /** It keeps a step of the largest possible records within one transaction. */
     private static final int HOLDINGS_AT_ONCE = 32;
 
     private static final int ORPHANS_AT_ONCE = 64;
@@ -61,9 +62,19 @@ final class Upkeep {
         } else if (books.space().backlog().isDue()) {
             books.space().backlog().reportSome(transaction);
         } else if (books.orphans().anyDue()) {
-            books.orphans().takeUnused(transaction, ORPHANS_AT_ONCE).forEach(disposal(transaction)::review);
+            reviewOrphans(transaction);
         } else {
             purging.step(transaction, disposal(transaction));
+        }
+    }
+
+    /** Those that do not fit are due again at the next review. */
+    private void reviewOrphans(Transaction transaction) {
+        Disposal disposal = disposal(transaction);
+        for (Inode orphan : books.orphans().takeUnused(transaction, ORPHANS_AT_ONCE)) {
+            if (disposal.hasRoom()) {
+                disposal.review(orphan);
+            }
         }
     }
 

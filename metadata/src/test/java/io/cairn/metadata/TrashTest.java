@@ -3,6 +3,8 @@ package io.cairn.metadata;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.metadata.state.Tables;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class TrashTest {
@@ -75,7 +77,7 @@ class TrashTest {
     }
 
     @Test
-    void nothingIsRestoredIntoADirectoryThatAnotherUserPutInItsPlace() {
+    void nothingIsRestoredIntoADirectoryThatAnotherUserPutInItsPlaceOrThatIsMoreOpen() {
         Scenario scenario = Scenario.shared("""
                 alice> mkdir /d/private mode: 0700
                 alice> create /d/private/f
@@ -87,6 +89,8 @@ class TrashTest {
                 alice> restore %1$d => EEXIST
                 bob> rmdir /d/private
                 alice> mkdir /d/private
+                alice> restore %1$d => EEXIST
+                alice> set /d/private mode: 0700
                 alice> restore %1$d => restored=1-0
                 """.formatted(scenario.inodeAt("/d/private")));
     }
@@ -111,6 +115,27 @@ class TrashTest {
                 node> get_chores {}                                       => purges=$/f[0,1)
                 du /                                                      => deleted=0/0
                 """);
+    }
+
+    @Test
+    void recordsThatOneTransactionCannotHoldAreRestoredInSeveral() {
+        long first = 1L << 33;
+        String runs = LongStream.range(0, Contents.MAX_RANGES)
+                .mapToObj(run -> "written { start: %d end: %d }".formatted(first + 2 * run, first + 2 * run + 1))
+                .collect(Collectors.joining(" "));
+        Scenario scenario = Scenario.of("""
+                mkdir /d
+                reserve_content { pool: 1 count: 64 }
+                """);
+        for (int file = 0; file < TrashPurging.ITEMS_AT_ONCE; file++) {
+            scenario.run("""
+                    grant_objects { reserved_content: $c%1$d objects [0,%2$d) }
+                    create /d/f%1$d content { id: $c%1$d size: %3$d layout { pool: 1 object_size: 65536 } %4$s }
+                    snapshot /d/f%1$d /s%1$d
+                    unlink /d/f%1$d
+                    """.formatted(file, 2 * first, 1L << 50, runs));
+        }
+        scenario.run("restore $/d\n".repeat(8) + "trash / => trash=");
     }
 
     @Test
