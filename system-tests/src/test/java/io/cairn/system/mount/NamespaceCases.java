@@ -1,5 +1,9 @@
 package io.cairn.system.mount;
 
+import io.cairn.client.Cairn;
+import io.cairn.client.CairnPath;
+import java.util.concurrent.CompletableFuture;
+import io.cairn.client.CreateOptions;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -14,6 +18,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 abstract class NamespaceCases extends Cases {
@@ -48,8 +53,12 @@ abstract class NamespaceCases extends Cases {
     void deletingWhileListingManyPagesSkipsNothing() throws Exception {
         int count = 2100;
         Files.createDirectory(a.resolve("d"));
-        for (int i = 0; i < count; i++) {
-            Files.createFile(a.resolve("d/" + i));
+        try (Cairn cairn = Cairn.connect(site.cluster.clientOptions())) {
+            CairnPath directory = CairnPath.of(name).resolve("d");
+            IntStream.range(0, count)
+                    .mapToObj(i -> cairn.async().writeFile(directory.resolve("" + i), new byte[0], CreateOptions.DEFAULT))
+                    .toList()
+                    .forEach(CompletableFuture::join);
         }
         try (DirectoryStream<Path> listing = Files.newDirectoryStream(b.resolve("d"))) {
             for (Path entry : listing) {

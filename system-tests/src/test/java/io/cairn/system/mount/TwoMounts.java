@@ -18,7 +18,7 @@ final class TwoMounts implements Closeable {
     TwoMounts(Path directory) throws IOException {
         this.directory = directory;
         shell = new Shell(directory);
-        cluster = new LocalCluster(shell.home());
+        cluster = new LocalCluster(shell.home(), List.of("-XX:TieredStopAtLevel=1"));
     }
 
     void start() throws IOException {
