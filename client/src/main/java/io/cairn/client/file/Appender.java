@@ -28,6 +28,7 @@ import io.cairn.protocol.wire.MutationDone;
 import io.cairn.protocol.wire.Stat;
 import io.cairn.protocol.wire.WriteObject;
 import io.netty.buffer.ByteBuf;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +42,8 @@ import java.util.concurrent.CompletableFuture;
 final class Appender {
     private static final int MAX_BATCH_RECORDS = 8192;
     private static final long AT_END = -1;
+    private static final Duration GATHERING = Duration.ofNanos(400_000);
+    private static final int MOST_GATHERED = 256;
 
     private static final class Entry {
         final Ticket ticket;
@@ -64,6 +67,10 @@ final class Appender {
     private final FileClaim claim;
     private final Queue<Entry> waiting = new ArrayDeque<>();
     private boolean scheduled;
+    /** How many records were about at the end of the last batch. */
+    private int expected;
+
+    private CompletableFuture<?> gathering = Futures.done();
 
     Appender(Holder holder, HeldInode held, FileWriter writer) {
         this.holder = holder;
@@ -76,6 +83,9 @@ final class Appender {
     CompletableFuture<Long> append(Ticket ticket, ByteBuf data, boolean durable) {
         Entry entry = new Entry(ticket, data, durable);
         waiting.add(entry);
+        if (waiting.size() >= expected) {
+            gathering.cancel(false);
+        }
         schedule();
         return entry.result;
     }
@@ -88,10 +98,7 @@ final class Appender {
         List<Entry> batch = new ArrayList<>();
         Futures.when(
                 writer.inTurn(() -> obtainClaim().thenCompose(claimed -> store(take(batch)))),
-                stored -> {
-                    answer(batch);
-                    next();
-                },
+                stored -> answer(batch),
                 failure -> {
                     if (batch.isEmpty()) {
                         batch.addAll(waiting);
@@ -172,8 +179,25 @@ final class Appender {
         boolean durable = batch.stream().anyMatch(entry -> entry.durable);
         Futures.when(
                 durable || !claim.needsCommit() ? writer.sync(writer.mark()) : writer.owe(),
-                done -> batch.forEach(entry -> entry.result.complete(entry.offset)),
-                failure -> fail(batch, failure));
+                done -> {
+                    expected = batch.size() + waiting.size();
+                    batch.forEach(entry -> entry.result.complete(entry.offset));
+                    Futures.after(durable ? gather() : Futures.done(), this::next);
+                },
+                failure -> {
+                    fail(batch, failure);
+                    next();
+                });
+    }
+
+    /**
+     * Threads that were just answered are about to append again. Without a moment's wait for them they would split into
+     * two groups that take turns, and each record would wait for two syncs.
+     */
+    private CompletableFuture<?> gather() {
+        boolean worthIt = expected > 1 && expected <= MOST_GATHERED && waiting.size() < expected;
+        gathering = worthIt ? holder.backend().delay(GATHERING) : Futures.done();
+        return gathering;
     }
 
     /** A later record must not land in the place of one that failed. */

@@ -7,6 +7,9 @@ final class RepairBudget {
     /** How many times slower a copy that yields is, on a disk that clients use all the time. */
     private static final int MOST_SLOWDOWN = 12;
 
+    /** Clients that a loss holds up use the disks only now and then, and must not look as if they had left. */
+    private static final int LEAST_SLOWDOWN = 5;
+
     private static final int LAST_SECOND = (1 << Timing.DISK_TICKS_PER_SECOND) - 1;
 
     /** A bit for each tick in which clients had work for the disk, the newest lowest. */
@@ -25,7 +28,8 @@ final class RepairBudget {
     }
 
     void tick() {
-        int slowdown = 1 + (MOST_SLOWDOWN - 1) * Integer.bitCount(busyTicks) / Timing.DISK_TICKS_PER_SECOND;
+        int byUse = MOST_SLOWDOWN * Integer.bitCount(busyTicks) / Timing.DISK_TICKS_PER_SECOND;
+        int slowdown = isQuiet() ? 1 : Math.max(LEAST_SLOWDOWN, byUse);
         credit = Math.min(credit, 0) + BYTES_PER_TICK;
         yieldingCredit = Math.min(yieldingCredit, 0) + BYTES_PER_TICK / slowdown;
         busyTicks = (busyTicks << 1) & LAST_SECOND;

@@ -9,7 +9,7 @@ class RepairBudgetTest {
     @Test
     void aCopyThatYieldsSlowsDownAsClientsGetBusierButNeverStops() {
         assertThat(mebibytesPerSecond(Urgency.YIELDING, _ -> false)).isBetween(195, 205);
-        assertThat(mebibytesPerSecond(Urgency.YIELDING, tick -> tick % 10 == 0)).isBetween(95, 110);
+        assertThat(mebibytesPerSecond(Urgency.YIELDING, tick -> tick % 10 == 0)).isBetween(38, 45);
         assertThat(mebibytesPerSecond(Urgency.YIELDING, _ -> true)).isBetween(15, 20);
     }
 

@@ -124,9 +124,11 @@ class CommandTest {
                 cairn trash ls /limited | awk '{print $NF}'
                 """);
         assertThat(output.lines())
-                .containsExactly("Trash: 90m", "Quota: 8 B", "Max files: 5", "Path", "/limited/tree/", "/limited/tree/five");
+                .containsExactly(
+                        "Trash: 90m", "Quota: 8 B", "Max files: 5", "Path", "/limited/tree/", "/limited/tree/five");
         shell.run("printf 12345 | cairn put - /limited/more").failedWith(1, "quota exceeded", "cairn trash empty");
-        assertThat(shell.ok("cairn trash restore /limited/tree; cairn du -b /limited").lines())
+        assertThat(shell.ok("cairn trash restore /limited/tree; cairn du -b /limited")
+                        .lines())
                 .containsExactly("Restored /limited/tree: 2 items.", "5\t/limited/tree", "5\t/limited");
     }
 

@@ -1,14 +1,13 @@
 package io.cairn.system.mount;
 
-import io.cairn.client.Cairn;
-import io.cairn.client.CairnPath;
-import java.util.concurrent.CompletableFuture;
-import io.cairn.client.CreateOptions;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.client.Cairn;
+import io.cairn.client.CairnPath;
+import io.cairn.client.CreateOptions;
 import java.io.File;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
@@ -16,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -56,7 +56,8 @@ abstract class NamespaceCases extends Cases {
         try (Cairn cairn = Cairn.connect(site.cluster.clientOptions())) {
             CairnPath directory = CairnPath.of(name).resolve("d");
             IntStream.range(0, count)
-                    .mapToObj(i -> cairn.async().writeFile(directory.resolve("" + i), new byte[0], CreateOptions.DEFAULT))
+                    .mapToObj(
+                            i -> cairn.async().writeFile(directory.resolve("" + i), new byte[0], CreateOptions.DEFAULT))
                     .toList()
                     .forEach(CompletableFuture::join);
         }
