@@ -41,7 +41,7 @@ final class Opener {
         }
         MetadataRequest.Builder request = opening(path, read, write).setWant(files.want());
         return cluster.backend()
-                .submit(() -> holder.ask(request)
+                .submit(() -> holder.open(request)
                         .thenApply(reply -> new Opened(
                                 files.open(reply.getAttributes().getInode(), write, lazy),
                                 files.withOwnWrites(reply.getAttributes()))));

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * the cache right. Everything here runs on the client's thread.
  */
 public final class Holder {
+    private static final Duration REOPENING_PAUSE = Duration.ofMillis(1);
     private static final Duration TICK = Duration.ofMillis(500);
 
     /** What such a reply grants has gone with the session. */
@@ -114,6 +115,27 @@ public final class Holder {
 
     public CompletableFuture<MetadataReply> ask(Session session, MetadataRequest.Builder request) {
         return absorb(session, request, backend.ask(stamped(session, request)));
+    }
+
+    /**
+     * Sends an open until it is granted an interest, without which the file would not outlive its name. The shard grants
+     * none between two leases, nor while it is recalling one.
+     */
+    public CompletableFuture<MetadataReply> open(MetadataRequest.Builder request) {
+        return open(request, backend.nanoTime() + backend.timeout().toNanos());
+    }
+
+    private CompletableFuture<MetadataReply> open(MetadataRequest.Builder request, long deadline) {
+        return ask(request).thenCompose(reply -> {
+            HeldInode held = interests.find(reply.getAttributes().getInode());
+            if (held != null && held.has(Interest.INTEREST_OPEN)) {
+                return CompletableFuture.completedFuture(reply);
+            }
+            if (backend.nanoTime() - deadline > 0) {
+                return Futures.failed(ErrorCode.UNAVAILABLE, "gave up waiting for the shard to keep the file open");
+            }
+            return backend.delay(REOPENING_PAUSE).thenCompose(paused -> open(request.clearReleases(), deadline));
+        });
     }
 
     /** Sends a change under the lease, in whichever session is in force. */

@@ -45,7 +45,7 @@ final class Opening {
         if (lookups.want() == Interest.INTEREST_NONE && !write && !files.isOpen(inode)) {
             return lookups.ask(request).thenApply(reply -> files.openUnnoticed(reply, lazy));
         }
-        return holder.ask(request.setWant(files.want())).thenApply(reply -> files.open(inode, write, lazy));
+        return holder.open(request.setWant(files.want())).thenApply(reply -> files.open(inode, write, lazy));
     }
 
     CompletableFuture<Created> create(

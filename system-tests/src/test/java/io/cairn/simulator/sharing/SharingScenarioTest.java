@@ -13,6 +13,7 @@ import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Policy;
+import io.cairn.protocol.wire.Remove;
 import io.cairn.protocol.wire.SetPolicy;
 import io.cairn.simulator.Timeline;
 import java.time.Duration;
@@ -94,6 +95,26 @@ class SharingScenarioTest {
 
         assertThat(first).isCompleted();
         assertThat(second.exceptionNow()).hasMessageContaining("exists");
+    }
+
+    @Test
+    void aFileThatIsOpenedDuringAChangeOfLeaderOutlivesItsName() {
+        for (int round = 0; round < 40; round++) {
+            FileHandle written = finish(other.create(Program.USER, ROOT, NAME, 0644, true, false))
+                    .handle();
+            finish(written.write(0, OBJECTS.encode(1, _ -> 1)));
+            finish(written.close());
+            finish(tree.attributes(ROOT));
+            world.shard.changeLeader();
+            world.run(round * 25 * MILLI);
+            backend.connections.getFirst().stall(false, 200 * MILLI);
+            FileHandle read = finish(tree.open(written.inode(), false, false));
+            world.run(3 * SECOND);
+            finish(other.remove(Program.USER, ROOT, NAME, Remove.Expect.FILE));
+            world.run(3 * SECOND);
+            assertThat(finish(read.attributes()).getLinks()).isZero();
+            finish(read.close());
+        }
     }
 
     private <T> T finish(CompletableFuture<T> call) {
