@@ -5,6 +5,7 @@ import static io.cairn.simulator.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.FileHandle;
 import io.cairn.client.inode.Created;
 import io.cairn.client.inode.Found;
@@ -99,17 +100,18 @@ class SharingScenarioTest {
 
     @Test
     void aFileThatIsOpenedDuringAChangeOfLeaderOutlivesItsName() {
-        for (int round = 0; round < 40; round++) {
+        SimulatedBackend link = new SimulatedBackend(world, "reader", SimulatedShard.ROOT);
+        InodeTree reader = new InodeTree(link, false, _ -> Futures.done());
+        for (int round = 0; round < 100; round++) {
             FileHandle written = finish(other.create(Program.USER, ROOT, NAME, 0644, true, false))
                     .handle();
             finish(written.write(0, OBJECTS.encode(1, _ -> 1)));
             finish(written.close());
-            finish(tree.attributes(ROOT));
+            finish(reader.attributes(ROOT));
             world.shard.changeLeader();
-            world.run(round * 25 * MILLI);
-            backend.connections.getFirst().stall(false, 200 * MILLI);
-            FileHandle read = finish(tree.open(written.inode(), false, false));
-            world.run(3 * SECOND);
+            link.connections.getFirst().stall(false, 700 * MILLI);
+            world.run(round % 25 * 25 * MILLI);
+            FileHandle read = finish(reader.open(written.inode(), false, false));
             finish(other.remove(Program.USER, ROOT, NAME, Remove.Expect.FILE));
             world.run(3 * SECOND);
             assertThat(finish(read.attributes()).getLinks()).isZero();
