@@ -110,7 +110,7 @@ class SharingScenarioTest {
             finish(reader.attributes(ROOT));
             world.shard.changeLeader();
             link.connections.getFirst().stall(false, 700 * MILLI);
-            world.run(round % 25 * 25 * MILLI);
+            world.run(round % 25 * 25L * MILLI);
             FileHandle read = finish(reader.open(written.inode(), false, false));
             finish(other.remove(Program.USER, ROOT, NAME, Remove.Expect.FILE));
             world.run(3 * SECOND);
