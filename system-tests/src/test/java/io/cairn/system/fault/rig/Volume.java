@@ -56,7 +56,7 @@ public final class Volume implements AutoCloseable {
             Kernel.run("fallocate", "-o", ballast().toFile().length(), "-l", Math.max(1, bytes), ballast());
         } catch (IllegalStateException e) {
             // The node writes too, and may have taken some of the space first.
-            if (Files.getFileStore(root).getUsableSpace() > leaving + (8 << 20)) {
+            if (!e.getMessage().contains("No space left")) {
                 throw e;
             }
         }
