@@ -28,6 +28,7 @@
     <module>mount</module>
     <module>cli</module>
     <module>hadoop</module>
+    <module>release</module>
     <module>examples</module>
     <module>bench</module>
     <module>system-tests</module>
@@ -112,6 +113,11 @@
         <groupId>com.google.protobuf</groupId>
         <artifactId>protobuf-java</artifactId>
         <version>${protobuf.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcpkix-jdk18on</artifactId>
+        <version>1.87</version>
       </dependency>
       <dependency>
         <groupId>org.rocksdb</groupId>
@@ -224,6 +230,8 @@
           <version>3.10.3</version>
           <configuration>
             <protocVersion>${protobuf.version}</protocVersion>
+            <!-- This takes effect only in a build that is not incremental, as the launcher's is not. -->
+            <cleanOutputDirectories>true</cleanOutputDirectories>
           </configuration>
           <executions>
             <execution>

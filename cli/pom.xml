@@ -13,6 +13,11 @@
   <artifactId>cairn-cli</artifactId>
   <description>The cairn command.</description>
 
+  <properties>
+    <!-- The toolchain's. -->
+    <stage.java>java</stage.java>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.cairn</groupId>
@@ -44,6 +49,46 @@
           </archive>
         </configuration>
       </plugin>
+      <!-- What the launcher and the release archive both run from. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>stage</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${stage.java}</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-XX:+UseSerialGC</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>io.cairn.cli.Staging</argument>
+                <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
+                <argument>${project.build.directory}/stage</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- If Maven itself runs on Java 25 there is no toolchain, and the java on the path may be older. -->
+    <profile>
+      <id>own-jdk</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <stage.java>${java.home}/bin/java</stage.java>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -135,6 +135,13 @@
                 <exclude>io/cairn/client/nio/**</exclude>
               </excludes>
             </filter>
+            <!-- The library's jar for each processor has the same notices. -->
+            <filter>
+              <artifact>io.netty:netty-tcnative-boringssl-static:*:linux-x86_64</artifact>
+              <includes>
+                <include>META-INF/native/**</include>
+              </includes>
+            </filter>
           </filters>
           <!-- The client moves too, so that a program can have cairn-client beside this jar. -->
           <relocations>

@@ -13,6 +13,10 @@
   <artifactId>cairn-node</artifactId>
   <description>Wires the roles into one process.</description>
 
+  <properties>
+    <excludedGroups>slow</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.cairn</groupId>
@@ -29,6 +33,29 @@
     <dependency>
       <groupId>io.cairn</groupId>
       <artifactId>cairn-storage</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java-util</artifactId>
+      <version>${protobuf.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.10.0</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

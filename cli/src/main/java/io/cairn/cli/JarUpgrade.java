@@ -13,13 +13,13 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /**
- * Rewrites the classes of the jar that is its one argument in Java 8's format. The launcher does this to its own copy
- * of picocli: ahead-of-time caches leave out classes in Java 5's format, and loading them would slow every command.
+ * Rewrites picocli's classes in Java 8's format. Ahead-of-time caches leave out classes in Java 5's format, and loading
+ * them would slow every command.
  */
 final class JarUpgrade {
     private JarUpgrade() {}
 
-    public static void main(String... arguments) throws IOException {
+    static void apply(Path picocli) throws IOException {
         ClassFile format = ClassFile.of(
                 ClassFile.StackMapsOption.GENERATE_STACK_MAPS,
                 ClassFile.ClassHierarchyResolverOption.of(
@@ -28,7 +28,7 @@ final class JarUpgrade {
                 element instanceof ClassFileVersion ? ClassFileVersion.of(ClassFile.JAVA_8_VERSION, 0) : element);
         // Rebuilding the code computes the stack maps that the newer format needs.
         ClassTransform upgrade = newVersion.andThen(ClassTransform.transformingMethodBodies(CodeTransform.ACCEPT_ALL));
-        try (FileSystem jar = FileSystems.newFileSystem(Path.of(arguments[0]));
+        try (FileSystem jar = FileSystems.newFileSystem(picocli);
                 Stream<Path> entries = Files.walk(jar.getPath("/picocli"))) {
             for (Path entry :
                     entries.filter(path -> path.toString().endsWith(".class")).toList()) {

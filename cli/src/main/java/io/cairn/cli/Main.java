@@ -76,8 +76,8 @@ public final class Main {
     /** Reading a command's annotations takes milliseconds, so only those of the one that is called for are read. */
     private static List<Commands.Entry> commandsFor(List<String> arguments) {
         int index = 0;
-        while (index < arguments.size() && arguments.get(index).matches("--(credential|timeout)(=.*)?")) {
-            index += arguments.get(index).contains("=") ? 1 : 2;
+        while (index < arguments.size() && arguments.get(index).matches("--(credential|timeout|trace)(=.*)?")) {
+            index += arguments.get(index).matches(".*=.*|--trace") ? 1 : 2;
         }
         for (Commands.Entry command : Commands.ALL) {
             if (index < arguments.size() && command.name().equals(arguments.get(index))) {

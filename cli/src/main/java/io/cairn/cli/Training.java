@@ -3,6 +3,7 @@ package io.cairn.cli;
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.cli.local.LocalNode;
 import io.cairn.client.ClientOptions;
+import io.cairn.protocol.auth.Credential;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -32,12 +33,14 @@ final class Training {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(cluster)));
         cluster.up(LocalCluster.Options.DEFAULT.port(LocalCluster.freePort()).timeout(PATIENCE));
         for (List<String> command : commands(scratch)) {
-            Stream<String> credential =
-                    Stream.of("--credential", cluster.credential().toString());
-            if (Main.run(Stream.concat(credential, command.stream()).toList()) != 0) {
-                throw new IOException(command + " failed");
-            }
+            run(cluster.credential(), command);
         }
+        // Clients of real machines encrypt.
+        Credential plain = Credential.load(cluster.credential());
+        Path encrypting = scratch.resolve("credential");
+        new Credential(plain.cluster(), plain.nodes(), plain.identity(), plain.secret(), true).save(encrypting);
+        run(encrypting, List.of("put", scratch.resolve("tree/small/1").toString(), "/encrypted"));
+        run(encrypting, List.of("invite"));
         cluster.down();
         // The node that led has loaded the most classes.
         List<Path> recordings = cluster.nodes().stream()
@@ -49,6 +52,13 @@ final class Training {
                         recordings,
                         Comparator.comparingLong(file -> file.toFile().length())),
                 scratch.resolve("node"));
+    }
+
+    private static void run(Path credential, List<String> command) throws IOException {
+        Stream<String> option = Stream.of("--credential", credential.toString());
+        if (Main.run(Stream.concat(option, command.stream()).toList()) != 0) {
+            throw new IOException(command + " failed");
+        }
     }
 
     private static void stop(LocalCluster cluster) {
@@ -71,6 +81,7 @@ final class Training {
                 List.of("up"),
                 List.of("status"),
                 List.of("status", "--json"),
+                List.of("events"),
                 List.of("put", "-r", tree.toString(), "/tree"),
                 List.of("get", "-r", "/tree", scratch.resolve("copy").toString()),
                 List.of("cat", "/tree/small/0"),
@@ -88,6 +99,7 @@ final class Training {
                 List.of("df", "-h"),
                 List.of("locate", "/a/b/tree/large"),
                 List.of("rm", "-r", "/a"),
+                List.of("node", "run", "--help"),
                 List.of("rm", "--help"));
     }
 }

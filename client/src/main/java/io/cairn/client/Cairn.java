@@ -11,18 +11,17 @@ import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.ContentObjects;
 import io.cairn.client.file.FileHandle;
+import io.cairn.client.file.NewFiles;
 import io.cairn.protocol.CairnException;
-import io.cairn.protocol.Defaults;
+import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.wire.BeginTruncate;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.GetUsage;
-import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -61,7 +60,12 @@ public final class Cairn implements AutoCloseable {
 
     /** Returns once a node has accepted the credential. */
     public static Cairn connect(ClientOptions options) throws IOException {
-        return new Cairn(Cluster.connect(options.loadCredential(), options.timeout(), options.staleOk()), options);
+        return new Cairn(options.connect(), options);
+    }
+
+    /** With a credential that is in no file, in place of the one that the options name. */
+    public static Cairn connect(Credential credential, ClientOptions options) throws IOException {
+        return new Cairn(Cluster.connect(credential, options.timeout(), options.staleOk()), options);
     }
 
     /** The same connection, for many calls at once. */
@@ -76,26 +80,33 @@ public final class Cairn implements AutoCloseable {
 
     public CairnOutputStream create(CairnPath path, CreateOptions options) throws IOException {
         CreateFile create = options.at(path);
-        Layout layout = new Action("create", path).await(opener.newFiles.plan(create));
-        return new CairnOutputStream(path, () -> opener.newFiles.begin(create, layout));
+        NewFiles.Plan plan = new Action("create", path).await(opener.newFiles.plan(create));
+        return new CairnOutputStream(path, () -> opener.newFiles.begin(create, plan));
     }
 
     /** As {@link #create}, but the empty file appears at once. That takes one more commit if anything is written. */
     public CairnOutputStream createVisible(CairnPath path, CreateOptions options) throws IOException {
         FileHandle handle = new Action("create", path)
-                .await(opener.orCreate(options.at(path), true), late -> Futures.background(late.close()));
+                .await(opener.createStream(options.at(path)), late -> Futures.background(late.close()));
         return new CairnOutputStream(path, handle, 0);
     }
 
-    /** Continues a file from its present end. For several writers at once, use {@link #appender}. */
+    /** Continues a file from its present end. {@code EBUSY} while another stream writes it. For several writers at once, use {@link #appender}. */
     public CairnOutputStream append(CairnPath path) throws IOException {
-        Opener.Opened opened = opened(path, opener.existing(path, false, true, true));
-        return new CairnOutputStream(path, opened.handle(), opened.attributes().getSize());
+        FileHandle handle =
+                Opener.await(path, opener.existing(path, false, true, true)).handle();
+        CompletableFuture<Long> size = handle.becomeStream();
+        try {
+            return new CairnOutputStream(path, handle, new Action("append to", path).await(size));
+        } catch (IOException e) {
+            Futures.after(size, () -> Futures.background(handle.abort()));
+            throw e;
+        }
     }
 
     /** Opens a file to add records to, and creates it if it is missing. */
     public RecordAppender appender(CairnPath path) throws IOException {
-        FileHandle handle = handleOf(path, Access.CREATE, CreateOptions.DEFAULT, false);
+        FileHandle handle = opener.handleOf(path, Access.CREATE, CreateOptions.DEFAULT, false);
         try {
             return new RecordAppender(path, handle, new Action("open", path).await(handle.layout()));
         } catch (IOException e) {
@@ -106,7 +117,7 @@ public final class Cairn implements AutoCloseable {
 
     /** Opens a file to be read in order. */
     public CairnInputStream read(CairnPath path) throws IOException {
-        return new CairnInputStream(path, opened(path, opener.forStream(path)));
+        return new CairnInputStream(path, Opener.await(path, opener.forStream(path)));
     }
 
     /** Opens a file to be read from a position, and on as it grows. */
@@ -114,7 +125,7 @@ public final class Cairn implements AutoCloseable {
         if (position < 0) {
             throw new Action("follow", path).failed(new CairnException(ErrorCode.EINVAL, "the position is negative"));
         }
-        return new Follower(path, opened(path, opener.existing(path, true, false, false)), position);
+        return new Follower(path, Opener.await(path, opener.existing(path, true, false, false)), position);
     }
 
     /** Opens a file to be read and written at any position. */
@@ -124,7 +135,7 @@ public final class Cairn implements AutoCloseable {
 
     /** The options give the mode and time of a file that this creates. */
     public CairnFile open(CairnPath path, Access access, CreateOptions options) throws IOException {
-        return new CairnFile(path, handleOf(path, access, options, false), access);
+        return new CairnFile(path, opener.handleOf(path, access, options, false), access);
     }
 
     /**
@@ -132,7 +143,7 @@ public final class Cairn implements AutoCloseable {
      * with {@link CairnFile#propagate} and {@link CairnFile#synchronize}.
      */
     public CairnFile openLazy(CairnPath path, Access access) throws IOException {
-        return new CairnFile(path, handleOf(path, access, CreateOptions.DEFAULT, true), access);
+        return new CairnFile(path, opener.handleOf(path, access, CreateOptions.DEFAULT, true), access);
     }
 
     /** Shortens a file, or extends it with a hole. */
@@ -142,8 +153,7 @@ public final class Cairn implements AutoCloseable {
         Action action = new Action("truncate", path);
         MetadataReply begun = action.await(
                 cluster.metadata().change(MetadataRequest.newBuilder().setBeginTruncate(begin)));
-        action.await(ContentObjects.finishTruncate(
-                cluster.backend(), begun.getAttributes().getInode(), begun.getContent(), cluster.metadata()::ask));
+        action.await(ContentObjects.finishTruncate(cluster.backend(), begun));
     }
 
     /** The attributes of what a path leads to, through symbolic links. */
@@ -262,7 +272,12 @@ public final class Cairn implements AutoCloseable {
     }
 
     public Trash trash() {
-        return new Trash(cluster.metadata());
+        return new Trash(cluster);
+    }
+
+    /** Events, traces and slow operations. */
+    public Monitor monitor() {
+        return new Monitor(cluster);
     }
 
     /** The policy in force at a directory. Of a file, it shows the layout that the file has now. */
@@ -290,12 +305,21 @@ public final class Cairn implements AutoCloseable {
 
     /** Where a path's metadata and bytes are now. */
     public FileLocation locate(CairnPath path) throws IOException {
-        if (!stat(path).isFile()) {
-            return new FileLocation(Defaults.ROOT_SHARD, List.of());
-        }
-        MetadataReply file = new Action("open", path).await(cluster.metadata().read(Opener.opening(path, true, false)));
-        return FileLocation.of(
-                Defaults.ROOT_SHARD, file.getContent(), file.getAttributes().getSize(), await(cluster.fetchMap()));
+        return Locator.locate(cluster, path);
+    }
+
+    /** Drains and removes nodes. */
+    public Nodes nodes() {
+        return new Nodes(cluster);
+    }
+
+    /** What the manager does about load. Only administrators may ask. */
+    public Balancing balancing() {
+        return new Balancing(cluster);
+    }
+
+    public Users users() {
+        return new Users(cluster);
     }
 
     /** The cluster's health, nodes and space. */
@@ -323,21 +347,5 @@ public final class Cairn implements AutoCloseable {
     @Override
     public void close() {
         cluster.closeAfter(opener::settleAll);
-    }
-
-    private FileHandle handleOf(CairnPath path, Access access, CreateOptions options, boolean lazy) throws IOException {
-        if (access != Access.CREATE && access != Access.CREATE_NEW) {
-            return opened(path, opener.existing(path, access != Access.WRITE, access != Access.READ, lazy))
-                    .handle();
-        }
-        CreateFile.Builder create = options.at(path).toBuilder()
-                .setIfExists(access == Access.CREATE ? CreateFile.IfExists.OPEN : CreateFile.IfExists.FAIL);
-        return new Action("open", path)
-                .await(opener.orCreate(create.build(), lazy), late -> Futures.background(late.close()));
-    }
-
-    private static Opener.Opened opened(CairnPath path, CompletableFuture<Opener.Opened> opening) throws IOException {
-        return new Action("open", path)
-                .await(opening, late -> Futures.background(late.handle().close()));
     }
 }

@@ -1,5 +1,6 @@
 package io.cairn.client;
 
+import io.cairn.protocol.auth.Audience;
 import io.cairn.protocol.wire.Identity;
 import java.io.IOException;
 
@@ -18,16 +19,21 @@ public final class Caller {
     }
 
     public static Caller of(ClientOptions options) throws IOException {
-        return new Caller(Identity.parseFrom(options.loadCredential().identity()));
+        return new Caller(options.loadCredential().claimed());
     }
 
     /** As access(2), for a sum of {@link #READ}, {@link #WRITE} and {@link #EXECUTE}. */
     public boolean may(FileStatus file, int wanted) {
-        return (granted(file) & wanted) == wanted;
+        return (granted(file) & ~(identity.getReadOnly() ? WRITE : 0) & wanted) == wanted;
+    }
+
+    /** The one directory that it reaches, by the path that this had when the credential was issued. */
+    public CairnPath subtree() {
+        return CairnPath.ROOT.resolve(identity.getSubtree());
     }
 
     private int granted(FileStatus file) {
-        if (identity.getAdministrator()) {
+        if (Audience.TRUSTED.includes(identity)) {
             return READ | WRITE | (file.isDirectory() || (file.mode() & ANY_EXECUTE) != 0 ? EXECUTE : 0);
         }
         if (file.uid() == identity.getUid()) {

@@ -1,7 +1,9 @@
 package io.cairn.client;
 
+import io.cairn.client.cluster.Cluster;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.Credential;
+import io.cairn.protocol.auth.KnownNodes;
 import io.cairn.protocol.wire.ErrorCode;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -64,7 +66,7 @@ public record ClientOptions(Path credential, Duration timeout, boolean staleOk, 
     /** Reads the credential's file. */
     public Credential loadCredential() throws IOException {
         try {
-            return Credential.load(credential);
+            return KnownNodes.load(credential);
         } catch (NoSuchFileException e) {
             throw new CairnException(
                     ErrorCode.UNAUTHENTICATED,
@@ -75,6 +77,14 @@ public record ClientOptions(Path credential, Duration timeout, boolean staleOk, 
                     ErrorCode.UNAUTHENTICATED,
                     "the credential at " + credential + " belongs to another user. Name your own in CAIRN_CREDENTIAL.");
         }
+    }
+
+    /** What the other ways to connect start from. Returns once a node has accepted the credential. */
+    public Cluster connect() throws IOException {
+        Credential loaded = loadCredential();
+        Cluster cluster = Cluster.connect(loaded, timeout, staleOk);
+        cluster.keep(new KnownNodes(credential, loaded));
+        return cluster;
     }
 
     private static Optional<Path> pathFrom(String variable) {

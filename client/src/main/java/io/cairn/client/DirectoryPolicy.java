@@ -2,6 +2,7 @@ package io.cairn.client;
 
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Limits;
+import io.cairn.protocol.layout.Code;
 import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.wire.Policy;
 import io.cairn.protocol.wire.SetPolicy;
@@ -22,6 +23,14 @@ public final class DirectoryPolicy {
 
     /** Units of so many bytes go round {@code count} objects. A count of 1 is no striping, and has a unit of 0. */
     public record Stripe(int unit, int count) {}
+
+    /** A Reed-Solomon code: each object is kept as {@code data} shards and {@code parity} more, of which any may be lost. */
+    public record Erasure(int data, int parity) {
+        @Override
+        public String toString() {
+            return data + "+" + parity;
+        }
+    }
 
     private final Policy policy;
     private final boolean inheritsTrash;
@@ -70,9 +79,28 @@ public final class DirectoryPolicy {
         return withStripe(0, 1);
     }
 
-    /** How many copies of each object are kept. */
+    /** How many copies of each object are kept. Without {@link #withErasure}, it turns erasure coding off. */
     public DirectoryPolicy withReplicas(int count) {
         return with(policy.toBuilder().setReplicas((int) positive(count, "A replica count")));
+    }
+
+    /**
+     * Has files erasure-coded once they are quiet. They are still written as replicas, and small ones stay so.
+     *
+     * @throws IllegalArgumentException unless there are 2 to 16 data shards, and 1 to 4 parity shards but no more than those
+     */
+    public DirectoryPolicy withErasure(int data, int parity) {
+        try {
+            return with(policy.toBuilder()
+                    .setErasure(Code.of(new Code(data, parity).toErasure()).toErasure()));
+        } catch (CairnException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    /** Turns erasure coding off, also below a directory that has it on. */
+    public DirectoryPolicy withoutErasure() {
+        return with(policy.toBuilder().setErasure(Policy.getDefaultInstance().getErasure()));
     }
 
     /**
@@ -114,8 +142,33 @@ public final class DirectoryPolicy {
         return with(policy.toBuilder().setMaxFiles(0));
     }
 
+    /**
+     * Keeps the tree's names and inodes in one metadata shard, whatever its load. They move there in the background.
+     * Shards are numbered from 1, and pinning to the next number creates that shard. Only administrators pin.
+     */
+    public DirectoryPolicy withPin(int shard) {
+        return with(policy.toBuilder().setPin((int) positive(shard, "A shard's number")));
+    }
+
+    /** Removes the directory's own pin. One on a directory above it still holds. */
+    public DirectoryPolicy withoutPin() {
+        return with(policy.toBuilder().setPin(0));
+    }
+
+    /** The shard of the nearest pin, if there is one. */
+    public OptionalInt pin() {
+        return policy.getPin() == 0 ? OptionalInt.empty() : OptionalInt.of(policy.getPin());
+    }
+
     public OptionalInt replicas() {
         return policy.hasReplicas() ? OptionalInt.of(policy.getReplicas()) : OptionalInt.empty();
+    }
+
+    /** Of a file, the code that its data has now. */
+    public Optional<Erasure> erasure() {
+        return Optional.of(new Erasure(
+                        policy.getErasure().getData(), policy.getErasure().getParity()))
+                .filter(code -> code.data() > 0);
     }
 
     public Optional<Duration> trash() {
@@ -160,7 +213,8 @@ public final class DirectoryPolicy {
     @Override
     public String toString() {
         return "DirectoryPolicy[objectSize=" + objectSize() + ", stripe=" + stripe() + ", replicas=" + replicas()
-                + ", trash=" + trash() + ", quota=" + quota() + ", maxFiles=" + maxFiles() + "]";
+                + ", erasure=" + erasure() + ", trash=" + trash() + ", quota=" + quota() + ", maxFiles=" + maxFiles()
+                + ", pin=" + pin() + "]";
     }
 
     SetPolicy.Builder toRequest() {

@@ -6,10 +6,12 @@ import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.FileHandle;
 import io.cairn.client.file.NewFiles;
 import io.cairn.client.file.OpenFiles;
+import io.cairn.client.file.StreamLock;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Open;
+import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
 /** Opens files by path. */
@@ -31,6 +33,21 @@ final class Opener {
     /** An open file, and its attributes when it was opened. */
     record Opened(FileHandle handle, Attributes attributes) {}
 
+    FileHandle handleOf(CairnPath path, Access access, CreateOptions how, boolean lazy) throws IOException {
+        if (access != Access.CREATE && access != Access.CREATE_NEW) {
+            return await(path, existing(path, access != Access.WRITE, access != Access.READ, lazy))
+                    .handle();
+        }
+        CreateFile.Builder create = how.at(path).toBuilder()
+                .setIfExists(access == Access.CREATE ? CreateFile.IfExists.OPEN : CreateFile.IfExists.FAIL);
+        return new Action("open", path).await(orCreate(create.build(), lazy), late -> Futures.background(late.close()));
+    }
+
+    static Opened await(CairnPath path, CompletableFuture<Opened> opening) throws IOException {
+        return new Action("open", path)
+                .await(opening, late -> Futures.background(late.handle().close()));
+    }
+
     CompletableFuture<Opened> forStream(CairnPath path) {
         return options.caching() ? existing(path, true, false, false) : unnoticed(path, true);
     }
@@ -47,12 +64,23 @@ final class Opener {
                                 files.withOwnWrites(reply.getAttributes()))));
     }
 
-    CompletableFuture<FileHandle> orCreate(CreateFile create, boolean lazy) {
-        MetadataRequest.Builder request = MetadataRequest.newBuilder()
+    private CompletableFuture<FileHandle> orCreate(CreateFile create, boolean lazy) {
+        return cluster.backend()
+                .submit(() -> holder.change(creating(create)).thenApply(reply -> files.openCreated(reply, lazy)));
+    }
+
+    /** Makes an empty file, for an output stream. */
+    CompletableFuture<FileHandle> createStream(CreateFile create) {
+        StreamLock lock = new StreamLock();
+        return cluster.backend()
+                .submit(() -> holder.change(lock.takenBy(creating(create)))
+                        .thenApply(reply -> files.openCreated(reply, true).asStream(lock)));
+    }
+
+    private MetadataRequest.Builder creating(CreateFile create) {
+        return MetadataRequest.newBuilder()
                 .setCreateFile(create.toBuilder().setWantBuffer(true))
                 .setWant(files.want());
-        return cluster.backend()
-                .submit(() -> holder.change(request).thenApply(reply -> files.openCreated(reply, lazy)));
     }
 
     /** Takes no capability, so it needs no session and delays nobody. */

@@ -1,13 +1,18 @@
 package io.cairn.client;
 
+import com.google.protobuf.Parser;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
+import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.GetPolicy;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.NodeRequest;
 import io.cairn.protocol.wire.Pool;
 import io.cairn.protocol.wire.ProvidePool;
+import io.cairn.protocol.wire.ProvideShard;
+import io.cairn.protocol.wire.Shard;
 import io.cairn.protocol.wire.Stat;
 import java.io.IOException;
 import java.time.Duration;
@@ -35,7 +40,19 @@ final class PolicyCalls {
     DirectoryPolicy set(CairnPath directory, DirectoryPolicy policy) throws IOException {
         Action action = new Action("set the policy of", directory);
         if (policy.replicas().isPresent()) {
-            action.await(providePool(directory, policy.replicas().getAsInt()));
+            ProvidePool.Builder pool =
+                    ProvidePool.newBuilder().setReplicas(policy.replicas().getAsInt());
+            action.await(provide(directory, NodeRequest.newBuilder().setProvidePool(pool), Pool.parser()));
+        }
+        if (policy.erasure().isPresent()) {
+            ProvidePool.Builder pool = ProvidePool.newBuilder()
+                    .setErasure(policy.toRequest().getPolicy().getErasure());
+            action.await(provide(directory, NodeRequest.newBuilder().setProvidePool(pool), Pool.parser()));
+        }
+        if (policy.pin().isPresent()) {
+            ProvideShard.Builder shard =
+                    ProvideShard.newBuilder().setId(policy.pin().getAsInt());
+            action.await(provide(directory, NodeRequest.newBuilder().setProvideShard(shard), Shard.parser()));
         }
         MetadataRequest.Builder request =
                 MetadataRequest.newBuilder().setSetPolicy(policy.toRequest().setLocation(directory.location()));
@@ -51,6 +68,7 @@ final class PolicyCalls {
     }
 
     RelayoutProgress await(CairnPath path, Consumer<RelayoutProgress> watcher) throws IOException {
+        hurry(path);
         RelayoutProgress progress = progress(path);
         while (progress.isRunning()) {
             watcher.accept(progress);
@@ -64,16 +82,25 @@ final class PolicyCalls {
         return progress;
     }
 
-    /** A pool is there for good, so a mistyped path makes none. */
-    private CompletableFuture<?> providePool(CairnPath directory, int replicas) {
+    /** Anybody may wait, but only the owner's waiting has files coded early. */
+    private void hurry(CairnPath path) throws IOException {
+        try {
+            new Action("access", path)
+                    .await(cluster.metadata().ask(MetadataRequest.newBuilder().setHurryRelayout(path.location())));
+        } catch (CairnException e) {
+            if (e.code() != ErrorCode.EPERM) {
+                throw e;
+            }
+        }
+    }
+
+    /** A pool or a shard is there for good, so a mistyped path makes none. */
+    private CompletableFuture<?> provide(CairnPath directory, NodeRequest.Builder request, Parser<?> answer) {
         Stat.Builder stat = Stat.newBuilder().setLocation(directory.location()).setFollow(true);
-        NodeRequest request = NodeRequest.newBuilder()
-                .setProvidePool(ProvidePool.newBuilder().setReplicas(replicas))
-                .build();
         return cluster.metadata()
                 .ask(MetadataRequest.newBuilder().setStat(stat))
                 .thenCompose(found -> found.getAttributes().getType() == Attributes.Type.DIRECTORY
-                        ? Futures.dropResult(cluster.askAnyNode(request, Pool.parser()))
+                        ? Futures.dropResult(cluster.askAnyNode(request.build(), answer))
                         : Futures.done());
     }
 }

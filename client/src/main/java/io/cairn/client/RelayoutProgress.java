@@ -7,7 +7,8 @@ import io.cairn.protocol.wire.RelayoutCounts;
  *
  * @param searching directories are still being looked through, so the counts may grow
  * @param filesDone how many have been brought to the policy; 0 again once {@link #isRunning} is false
- * @param sharedFiles those that keep their layout for as long as they share data with a snapshot
+ * @param waitingFiles those that will be erasure-coded once they are quiet, which nothing waits for
+ * @param sharedFiles those that cannot follow all of the policy while they share data with a snapshot
  * @param failedFiles those that could not be copied, and are tried again later
  * @param failure why one of those failed, or empty
  */
@@ -17,6 +18,7 @@ public record RelayoutProgress(
         long bytesLeft,
         long filesDone,
         long bytesDone,
+        long waitingFiles,
         long sharedFiles,
         long failedFiles,
         String failure) {
@@ -27,6 +29,7 @@ public record RelayoutProgress(
                 counts.getBytesLeft(),
                 counts.getFilesDone(),
                 counts.getBytesDone(),
+                counts.getWaiting(),
                 counts.getShared(),
                 counts.getFailed(),
                 counts.getFailure());

@@ -1,13 +1,11 @@
 package io.cairn.client;
 
-import io.cairn.client.cluster.ShardClient;
-import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.client.cluster.Cluster;
 import io.cairn.protocol.wire.ScanTrash;
-import io.cairn.protocol.wire.TrashPage;
 import io.cairn.protocol.wire.TrashedItem;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** What has been deleted and can still be restored. An item is seen by its owner, its deleter and administrators. */
@@ -18,24 +16,33 @@ public final class Trash {
      * @param restored the files and directories that came back
      * @param kept the names below the path that stayed in the trash, since they are taken or may not be added
      * @param otherVersions the further items that had the path itself, which stay in the trash
+     * @param movedTo where the item came back, or the first one below the path, if a directory has been renamed since
      */
-    public record Restoration(long restored, long kept, long otherVersions) {}
+    public record Restoration(long restored, long kept, long otherVersions, Optional<CairnPath> movedTo) {}
 
-    private final ShardClient shard;
+    private final Cluster cluster;
 
-    Trash(ShardClient shard) {
-        this.shard = shard;
+    Trash(Cluster cluster) {
+        this.cluster = cluster;
     }
 
-    /** Shows the items at and below a path: directory by directory, by name, and the newest of a name first. */
+    /**
+     * Shows the items at and below a path: directory by directory, by name, and the newest of a name
+     * first. If there are none, it shows those that were there before a directory was renamed.
+     */
     public void list(CairnPath path, Consumer<TrashItem> listener) throws IOException {
-        scan(new Action("list the trash of", path), false, (item, isTop) -> listener.accept(TrashItem.of(item)));
+        Action action = new Action("list the trash of", path);
+        Consumer<TrashedItem> visitor = item -> listener.accept(TrashItem.of(item));
+        if (scan(action, ScanTrash.newBuilder(), visitor) == 0 && !path.isRoot()) {
+            scan(action, ScanTrash.newBuilder().setByFormerPath(true), visitor);
+        }
     }
 
     /**
      * Brings back what had a path, with all that was deleted below it and any deleted directories above it. Of each name,
      * the item that was deleted last comes back. Nothing is overwritten: a directory that exists gets the entries that it
-     * lacks. If it is interrupted, calling it again brings back the rest.
+     * lacks. If it is interrupted, calling it again brings back the rest. What was deleted from a directory that has been
+     * renamed since is found by either path, and returns to that directory.
      *
      * @throws CairnException {@code ENOENT} if the trash has nothing there; {@code EEXIST} if all its names are taken
      */
@@ -50,7 +57,7 @@ public final class Trash {
 
     /** Deletes every version at and below a path for good, and says how many items that was. */
     public long purge(CairnPath path) throws IOException {
-        return scan(new Action("purge", path), true, (item, isTop) -> {});
+        return scan(new Action("purge", path), ScanTrash.newBuilder().setPurge(true), item -> {});
     }
 
     /** Purges all that the caller sees: for an administrator, everybody's. Space returns in the background. */
@@ -60,27 +67,16 @@ public final class Trash {
 
     private Restoration restore(CairnPath path, OptionalLong version) throws IOException {
         Action action = new Action("restore", path);
-        TreeRestoration restoration = new TreeRestoration(shard, action, version);
-        scan(action, false, restoration::consider);
+        TreeRestoration restoration = new TreeRestoration(cluster, action, version);
+        scan(action, ScanTrash.newBuilder(), restoration::consider);
+        if (restoration.isEmpty()) {
+            scan(action, ScanTrash.newBuilder().setByFormerPath(true), restoration::considerMoved);
+        }
         return restoration.run();
     }
 
-    /** The visitor is told whether an item has the path itself. */
-    private long scan(Action action, boolean purge, BiConsumer<TrashedItem, Boolean> visitor) throws IOException {
-        ScanTrash.Builder scan = ScanTrash.newBuilder()
-                .setPath(action.path().location().getPath())
-                .setPurge(purge);
-        long count = 0;
-        TrashPage page;
-        do {
-            page = action.await(shard.ask(MetadataRequest.newBuilder().setScanTrash(scan)))
-                    .getTrash();
-            for (TrashedItem item : page.getItemsList()) {
-                visitor.accept(item, item.getPath().equals(page.getPath()));
-            }
-            count += page.getItemsCount();
-            scan.setAfter(page.getNext());
-        } while (page.hasNext());
-        return count;
+    private long scan(Action action, ScanTrash.Builder scan, Consumer<TrashedItem> visitor) throws IOException {
+        scan.setPath(action.path().location().getPath());
+        return TrashCursor.merge(cluster, action, scan, visitor);
     }
 }

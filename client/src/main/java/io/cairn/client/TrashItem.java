@@ -8,7 +8,7 @@ import java.time.Instant;
  * A name that was deleted.
  *
  * @param path the one that it had. It follows a directory above it that is renamed later.
- * @param version tells apart the items of one path; a later deletion has a higher one
+ * @param version tells apart the items of one path
  * @param timeLeft until it expires, while the cluster runs
  */
 public record TrashItem(

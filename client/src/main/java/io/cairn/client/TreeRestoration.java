@@ -1,7 +1,8 @@
 package io.cairn.client;
 
-import io.cairn.client.cluster.ShardClient;
+import io.cairn.client.cluster.Cluster;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.map.Births;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -14,7 +15,9 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.Set;
@@ -25,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class TreeRestoration {
     private static final int REQUESTS_AT_ONCE = 32;
 
-    private final ShardClient shard;
+    private final Cluster cluster;
     private final Action action;
     private final OptionalLong version;
 
@@ -34,36 +37,47 @@ final class TreeRestoration {
 
     private final Set<Long> deleted = new LinkedHashSet<>();
     private final Queue<RestoreEntries> waiting = new ArrayDeque<>();
-    private @Nullable TrashKey top;
+    private @Nullable TrashedItem top;
+    private @Nullable CairnPath movedTo;
     private long versions;
     private long restored;
     private long kept;
 
-    TreeRestoration(ShardClient shard, Action action, OptionalLong version) {
-        this.shard = shard;
+    TreeRestoration(Cluster cluster, Action action, OptionalLong version) {
+        this.cluster = cluster;
         this.action = action;
         this.version = version;
     }
 
-    void consider(TrashedItem item, boolean isTop) {
+    boolean isEmpty() {
+        return top == null && (version.isPresent() || (existing.isEmpty() && deleted.isEmpty()));
+    }
+
+    /** For an item that had the path, or one below it, before a directory was renamed. */
+    void considerMoved(TrashedItem item) {
+        consider(item);
+        if (item.equals(top) || (top == null && movedTo == null)) {
+            movedTo = CairnPath.ROOT.resolve(item.getPath());
+        }
+    }
+
+    void consider(TrashedItem item) {
         TrashKey key = item.getKey();
-        if (!isTop) {
+        if (!item.getIsTop()) {
             (item.getDirectoryIsDeleted() ? deleted : existing).add(key.getDirectory());
             return;
         }
         versions++;
         if (version.isPresent()
                 ? key.getVersion() == version.getAsLong()
-                : top == null || key.getVersion() > top.getVersion()) {
-            top = key;
+                : top == null || BinRestoration.isLater(item, top)) {
+            top = item;
         }
     }
 
     Trash.Restoration run() throws IOException {
-        if (top == null && (version.isPresent() || (existing.isEmpty() && deleted.isEmpty()))) {
-            String what = version.isPresent()
-                    ? "no such version of it"
-                    : "nothing at this path. If a directory above it was renamed, use the new path";
+        if (isEmpty()) {
+            String what = version.isPresent() ? "no such version of it" : "nothing at this path";
             throw action.failed(
                     new CairnException(ErrorCode.ENOENT, "the trash has " + what + ". See 'cairn trash ls'."));
         }
@@ -73,8 +87,14 @@ final class TreeRestoration {
             restoreWaiting();
         }
         if (top != null) {
-            RestoreItem.Builder item = RestoreItem.newBuilder().setKey(top);
-            note(action.await(shard.change(MetadataRequest.newBuilder().setRestoreItem(item))));
+            RestoreItem.Builder item = RestoreItem.newBuilder().setKey(top.getKey());
+            note(action.await(cluster.metadata()
+                            .change(
+                                    Births.shardOf(top.getKey().getVersion()),
+                                    MetadataRequest.newBuilder()
+                                            .setRestoreItem(item)
+                                            .setDecideHere(true)))
+                    .getRestored());
             restoreWaiting();
         }
         if (restored == 0) {
@@ -82,18 +102,17 @@ final class TreeRestoration {
                     ErrorCode.EEXIST,
                     "what had this path has been replaced, or you may not write there. Restoring never overwrites."));
         }
-        return new Trash.Restoration(restored, kept, Math.max(0, versions - 1));
+        return new Trash.Restoration(restored, kept, Math.max(0, versions - 1), Optional.ofNullable(movedTo));
     }
 
     private void restoreWaiting() throws IOException {
+        BinRestoration bins = new BinRestoration(List.copyOf(action.await(cluster.shardIds())), this::send);
         while (!waiting.isEmpty()) {
-            Map<RestoreEntries, CompletableFuture<MetadataReply>> sent = new LinkedHashMap<>();
+            Map<RestoreEntries, CompletableFuture<Restored>> sent = new LinkedHashMap<>();
             while (!waiting.isEmpty() && sent.size() < REQUESTS_AT_ONCE) {
-                sent.computeIfAbsent(
-                        waiting.remove(),
-                        entries -> shard.change(MetadataRequest.newBuilder().setRestoreEntries(entries)));
+                sent.computeIfAbsent(waiting.remove(), bins::restoreSome);
             }
-            for (Map.Entry<RestoreEntries, CompletableFuture<MetadataReply>> request : sent.entrySet()) {
+            for (Map.Entry<RestoreEntries, CompletableFuture<Restored>> request : sent.entrySet()) {
                 Restored outcome = note(action.await(request.getValue()));
                 if (!outcome.getNext().isEmpty()) {
                     waiting.add(request.getKey().toBuilder()
@@ -104,8 +123,15 @@ final class TreeRestoration {
         }
     }
 
-    private Restored note(MetadataReply reply) {
-        Restored outcome = reply.getRestored();
+    private CompletableFuture<Restored> send(int shard, RestoreEntries.Builder entries) {
+        return cluster.metadata()
+                .change(
+                        shard,
+                        MetadataRequest.newBuilder().setRestoreEntries(entries).setDecideHere(true))
+                .thenApply(MetadataReply::getRestored);
+    }
+
+    private Restored note(Restored outcome) {
         restored += outcome.getRestored();
         kept += outcome.getKept();
         outcome.getDirectoriesList().forEach(this::enqueue);

@@ -20,6 +20,12 @@ public interface GroupHost extends Closeable {
     Group join(int group) throws IOException;
 
     /**
+     * Copies an open group's rows, with all that its member had logged at the call. A group has one export at a time. It
+     * blocks on the disk.
+     */
+    Export export(int group) throws IOException;
+
+    /**
      * Handles what another member gave to its {@link Transport}, and gives the reply. It does not block, so it may be
      * called on an event loop. The host keeps the message, and the caller the reply.
      */

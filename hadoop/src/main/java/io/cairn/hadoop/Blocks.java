@@ -2,8 +2,8 @@ package io.cairn.hadoop;
 
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
-import io.cairn.protocol.wire.Node;
-import io.cairn.protocol.wire.NodeStatus;
+import io.cairn.client.FileLocation;
+import io.cairn.client.FileLocation.Site;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -11,13 +11,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.fs.BlockLocation;
 
 /** A file's objects as Hadoop's blocks, on the hosts that a scheduler knows. Any thread may call it. */
 final class Blocks {
     private final Cairn cairn;
-    private final Map<String, Host> hosts = new ConcurrentHashMap<>();
+    private final Map<Site, Host> hosts = new ConcurrentHashMap<>();
 
     /** The three ways in which a block location names one node. */
     private record Host(String address, String name, String topology) {}
@@ -35,12 +36,13 @@ final class Blocks {
             return new BlockLocation[0];
         }
         Map<Long, List<String>> nodes = new HashMap<>();
-        cairn.locate(path).objects().forEach(object -> nodes.put(object.index(), object.nodes()));
+        FileLocation location = cairn.locate(path);
+        location.objects().forEach(object -> nodes.put(object.index(), object.nodes()));
         long blockSize = cairn.policy(path).objectSize().orElseThrow();
         long last = start + Math.max(0, Math.min(length, size - start) - 1);
         List<BlockLocation> blocks = new ArrayList<>();
         for (long index = start / blockSize; index <= last / blockSize; index++) {
-            List<Host> holders = hostsOf(nodes.getOrDefault(index, List.of()));
+            List<Host> holders = hostsOf(nodes.getOrDefault(index, List.of()), location);
             blocks.add(new BlockLocation(
                     holders.stream().map(Host::address).toArray(String[]::new),
                     holders.stream().map(Host::name).toArray(String[]::new),
@@ -51,19 +53,22 @@ final class Blocks {
         return blocks.toArray(BlockLocation[]::new);
     }
 
-    private List<Host> hostsOf(List<String> nodes) throws IOException {
-        if (!hosts.keySet().containsAll(nodes)) {
-            for (NodeStatus status : cairn.status().getNodesList()) {
-                hosts.put(status.getNode().getName(), hostOf(status.getNode()));
+    private List<Host> hostsOf(List<String> nodes, FileLocation location) throws UnknownHostException {
+        List<Host> holders = new ArrayList<>();
+        for (String node : nodes) {
+            Site site = Objects.requireNonNull(location.sites().get(node));
+            if (!hosts.containsKey(site)) {
+                hosts.put(site, hostOf(site));
             }
+            holders.add(hosts.get(site));
         }
-        return nodes.stream().filter(hosts::containsKey).map(hosts::get).toList();
+        return holders;
     }
 
-    private static Host hostOf(Node node) throws UnknownHostException {
-        InetAddress host = InetAddress.getByName(node.getHost());
-        String address = host.getHostAddress() + ":" + node.getPort();
-        String rack = node.getRack().isEmpty() ? "default-rack" : node.getRack();
+    private static Host hostOf(Site site) throws UnknownHostException {
+        InetAddress host = InetAddress.getByName(site.host());
+        String address = host.getHostAddress() + ":" + site.port();
+        String rack = site.rack().isEmpty() ? "default-rack" : site.rack();
         return new Host(address, host.getHostName(), "/" + rack + "/" + address);
     }
 }

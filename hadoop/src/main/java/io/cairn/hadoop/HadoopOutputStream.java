@@ -1,7 +1,6 @@
 package io.cairn.hadoop;
 
 import io.cairn.client.CairnOutputStream;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Locale;
@@ -22,14 +21,13 @@ final class HadoopOutputStream extends OutputStream implements Syncable, StreamC
     private static final Set<String> CAPABILITIES = Set.of(HFLUSH, HSYNC, IOSTATISTICS);
 
     private final CairnOutputStream out;
-    private final Closeable guard;
+
     private final Consumer<HadoopOutputStream> onClose;
     private final long start;
 
-    /** The guard is closed after the stream. */
-    HadoopOutputStream(CairnOutputStream out, Closeable guard, Consumer<HadoopOutputStream> onClose) {
+    HadoopOutputStream(CairnOutputStream out, Consumer<HadoopOutputStream> onClose) {
         this.out = out;
-        this.guard = guard;
+
         this.onClose = onClose;
         this.start = out.position();
     }
@@ -73,7 +71,7 @@ final class HadoopOutputStream extends OutputStream implements Syncable, StreamC
     @Override
     public synchronized void close() throws IOException {
         if (out.isOpen()) {
-            try (guard) {
+            try {
                 out.close();
             } finally {
                 onClose.accept(this);

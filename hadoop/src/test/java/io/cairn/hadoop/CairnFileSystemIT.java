@@ -108,7 +108,7 @@ class CairnFileSystemIT {
         write(2);
         try (FSDataOutputStream first = files.append(file)) {
             first.write(1);
-            assertThatThrownBy(() -> files.append(file)).hasMessageContaining("another stream is appending");
+            assertThatThrownBy(() -> files.append(file)).hasMessageContaining("another stream is writing");
         }
         try (FSDataOutputStream second = files.append(file)) {
             assertThat(second.getPos()).isEqualTo(3);

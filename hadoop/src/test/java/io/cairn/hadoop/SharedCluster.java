@@ -71,7 +71,8 @@ final class SharedCluster implements BeforeAllCallback {
 
     private static AutoCloseable start() throws IOException {
         remove();
-        NODES.up(LocalCluster.Options.DEFAULT.port(LocalCluster.freePort()));
+        // With TLS, so that the jar's renamed native library has to load beside the original.
+        NODES.up(LocalCluster.Options.DEFAULT.port(LocalCluster.freePort()).tls(true));
         java.nio.file.Path credential = HOME.resolve("user");
         issue(credential);
         SETTINGS.addResource("contract/cairn.xml");

@@ -8,9 +8,13 @@ import io.cairn.consensus.Outcome;
 import io.cairn.manager.map.MapFeed;
 import io.cairn.manager.map.MapPolls;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.auth.Audience;
 import io.cairn.protocol.transport.Call;
 import io.cairn.protocol.transport.Handler;
+import io.cairn.protocol.watch.Events;
+import io.cairn.protocol.wire.BalanceReport;
 import io.cairn.protocol.wire.CommittedEpoch;
+import io.cairn.protocol.wire.DeletionResumed;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Failure;
 import io.cairn.protocol.wire.GroupsAbandoned;
@@ -18,6 +22,7 @@ import io.cairn.protocol.wire.ManagerRequest;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.Pool;
 import io.cairn.protocol.wire.ReportTaken;
+import io.cairn.protocol.wire.Shard;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
@@ -75,7 +80,8 @@ public final class Manager implements Handler, LeadershipListener {
         // Each tick is a task of its own, because a periodic task that throws is never run again.
         ticks = loop.scheduleWithFixedDelay(
                 () -> loop.execute(started::plan), TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
-        LOG.log(Level.INFO, () -> "Leading the manager from epoch " + feed.map().epoch());
+        Events.ELECTION.info(settings.node() + " now leads the manager, from epoch "
+                + feed.map().epoch());
     }
 
     @Override
@@ -90,7 +96,7 @@ public final class Manager implements Handler, LeadershipListener {
 
     @Override
     public void handle(Call call) throws CairnException {
-        call.requireNode();
+        Audience.NODES.require(call.caller());
         ManagerRequest request = call.request(ManagerRequest.parser());
         Term leading = term;
         if (leading == null) {
@@ -114,9 +120,33 @@ public final class Manager implements Handler, LeadershipListener {
                 replyOnceConfirmed(leading, call, GroupsAbandoned.newBuilder().addAllGroups(abandoned)::build);
             }
             case PROVIDE_POOL -> {
-                Pool pool = leading.providePool(request.getProvidePool().getReplicas());
+                Pool pool = leading.providePool(request.getProvidePool());
                 replyOnceConfirmed(leading, call, () -> pool);
             }
+            case PROVIDE_SHARD -> {
+                Shard shard = leading.provideShard(request.getProvideShard().getId())
+                        .orElseThrow(() -> new CairnException(ErrorCode.UNAVAILABLE, "the shard is being founded"));
+                replyOnceConfirmed(leading, call, () -> shard);
+            }
+            case SET_SHARD_MEMBERS -> {
+                Shard first =
+                        leading.setShardMembers(request.getSetShardMembers().getMembers());
+                replyOnceConfirmed(leading, call, () -> first);
+            }
+            case DRAIN_NODES -> {
+                leading.drain(request.getDrainNodes());
+                replyOnceConfirmed(leading, call, () -> leading.progressOf(request.getDrainNodes()));
+            }
+            case RESUME_DELETION -> {
+                DeletionResumed.Builder resumed =
+                        DeletionResumed.newBuilder().setWasSuspended(leading.resumeDeletion());
+                replyOnceConfirmed(leading, call, resumed::build);
+            }
+            case BALANCE -> {
+                BalanceReport report = leading.balancer().adjust(request.getBalance());
+                replyOnceConfirmed(leading, call, () -> report);
+            }
+            case TRUST -> leading.trust().answer(request.getTrust(), call, this::notLeader);
             case OPERATION_NOT_SET -> call.fail(ErrorCode.MALFORMED, "the manager does not know this request");
         }
     }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.cairn.consensus.Leadership;
 import io.cairn.consensus.Outcome;
+import io.cairn.manager.balance.Balancer;
 import io.cairn.manager.chain.Chains;
+import io.cairn.manager.drain.Drains;
 import io.cairn.manager.map.Draft;
 import io.cairn.manager.map.Ledger;
 import io.cairn.manager.map.MapFeed;
@@ -14,21 +16,34 @@ import io.cairn.manager.member.Registration;
 import io.cairn.manager.member.Reports;
 import io.cairn.manager.member.Seating;
 import io.cairn.manager.placement.NewPools;
+import io.cairn.manager.placement.Rebuilds;
 import io.cairn.manager.placement.Repairs;
+import io.cairn.manager.placement.Shedding;
+import io.cairn.manager.shard.Founding;
+import io.cairn.manager.shard.Orders;
+import io.cairn.manager.shard.ShardRequests;
+import io.cairn.manager.shard.Sizing;
+import io.cairn.manager.shard.Spreading;
+import io.cairn.manager.status.News;
 import io.cairn.manager.status.Status;
+import io.cairn.manager.trust.Trust;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.wire.ChainEvent;
 import io.cairn.protocol.wire.ChainReport;
 import io.cairn.protocol.wire.ClusterStatus;
+import io.cairn.protocol.wire.DrainNodes;
+import io.cairn.protocol.wire.DrainProgress;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.NodeReport;
 import io.cairn.protocol.wire.Pool;
+import io.cairn.protocol.wire.ProvidePool;
 import io.cairn.protocol.wire.Shard;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -42,12 +57,18 @@ final class Term {
     static final Duration RENEWAL = Duration.ofMinutes(5);
 
     private final Reports reports = new Reports();
-    private final Repairs repairs = new Repairs();
+    private final Orders orders = new Orders();
+    private final Drains drains = new Drains(reports);
     private final Manager.Settings settings;
     private final Executor executor;
     private final Ledger ledger;
     private final Liveness liveness;
     private final Disks disks;
+    private final News news;
+    private final Shedding shedding;
+    private final Balancer balancer;
+    private final Repairs repairs;
+    private final Trust trust;
     private final long startedAt;
     private long changedAt;
     private boolean groupsAreSettled;
@@ -61,10 +82,17 @@ final class Term {
         this.changedAt = startedAt;
         this.ledger = new Ledger(leadership, feed, () -> {
             onEpoch.run();
+            tellNews();
             planSoon();
         });
         this.liveness = new Liveness(settings.gracePeriod(), startedAt);
+        this.shedding = new Shedding(startedAt);
+        this.balancer = new Balancer(leadership, reports, List.of(new Spreading(), new Sizing()), startedAt);
+        this.repairs = new Repairs(balancer.loads()::isBusy);
         this.disks = new Disks(ledger, settings.gracePeriod());
+        this.news = new News(ledger.committed(), reports, node -> liveness.whyDown(node, now()));
+        this.trust = new Trust(
+                leadership, ledger, reports, node -> liveness.isHeard(node, now()), this::plan, settings.nanoClock());
         if (ledger.committed().epoch() == 0) {
             settings.founders().forEach(ledger.draft()::put);
             ledger.draft().put(Shard.newBuilder().setId(Defaults.ROOT_SHARD).build());
@@ -78,15 +106,16 @@ final class Term {
         if (!Registration.admit(draft, report, liveness.isHeard(name, now()))) {
             return;
         }
-        Node node = requireNonNull(draft.map().nodes().get(name));
-        boolean seatsChanged = !report.getSeatsList().equals(reports.of(name).getSeatsList());
-        reports.put(report);
+        Node node = requireNonNull(draft.topology().nodes().get(name));
+        boolean seatsChanged = reports.changesSeats(report);
+        reports.put(balancer.weigh(report));
         liveness.hear(name, now());
         disks.hear(node, report.getDisksList());
         disks.giveUpMissing(node, report.getDisksList());
         report.getAwaitedGroupsList().stream()
                 .filter(group -> draft.group(group) != null)
                 .forEach(group -> repairs.boost(group, now()));
+        report.getRebuiltList().forEach(group -> Rebuilds.finish(draft, group));
         if (draft.isChanged() || seatsChanged || !node.getUp()) {
             planSoon();
         }
@@ -94,16 +123,17 @@ final class Term {
 
     void hear(ChainReport report) {
         Draft draft = ledger.draft();
-        Node node = draft.map().nodes().get(report.getNode());
+        Node node = draft.topology().nodes().get(report.getNode());
         if (node == null || node.getIncarnation() != report.getIncarnation()) {
             return;
         }
         liveness.hear(report, now());
         disks.hear(node, report.getDisksList());
-        ClusterMap map = draft.map();
+        ClusterMap map = draft.topology();
         for (ChainEvent event : report.getEventsList()) {
             Group group = draft.group(event.getGroup());
-            if (group != null) {
+            // Nodes repeat what still matters.
+            if (group != null && !draft.isFull()) {
                 draft.put(Chains.after(event, report, group, map));
             }
         }
@@ -126,10 +156,54 @@ final class Term {
     }
 
     /** Confirm before telling anybody. */
-    Pool providePool(int replicas) throws CairnException {
-        Pool pool = NewPools.provide(ledger.draft(), replicas);
+    Pool providePool(ProvidePool request) throws CairnException {
+        Pool pool = NewPools.provide(ledger.draft(), request);
         plan();
         return pool;
+    }
+
+    /** Confirm before telling anybody. */
+    void drain(DrainNodes request) throws CairnException {
+        drains.change(ledger.draft(), request);
+        plan();
+    }
+
+    /** Empty while the shard is being founded. Confirm before telling anybody. */
+    Optional<Shard> provideShard(int id) throws CairnException {
+        Optional<Shard> shard = ShardRequests.provide(ledger.draft(), reports, id);
+        plan();
+        return shard;
+    }
+
+    /** Confirm before telling anybody. */
+    Shard setShardMembers(int members) throws CairnException {
+        Shard first = ShardRequests.setMembers(ledger.draft(), members);
+        plan();
+        return first;
+    }
+
+    DrainProgress progressOf(DrainNodes request) {
+        return drains.progress(request, ledger.committed());
+    }
+
+    /** Returns whether deletion was suspended. Confirm before telling anybody. */
+    boolean resumeDeletion() {
+        Draft draft = ledger.draft();
+        List<Shard> restored = draft.map().shards().values().stream()
+                .filter(Shard::getKeepsGarbage)
+                .toList();
+        restored.forEach(
+                shard -> draft.put(shard.toBuilder().clearKeepsGarbage().build()));
+        plan();
+        return !restored.isEmpty();
+    }
+
+    Balancer balancer() {
+        return balancer;
+    }
+
+    Trust trust() {
+        return trust;
     }
 
     /** See {@link Ledger#confirm}. */
@@ -152,18 +226,31 @@ final class Term {
         Draft draft = ledger.draft();
         liveness.plan(draft, now);
         disks.plan(now);
+        Founding.plan(draft, reports);
         Seating.plan(draft, reports);
+        orders.plan(draft, reports, now);
         NewPools.planDefault(draft, Duration.ofNanos(now - startedAt));
+        shedding.plan(draft, reports, now);
+        drains.plan(draft, now);
+        balancer.plan(draft, now);
         if (draft.isChanged() || !groupsAreSettled) {
-            repairs.plan(draft, now);
-            disks.forgetUnused();
-            groupsAreSettled = !draft.isChanged();
+            planGroups(draft, now);
+        }
+        if (!repairs.isSplitting() && balancer.level(draft, now)) {
+            planGroups(draft, now);
         }
         if (draft.isChanged() || now - changedAt >= RENEWAL.toNanos()) {
             draft.renew();
             changedAt = now;
         }
         ledger.commit();
+        trust.tick();
+    }
+
+    private void planGroups(Draft draft, long now) {
+        repairs.plan(draft, now);
+        disks.forgetUnused();
+        groupsAreSettled = !draft.isChanged();
     }
 
     /** As a task of its own, so that the reports at hand share one epoch. */
@@ -175,6 +262,10 @@ final class Term {
                 plan();
             });
         }
+    }
+
+    private void tellNews() {
+        news.tell(ledger.committed());
     }
 
     private long now() {

@@ -101,7 +101,8 @@ class FailureTest {
         cluster.add("node4", "rack1");
         cluster.run(ofSeconds(25));
 
-        assertThat(cluster.groupsWhere("node4", Member.State.SERVING)).hasSize(32);
+        assertThat(cluster.groupsWhere("node4", Member.State.SERVING))
+                .hasSameSizeAs(cluster.map().groups().values());
         assertThat(cluster.status().getProblemsList())
                 .singleElement()
                 .asString()

@@ -91,6 +91,13 @@ final class FakeCluster implements LeadershipListener {
                 .toList();
     }
 
+    /** Starts a new term, which knows only what was committed. */
+    void failOver() {
+        raft.elect();
+        settle();
+        run(STEP);
+    }
+
     /** Lets time pass with nothing running, as if the leader's process were frozen. */
     void freeze(Duration duration) {
         now += duration.toNanos();

@@ -3,6 +3,7 @@ package io.cairn.manager;
 import io.cairn.manager.chain.GroupHealth;
 import io.cairn.manager.member.Seats;
 import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.map.Roles;
 import io.cairn.protocol.wire.ChainEvent;
 import io.cairn.protocol.wire.ChainReport;
 import io.cairn.protocol.wire.DiskReport;
@@ -10,11 +11,13 @@ import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Member;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.NodeReport;
+import io.cairn.protocol.wire.Role;
 import io.cairn.protocol.wire.Seat;
 import io.cairn.protocol.wire.SeatReport;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
@@ -28,13 +31,19 @@ final class FakeNode {
     final Set<String> suspects = new HashSet<>();
     final Set<Integer> forfeits = new HashSet<>();
     final List<Long> awaited = new ArrayList<>();
+    List<Role> roles = Roles.ALL;
     long incarnation = IDS.incrementAndGet();
-    long disk = IDS.incrementAndGet();
+    long disk;
     long openingCounter;
     long counter;
     boolean running = true;
     boolean diskWorks = true;
     boolean diskIsOpening;
+    boolean stopping;
+    Map<Integer, Long> poolBytes = Map.of();
+    long usedBytes = 1000;
+    long freeBytes = 50L << 30;
+    private boolean registered;
 
     /** The entry whose seats the node goes on holding, as if no later map had reached it. */
     Node stuckAt;
@@ -42,12 +51,16 @@ final class FakeNode {
     FakeNode(String name, String rack) {
         this.name = name;
         this.rack = rack;
+        // Placement follows from this, and must not depend on which tests ran before.
+        this.disk = name.hashCode();
     }
 
     void restart() {
         incarnation = IDS.incrementAndGet();
         openingCounter = counter;
         running = true;
+        stopping = false;
+        registered = false;
     }
 
     void wipeDisk() {
@@ -61,13 +74,16 @@ final class FakeNode {
                 .setHost("127.0.0.1")
                 .setPort(name.hashCode() & 0xffff)
                 .setRack(rack)
+                .addAllRoles(roles)
                 .build();
     }
 
     NodeReport report(ClusterMap map, Predicate<Integer> leads) {
         Node known = map.nodes().getOrDefault(name, Node.getDefaultInstance());
+        registered |= known.getIncarnation() == incarnation;
         NodeReport.Builder report = NodeReport.newBuilder()
-                .setNode(entry().toBuilder().setIncarnation(incarnation))
+                .setNode(entry().toBuilder().setIncarnation(incarnation).setStopping(stopping))
+                .setRegistered(registered)
                 .setReplaces(known.getIncarnation())
                 .addDisks(diskReport())
                 .addAllAwaitedGroups(awaited);
@@ -77,7 +93,10 @@ final class FakeNode {
             if (forfeits.contains(seat.getGroup())) {
                 held.setForfeit("its files are missing");
             } else {
-                held.setStamp(1).setLeads(leads.test(seat.getGroup())).setSettledEpoch(map.epoch());
+                held.setStamp(1)
+                        .setLineage(seat.getLineage())
+                        .setLeads(leads.test(seat.getGroup()))
+                        .setSettledEpoch(map.epoch());
             }
         }
         return report.build();
@@ -116,9 +135,10 @@ final class FakeNode {
                 .setId(disk)
                 .setPath("/disks/" + name)
                 .setUp(diskWorks)
-                .setUsedBytes(1000)
+                .setUsedBytes(usedBytes)
+                .putAllPoolBytes(poolBytes)
                 .setCapacityBytes(100L << 30)
-                .setFreeBytes(50L << 30)
+                .setFreeBytes(freeBytes)
                 .setCounter(counter)
                 .setOpeningCounter(openingCounter)
                 .build();

@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cairn.manager.chain.GroupHealth;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.layout.Code;
 import io.cairn.protocol.map.GroupId;
 import io.cairn.protocol.map.Pools;
 import io.cairn.protocol.wire.ClusterStatus.Health;
 import io.cairn.protocol.wire.Group;
+import io.cairn.protocol.wire.ProvidePool;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -28,6 +31,20 @@ class PoolsTest {
         assertThat(cluster.map().pools()).hasSize(4);
         assertThat(cluster.status().getHealth()).isEqualTo(Health.OK);
         assertThat(cluster.status().getProblemsList()).isEmpty();
+    }
+
+    @Test
+    void redundancyIsReckonedPoolByPool() throws CairnException {
+        provide(1);
+        provide(2);
+        Code code = new Code(2, 1);
+        cluster.node("node1").poolBytes =
+                Map.of(Pools.withReplicas(1), 7000L, Pools.withReplicas(2), 400L, code.poolAt(1), 5L);
+        cluster.node("node2").poolBytes =
+                Map.of(Pools.withReplicas(3), 60L, Pools.withReplicas(2), 400L, code.poolAt(2), 5L);
+        cluster.run(ofSeconds(2));
+
+        assertThat(cluster.status().getRedundantBytes()).isEqualTo(400 + 40 + 5);
     }
 
     @Test
@@ -61,8 +78,25 @@ class PoolsTest {
         assertThat(groupsWith(2)).isNotEmpty().allMatch(GroupHealth::isWritable);
     }
 
+    @Test
+    void aPoolOfOneReplicaMakesAFailureAnOutageOnlyIfTheDiskHeldAnyOfIt() throws CairnException {
+        provide(1);
+        cluster.node("node4").running = false;
+        cluster.run(ofSeconds(5));
+        cluster.failOver();
+        assertThat(cluster.status().getHealth()).isEqualTo(Health.DEGRADED);
+        assertThat(cluster.status().getProblemsList()).anyMatch(problem -> problem.contains("It held none"));
+
+        cluster.node("node4").restart();
+        cluster.node("node4").poolBytes = Map.of(Pools.withReplicas(1), 4096L);
+        cluster.run(ofSeconds(10));
+        cluster.node("node4").running = false;
+        cluster.run(ofSeconds(5));
+        assertThat(cluster.status().getHealth()).isEqualTo(Health.UNAVAILABLE);
+    }
+
     private void provide(int replicas) throws CairnException {
-        cluster.term.providePool(replicas);
+        cluster.term.providePool(ProvidePool.newBuilder().setReplicas(replicas).build());
         cluster.run(ofSeconds(2));
     }
 

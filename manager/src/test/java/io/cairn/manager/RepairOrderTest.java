@@ -34,7 +34,7 @@ class RepairOrderTest {
         for (int prefix = 1; prefix < 16; prefix++) {
             map.addGroups(between(prefix, 1));
         }
-        Repairs repairs = new Repairs();
+        Repairs repairs = new Repairs(_ -> false);
         repairs.boost(awaited.getId(), 0);
         Draft draft = new Draft(ClusterMap.EMPTY.with(map.build()));
 

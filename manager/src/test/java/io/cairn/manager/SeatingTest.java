@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.manager.member.Seats;
 import io.cairn.protocol.wire.ClusterStatus.Health;
+import io.cairn.protocol.wire.Role;
 import io.cairn.protocol.wire.Seat;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,6 +21,64 @@ class SeatingTest {
         assertThat(cluster.map().managers()).hasSize(3);
         assertThat(cluster.map().shards().get(1).getMembersList()).hasSize(3);
         assertThat(cluster.status().getHealth()).isEqualTo(Health.OK);
+    }
+
+    @Test
+    void aLoneMemberTakesNoSecondUntilAThirdCanFollow() {
+        FakeCluster cluster = FakeCluster.running(1);
+        cluster.add("node2", "rack1");
+        cluster.run(ofSeconds(20));
+
+        assertThat(cluster.map().managers()).containsExactly("node1");
+        assertThat(cluster.status().getProblemsList())
+                .anyMatch(line -> line.startsWith("Only node1 holds the manager"));
+    }
+
+    @Test
+    void seatsGoOnlyToNodesWithTheRoleAndHealthWaitsForThem() {
+        FakeCluster cluster = FakeCluster.running(1);
+        cluster.add("node2", "rack1").roles = List.of(Role.METADATA, Role.STORAGE);
+        cluster.add("node3", "rack1").roles = List.of(Role.METADATA, Role.STORAGE);
+        cluster.run(ofSeconds(20));
+        assertThat(cluster.map().managers()).containsExactly("node1");
+        assertThat(cluster.status().getHealth()).isEqualTo(Health.DEGRADED);
+
+        cluster.add("node4", "rack1").roles = List.of(Role.MANAGER, Role.STORAGE);
+        cluster.add("node5", "rack1").roles = List.of(Role.MANAGER, Role.STORAGE);
+        cluster.run(ofSeconds(20));
+
+        assertThat(cluster.map().managers()).containsExactly("node1", "node4", "node5");
+        assertThat(cluster.map().shards().get(1).getMembersList()).containsExactly("node1", "node2", "node3");
+        assertThat(cluster.status().getHealth()).isEqualTo(Health.OK);
+    }
+
+    @Test
+    void aNodeThatGivesUpARoleKeepsItsSeatUntilAnotherHasIt() {
+        FakeCluster cluster = FakeCluster.running(3);
+        cluster.epochs.clear();
+        cluster.node("node2").roles = List.of(Role.STORAGE);
+        cluster.node("node2").restart();
+        cluster.run(ofSeconds(5));
+        cluster.add("node4", "rack1");
+        cluster.run(ofSeconds(20));
+
+        assertThat(cluster.entry("node2").getSeatsList()).isEmpty();
+        assertThat(cluster.epochs).allMatch(map -> map.managers().size() >= 3);
+    }
+
+    @Test
+    void aClusterThatGrewOneByOneCanLoseAnyRackOnceTheThirdHasJoined() {
+        FakeCluster cluster = FakeCluster.running(1);
+        for (String rack : List.of("rack1", "rack2", "rack2")) {
+            cluster.add("node" + (cluster.nodes.size() + 1), rack);
+            cluster.run(ofSeconds(20));
+        }
+        assertThat(cluster.status().getProblemsList()).anyMatch(line -> line.startsWith("Losing rack rack1 would"));
+
+        cluster.add("node5", "rack3");
+        cluster.run(ofSeconds(30));
+
+        assertThat(cluster.status().getProblemsList()).isEmpty();
     }
 
     @Test

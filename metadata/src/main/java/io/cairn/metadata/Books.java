@@ -1,16 +1,26 @@
 package io.cairn.metadata;
 
+import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
+import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Capabilities;
 import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.capability.Waiters;
+import io.cairn.metadata.consult.Mail;
+import io.cairn.metadata.move.Popularity;
 import io.cairn.metadata.snapshot.Copies;
 import io.cairn.metadata.snapshot.Cuts;
 import io.cairn.metadata.space.Space;
+import io.cairn.metadata.span.Line;
+import io.cairn.metadata.span.Links;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Ids;
+import io.cairn.metadata.state.Place;
+import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.trash.Shortage;
 import io.cairn.metadata.trash.Trash;
+import io.cairn.protocol.token.Tokens;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -30,10 +40,15 @@ record Books(
         Shortage shortage,
         Copies copies,
         Cuts cuts,
+        Links links,
+        Popularity popularity,
+        Mail mail,
+        RelayoutNotes relayoutNotes,
+        Tokens tokens,
         InstantSource wallClock,
         LongSupplier nanoClock) {
 
-    static Books open(MetadataShard.Settings settings, long term, Waiters waiters, LongConsumer onRecall) {
+    static Books open(MetadataShard.Settings settings, long term, Line line, Waiters waiters, LongConsumer onRecall) {
         LongSupplier nanoClock = settings.nanoClock();
         Ids ids = new Ids(settings.id());
         ChoreQueue chores = new ChoreQueue(ids, nanoClock);
@@ -41,6 +56,9 @@ record Books(
         Sessions sessions = new Sessions(ids, reservations, nanoClock);
         Capabilities capabilities = new Capabilities(term, nanoClock, sessions, waiters, onRecall);
         Orphans orphans = new Orphans(capabilities);
+        Space space = new Space(nanoClock);
+        Links links =
+                new Links(settings.id(), term, ids, line, waiters, settings.wallClock(), nanoClock, space::forgetRules);
         return new Books(
                 ids,
                 chores,
@@ -48,11 +66,16 @@ record Books(
                 sessions,
                 capabilities,
                 orphans,
-                new Space(nanoClock),
+                space,
                 new Trash(ids, nanoClock),
                 new Shortage(nanoClock),
-                new Copies(ids, chores::purge),
+                new Copies(ids, chores::purge, nanoClock),
                 new Cuts(capabilities.leases(), nanoClock),
+                links,
+                new Popularity(nanoClock),
+                new Mail(ids),
+                new RelayoutNotes(nanoClock),
+                settings.tokens(),
                 settings.wallClock(),
                 nanoClock);
     }
@@ -64,10 +87,18 @@ record Books(
         space.load(reader);
         trash.load(reader);
         copies.load(reader);
+        links.load(reader);
     }
 
-    TreeEditor editor(Transaction transaction, Guard guard, Changes changes) {
+    /** Takes note of a row that another shard's transaction has written here. */
+    void absorb(Table<?> table, Key key, boolean present) {
+        if (present && table.id() == Tables.ENTRIES.id() && key.longAt(0) == Place.ORPHANAGE) {
+            orphans.reviewSoon(key.longAt(Long.BYTES));
+        }
+    }
+
+    TreeEditor editor(Transaction transaction, SpanningTransaction span, Guard guard, Changes changes) {
         long now = ChronoUnit.NANOS.between(Instant.EPOCH, wallClock.instant());
-        return new TreeEditor(transaction, this, guard, changes, now);
+        return new TreeEditor(transaction, span, this, guard, changes, changes.timeOr(now));
     }
 }

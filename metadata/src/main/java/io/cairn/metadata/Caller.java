@@ -6,6 +6,7 @@ import static io.cairn.protocol.wire.ErrorCode.EPERM;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.stored.TrashRecord;
+import io.cairn.protocol.auth.Audience;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Who asks, and every rule about what they may do. The rules are Linux's, with {@code protected_hardlinks} on.
  *
- * @param behalf the user for whom an administrator's mount asks, once its kernel has checked the permissions
+ * @param behalf the user for whom a trusted mount asks, once its kernel has checked the permissions
  */
 record Caller(Identity identity, @Nullable User behalf) {
     private static final int READ = 4;
@@ -23,18 +24,14 @@ record Caller(Identity identity, @Nullable User behalf) {
     private static final int SEARCH = 1;
 
     static Caller of(Identity identity, MetadataRequest request) {
-        return new Caller(identity, isRoot(identity) && request.hasOnBehalfOf() ? request.getOnBehalfOf() : null);
+        return new Caller(
+                identity,
+                Audience.TRUSTED.includes(identity) && request.hasOnBehalfOf() ? request.getOnBehalfOf() : null);
     }
 
-    void requireNode() throws Refusal {
-        if (!identity.getNode()) {
-            throw Refusal.of(EPERM, "only the cluster's nodes may ask this");
-        }
-    }
-
-    void requireAdministrator() throws Refusal {
+    void requireRoot() throws Refusal {
         if (!isRoot()) {
-            throw Refusal.of(EPERM, "only an administrator may ask this");
+            throw Refusal.of(EPERM, "only an administrator or a trusted credential may ask this");
         }
     }
 
@@ -59,16 +56,15 @@ record Caller(Identity identity, @Nullable User behalf) {
     }
 
     void requireAccess(Inode inode, boolean read, boolean write) throws Refusal {
-        if (!may(inode, (read ? READ : 0) | (write ? WRITE : 0))) {
+        if (!may(inode, bits(read, write))) {
             throw Refusal.of(EACCES);
         }
     }
 
-    /** For a file that is named by its number. Its owner may have opened it before its mode forbade that. */
-    void requireAccessWhileOpen(Inode file, boolean read, boolean write) throws Refusal {
-        if (!owns(file)) {
-            requireAccess(file, read, write);
-        }
+    /** For a file that is named by its number. Its owner could change its mode, so that is not asked. */
+    boolean mayWhileOpen(Inode file, boolean read, boolean write) {
+        boolean changes = Audience.WRITERS.includes(identity);
+        return (changes || !write) && ((changes && owns(file)) || may(file, bits(read, write)));
     }
 
     void requireOwner(Inode inode) throws Refusal {
@@ -77,16 +73,11 @@ record Caller(Identity identity, @Nullable User behalf) {
         }
     }
 
-    /** For locking: the caller could have opened it one way or the other. */
-    void requireAnyAccess(Inode inode) throws Refusal {
-        if (!may(inode, READ)) {
-            requireAccessWhileOpen(inode, false, true);
-        }
-    }
-
     /** For setting both times to now. */
     void requireTouch(Inode inode) throws Refusal {
-        requireAccessWhileOpen(inode, false, true);
+        if (!owns(inode)) {
+            requireAccess(inode, false, true);
+        }
     }
 
     /** The kernel leaves it to the file system to hide these from a listing. */
@@ -180,6 +171,10 @@ record Caller(Identity identity, @Nullable User behalf) {
         return Modes.has(inode.mode() >> shift, wanted);
     }
 
+    private static int bits(boolean read, boolean write) {
+        return (read ? READ : 0) | (write ? WRITE : 0);
+    }
+
     private boolean owns(Inode inode) {
         return isRoot() || identity.getUid() == inode.attributes().getUid();
     }
@@ -188,11 +183,8 @@ record Caller(Identity identity, @Nullable User behalf) {
         return isRoot() || identity.getGid() == gid || identity.getGroupsList().contains(gid);
     }
 
+    /** Whether it passes every check of owners and modes, within its subtree. */
     boolean isRoot() {
-        return isRoot(identity);
-    }
-
-    private static boolean isRoot(Identity identity) {
-        return identity.getAdministrator() || identity.getNode();
+        return Audience.TRUSTED.includes(identity);
     }
 }

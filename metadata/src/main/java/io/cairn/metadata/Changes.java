@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** What one transaction has done to the tree, for the client that keeps a cache of it. */
@@ -20,6 +21,16 @@ final class Changes {
     private final List<NameChange> names = new ArrayList<>();
 
     private final Demands demands = new Demands();
+    private OptionalLong time = OptionalLong.empty();
+
+    /** For changes that a client made before it sent them. */
+    void madeAt(long nanos) {
+        time = OptionalLong.of(nanos);
+    }
+
+    long timeOr(long now) {
+        return time.orElse(now);
+    }
 
     Demands demands() {
         return demands;
@@ -44,7 +55,11 @@ final class Changes {
     }
 
     boolean isNew(Inode inode) {
-        return born.contains(inode.number());
+        return isNew(inode.number());
+    }
+
+    boolean isNew(long inode) {
+        return born.contains(inode);
     }
 
     Collection<Inode> inodes() {

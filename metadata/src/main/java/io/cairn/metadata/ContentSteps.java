@@ -12,6 +12,8 @@ import io.cairn.protocol.wire.FinishRecovery;
 import io.cairn.protocol.wire.GetChores;
 import io.cairn.protocol.wire.GrantObjects;
 import io.cairn.protocol.wire.MetadataReply;
+import io.cairn.protocol.wire.Range;
+import io.cairn.protocol.wire.RenewReserved;
 import io.cairn.protocol.wire.ReserveContent;
 
 /** The operations on content, and the chores that they leave, that join several subjects. */
@@ -19,8 +21,15 @@ final class ContentSteps {
     private ContentSteps() {}
 
     static MetadataReply.Builder reserve(Scope scope, ReserveContent request) throws Refusal {
-        return MetadataReply.newBuilder()
-                .setReserved(scope.books().reservations().reserve(scope.transaction(), scope.session(), request));
+        Range reserved = scope.books().reservations().reserve(scope.transaction(), scope.session(), request);
+        return scope.issuer().forReserved(reserved).setReserved(reserved);
+    }
+
+    static MetadataReply.Builder renewReserved(Scope scope, RenewReserved request) {
+        Range held = Reservations.heldFrom(scope.transaction(), scope.session(), request.getContent());
+        return held.getStart() == held.getEnd()
+                ? MetadataReply.newBuilder()
+                : scope.issuer().forReserved(held);
     }
 
     static void abandon(Scope scope, AbandonContent request) throws Refusal {
@@ -57,19 +66,16 @@ final class ContentSteps {
     }
 
     static MetadataReply.Builder getChores(Scope scope, GetChores request) throws Refusal {
-        scope.caller().requireNode();
         Chores.Builder chores = scope.books().chores().offer(scope.transaction(), request.getLimit());
         return MetadataReply.newBuilder()
                 .setChores(chores.addAllRecoveries(scope.recovering().offer(request.getLimit())));
     }
 
     static void finishPurge(Scope scope, FinishPurge request) throws Refusal {
-        scope.caller().requireNode();
         scope.books().chores().finishPurges(scope.transaction(), request.getTicketsList());
     }
 
     static void finishRecovery(Scope scope, FinishRecovery request) throws Refusal {
-        scope.caller().requireNode();
         scope.recovering().finish(request);
     }
 }

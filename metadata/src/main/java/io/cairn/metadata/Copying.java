@@ -34,10 +34,6 @@ final class Copying {
         this.committer = committer;
     }
 
-    Transaction watch(Transaction transaction) {
-        return copies.watch(transaction, leadership::begin);
-    }
-
     /** Returns whether the try should be made again at once. If not, the log has to catch up first. */
     boolean fill(Unfilled wanted) {
         if (deposed || leadership.isCongested()) {
@@ -52,7 +48,7 @@ final class Copying {
 
     /** Starts the background work, if there is any and it is not under way. */
     void resume() {
-        if (!stepping && !deposed && copies.anyRunning()) {
+        if (!stepping && !deposed && copies.anyRunning() && !copies.isSpread()) {
             stepping = true;
             loop.after(PAUSE, this::step);
         }

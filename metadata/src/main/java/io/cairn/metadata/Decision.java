@@ -7,35 +7,53 @@ import static io.cairn.protocol.wire.Interest.INTEREST_CACHE;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Grantor;
 import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.span.Detour;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.metadata.stored.SessionRecord;
 import io.cairn.protocol.wire.CreateFile;
+import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.Referral;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One try at one request, in one transaction. */
 final class Decision {
     private final MetadataRequest request;
     private final Operation operation;
     private final Scope scope;
+    private final boolean isJob;
+    private final boolean mayBeForeign;
 
-    Decision(Books books, Transaction transaction, Parking.Ticket ticket) {
+    Decision(Books books, SpanningTransaction span, Parking.Ticket ticket) {
+        Job job = ticket.job();
+        Transaction transaction = job == null ? books.copies().watch(span) : span;
+        this.isJob = job != null;
+        this.mayBeForeign = ticket.hand().hasDetoured();
         this.request = ticket.request().message();
-        this.operation = Operation.of(request);
-        long session = request.hasId() ? request.getId().getClient() : request.getHolder();
+        this.operation = job == null ? Operation.of(request) : Operation.of(job);
+        Caller caller = ticket.request().caller();
+        // Nothing else checks the id of a request that needs none.
+        boolean byId = request.hasId()
+                && (operation.kind() != Operation.Kind.REPEATABLE
+                        || books.sessions().belongsTo(request.getId().getClient(), caller));
+        long session = byId ? request.getId().getClient() : request.getHolder();
         long actor = operation.kind() == Operation.Kind.ONCE_AS_HOLDER ? session : request.getHolder();
         this.scope = new Scope(
                 books,
                 transaction,
-                ticket.request().caller(),
+                span,
+                caller,
+                new Issuer(books.tokens(), transaction, books.ids(), ticket.request(), session),
                 session,
-                new Guard(books.capabilities(), actor, ticket.arrivedAt()),
-                new Grantor(books.capabilities(), session),
+                new Guard(books.capabilities(), span, actor, ticket.arrivedAt()),
+                new Grantor(books.capabilities(), span, session),
                 new Changes());
     }
 
@@ -50,6 +68,9 @@ final class Decision {
             return answer;
         }
         guard().settle(scope.session(), answer.hasReply());
+        if (answer.getFailure().getCode() != ErrorCode.ELSEWHERE) {
+            MoveSteps.count(scope.books().popularity(), scope, request);
+        }
         MetadataReply reply = answer.getReply();
         if (reply.getClaim() != CLAIM_NONE || reply.hasDirectoryLayout()) {
             scope.grantor().holdBackRecalls();
@@ -65,8 +86,7 @@ final class Decision {
     private Answer run() {
         try {
             admit();
-            Answers.Attempt attempt = () ->
-                    SpaceSteps.withinQuotas(scope, request, operation.step().run(scope));
+            Answers.Attempt attempt = isJob ? () -> operation.step().run(scope) : this::decide;
             if (operation.kind() == Operation.Kind.REPEATABLE) {
                 return Answers.attempt(scope.transaction(), attempt);
             }
@@ -77,6 +97,32 @@ final class Decision {
         } catch (Refusal refusal) {
             return refusal.answer();
         }
+    }
+
+    private MetadataReply.Builder decide() throws Refusal {
+        SpanningTransaction span = scope.span();
+        Referring.requireContentHere(span, request);
+        try {
+            Referral advice = mayBeForeign ? route() : null;
+            MetadataReply.Builder reply = Provenance.mark(span, operation.step().run(scope));
+            scope.issuer().withToken(SpaceSteps.withinQuotas(scope, request, reply));
+            return advice == null ? reply : reply.setAdvice(advice);
+        } catch (Detour.Missing missing) {
+            if (missing.highestShard() > span.shardCount()) {
+                // Either the caller has made a number up, or its map is newer than this node's.
+                throw span.elsewhere(missing.highestShard());
+            }
+            throw missing;
+        }
+    }
+
+    private @Nullable Referral route() throws Refusal {
+        Routes route = Routes.of(request);
+        Referral advice = new Referring(scope, request, route).check();
+        if (operation.kind() == Operation.Kind.ONCE && route.kind() != Routes.Kind.INODE) {
+            scope.span().lockOnMiss();
+        }
+        return advice;
     }
 
     /** Notes that the session is alive, and applies its releases. */
@@ -102,6 +148,7 @@ final class Decision {
     /** Adds what is not kept for retries. */
     private Answer forHolder(MetadataReply.Builder reply) {
         scope.changes().describe(reply);
+        Provenance.markChanged(scope.span(), scope.changes(), reply);
         CreateFile create = request.getCreateFile();
         if (create.getWantBuffer() || create.getIfExists() == CreateFile.IfExists.OPEN) {
             scope.grantor().keepOpen(reply.getAttributes().getInode(), reply);

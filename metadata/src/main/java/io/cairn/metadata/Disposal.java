@@ -4,15 +4,21 @@ import io.cairn.consensus.Key;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Claims;
 import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.snapshot.ForeignCounts;
 import io.cairn.metadata.space.Ledger;
 import io.cairn.metadata.space.Records;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.EntryRecord;
 import io.cairn.metadata.stored.TrashRecord;
+import io.cairn.metadata.stored.Unit;
+import io.cairn.metadata.trash.Bins;
 import io.cairn.metadata.trash.Item;
+import io.cairn.protocol.Limits;
 import io.cairn.protocol.wire.TrashKey;
+import java.util.List;
 
 /**
  * Looks after deleted names, and the inodes that have no other. Such an inode is in the orphanage while it is in use, and
@@ -26,13 +32,15 @@ final class Disposal {
     private static final int FULL_BYTES = Transaction.MAX_BYTES / 4;
 
     private final Transaction transaction;
+    private final SpanningTransaction span;
     private final Books books;
     private final Guard guard;
     private final Ledger ledger;
     private int collapses;
 
-    Disposal(Transaction transaction, Books books, Guard guard, Ledger ledger) {
+    Disposal(Transaction transaction, SpanningTransaction span, Books books, Guard guard, Ledger ledger) {
         this.transaction = transaction;
+        this.span = span;
         this.books = books;
         this.guard = guard;
         this.ledger = ledger;
@@ -41,6 +49,33 @@ final class Disposal {
     /** Whether the transaction can take another item or inode. */
     boolean hasRoom() {
         return transaction.writtenBytes() < FULL_BYTES;
+    }
+
+    /** Gets at once what purging these items needs of other shards. */
+    void prepareToPurge(List<Item> items) {
+        if (!span.isAlone()) {
+            List<Long> inodes =
+                    items.stream().map(item -> item.stored().getInode()).toList();
+            span.requireInodes(inodes, Unit.Grip.RESHAPE);
+            prepareToDestroy(inodes.stream()
+                    .filter(span::owns)
+                    .map(number -> Records.inode(transaction, number))
+                    .toList());
+        }
+    }
+
+    /** So, for inodes of this shard. */
+    void prepareToDestroy(List<Inode> inodes) {
+        if (!span.isAlone()) {
+            span.reshape(inodes.stream()
+                    .filter(Inode::isDirectory)
+                    .map(Inode::number)
+                    .toList());
+            span.require(inodes.stream()
+                    .filter(Inode::isFile)
+                    .flatMap(file -> ForeignCounts.toRelease(span.shard(), file.number(), file.content()).stream())
+                    .toList());
+        }
     }
 
     /** Puts a name in the trash, unless the policy says not to. The caller stores the result. */
@@ -54,6 +89,7 @@ final class Disposal {
                     .setInode(inode.number())
                     .setOwner(inode.attributes().getUid())
                     .setDeleter(deleter)
+                    .setDirectoryPath(Bins.pathOf(transaction, place.directory(), Limits.PATH_BYTES))
                     .setDeletedAt(now)
                     .setLifetime(lifetime);
             name.setVersion(books.trash().add(transaction, name, item).getVersion());
@@ -65,6 +101,7 @@ final class Disposal {
 
     /** Takes a name out of the trash, and gives its inode. The caller stores that, and then {@link #tidy tidies}. */
     Inode withdraw(Item item) {
+        span.requireInodes(List.of(item.stored().getInode()), Unit.Grip.LOCK);
         books.trash().remove(transaction, item);
         ledger.countRemains(item.key().getDirectory(), -1);
         Inode inode = Records.inode(transaction, item.stored().getInode());
@@ -72,9 +109,14 @@ final class Disposal {
                 inode.stored().toBuilder().setTrashNames(inode.stored().getTrashNames() - 1));
     }
 
-    /** Gives the bytes of the file, if that was the last of it. */
+    /** Gives the bytes that this frees at most. Objects that are holes, or that other files show, are not counted. */
     long purge(Item item) {
         Inode inode = withdraw(item);
+        long bytes = inode.isFile() && span.isHere(inode)
+                ? books.chores()
+                        .references(transaction)
+                        .unsharedBytes(inode.content(), inode.attributes().getSize())
+                : 0;
         boolean destroyed = false;
         if (inode.place().isOrphan()) {
             destroyed = review(inode);
@@ -82,7 +124,12 @@ final class Disposal {
             transaction.put(Tables.ENTRIES, inode.place().key(), inode.stored());
         }
         tidy(item.key().getDirectory());
-        return destroyed ? inode.attributes().getSize() : 0;
+        // Another shard destroys its inode a moment later, and the size must do.
+        return destroyed
+                ? bytes
+                : !span.isHere(inode) && inode.place().isOrphan()
+                        ? inode.attributes().getSize()
+                        : 0;
     }
 
     /** Moves an inode without a name on to where it now belongs. Returns whether it was destroyed. */
@@ -95,7 +142,8 @@ final class Disposal {
 
     /** For an inode that has no name, and is stored nowhere. Returns whether it was destroyed. */
     boolean lay(Inode inode) {
-        if (books.orphans().adopt(inode)) {
+        // Only its own shard knows whether an inode is in use.
+        if (!guard.residence().isHere(inode) || books.orphans().adopt(inode)) {
             store(new Inode(Place.ofOrphan(inode.number()), inode.stored()));
             return false;
         }
@@ -120,7 +168,8 @@ final class Disposal {
     /** Lets a directory go if it is deleted, and was kept only for remains that have now gone. */
     void tidy(long number) {
         Place place = Place.inLimbo(number);
-        if (!place.equals(transaction.get(Tables.LOCATORS, Key.of(number)))) {
+        // Another shard's is tidied there, when it hears of this.
+        if (!place.equals(span.local().get(Tables.LOCATORS, Key.of(number)))) {
             return;
         }
         Inode directory = Records.inode(transaction, number);

@@ -6,16 +6,23 @@ import static io.cairn.protocol.wire.ErrorCode.NOT_LEADER;
 import io.cairn.consensus.Group;
 import io.cairn.consensus.Leadership;
 import io.cairn.consensus.LeadershipListener;
-import io.cairn.consensus.Reader;
-import io.cairn.metadata.capability.Observer;
+import io.cairn.metadata.span.StaleView;
+import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.state.Tree;
 import io.cairn.metadata.state.Unfilled;
 import io.cairn.metadata.stored.Answer;
+import io.cairn.protocol.auth.Audience;
+import io.cairn.protocol.watch.Events;
 import io.cairn.protocol.wire.Failure;
+import io.cairn.protocol.wire.Referral;
+import io.cairn.protocol.wire.ShardLoad;
+import io.cairn.protocol.wire.Shed;
 import java.util.ArrayDeque;
+import java.util.Optional;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +42,7 @@ final class Gate implements LeadershipListener {
     private long waitingBytes;
     private boolean drainScheduled;
     private @Nullable Term term;
+    private volatile @Nullable ShardLoad load;
     /** Why this member, though it leads, cannot serve. */
     private @Nullable Answer unusable;
 
@@ -46,6 +54,12 @@ final class Gate implements LeadershipListener {
     }
 
     void admit(Request request) {
+        Audience audience = Audiences.of(request.message());
+        if (!audience.includes(request.identity())) {
+            request.respond()
+                    .accept(Answer.newBuilder().setFailure(audience.refusal()).build());
+            return;
+        }
         Answer stale = request.message().getStaleOk() && Reads.includes(request.message()) ? readStale(request) : null;
         if (stale != null) {
             request.respond().accept(stale);
@@ -56,6 +70,36 @@ final class Gate implements LeadershipListener {
             waitingBytes += request.message().getSerializedSize();
         } else {
             request.respond().accept(Refusal.overloaded().answer());
+        }
+    }
+
+    /** As {@link Errands#run}. It fails if this member does not lead. */
+    void run(Job job, Consumer<Boolean> done) {
+        if (term == null) {
+            done.accept(false);
+        } else {
+            term.run(job, done);
+        }
+    }
+
+    /** Any thread may ask. */
+    Optional<ShardLoad> load() {
+        return Optional.ofNullable(load);
+    }
+
+    void order(Shed order) {
+        if (term != null) {
+            term.mover().order(order);
+        }
+    }
+
+    /** Called each second, to measure the load and to sweep. */
+    void balance() {
+        try {
+            ShardLoad measured = term == null ? null : term.mover().tick();
+            load = term == null ? null : measured;
+        } catch (RuntimeException e) {
+            LOG.error("Shard {} could not measure its load; it will try again", settings.id(), e);
         }
     }
 
@@ -76,6 +120,7 @@ final class Gate implements LeadershipListener {
         try {
             term = Term.begin(
                     settings, leadership, loop, new Term.Host(onChores, this::scheduleDrain, this::notLeader));
+            Events.ELECTION.info(settings.node() + " now leads metadata shard " + settings.id());
         } catch (Refusal refusal) {
             LOG.error("Shard {} cannot serve: {}", settings.id(), refusal.getMessage());
             unusable = refusal.answer();
@@ -88,6 +133,7 @@ final class Gate implements LeadershipListener {
     @Override
     public void lost() {
         Term ended = term;
+        load = null;
         term = null;
         unusable = null;
         if (ended != null) {
@@ -141,19 +187,28 @@ final class Gate implements LeadershipListener {
 
     /** Null if only a leader can answer. */
     private @Nullable Answer readStale(Request request) {
-        Reader applied = group.staleReader();
+        StaleView applied = new StaleView(settings.id(), group.staleReader());
         try {
             if (!Tables.isFormatted(applied)) {
                 return notLeader();
             }
+            Issuer issuer = new Issuer(settings.tokens(), applied, new Ids(settings.id()), request, 0);
+            Reads reads = new Reads(new Tree(applied), issuer.reach(), applied);
             return Answer.newBuilder()
-                    .setReply(new Reads(new Tree(applied), request.caller(), Observer.NONE).answer(request.message()))
+                    .setReply(issuer.withToken(reads.answer(request.message())))
                     .build();
         } catch (Refusal refusal) {
             // These reads are not one snapshot, so a rename that is applied between two looks like damage.
             return refusal.code() == EIO ? notLeader() : refusal.answer();
         } catch (Unfilled _) {
             return null;
+        } catch (StaleView.Beyond beyond) {
+            return beyond.shard() == 0 || request.message().getDecideHere()
+                    ? null
+                    : Refusal.elsewhere(Referral.newBuilder()
+                                    .setShard(beyond.shard())
+                                    .build())
+                            .answer();
         }
     }
 }

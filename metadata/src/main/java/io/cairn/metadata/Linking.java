@@ -34,11 +34,11 @@ final class Linking {
     Inode makeDirectory(MakeDirectory request) throws Refusal {
         int mode = request.getMode();
         if (!request.getParents()) {
-            Slot slot = paths.lastOf(request.getLocation());
+            Slot slot = paths.towards(request.getLocation());
             requireVacant(slot);
             return addDirectory(slot, mode);
         }
-        Slot last = paths.lastOf(request.getLocation(), slot -> ensureParent(slot, mode));
+        Slot last = paths.towards(request.getLocation(), slot -> ensureParent(slot, mode));
         if (paths.lookUp(last) == null) {
             return addDirectory(last, mode);
         }
@@ -68,7 +68,7 @@ final class Linking {
         Attributes.Builder attributes = caller.newInode(slot.directory(), request.getType(), request.getMode());
         if (isDevice) {
             caller.requireAdd(slot.directory());
-            caller.requireAdministrator();
+            caller.requireRoot();
             attributes.setDevice(request.getDevice());
         }
         return add(slot, attributes);

@@ -3,7 +3,6 @@ package io.cairn.metadata;
 import io.cairn.metadata.capability.Locks;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
-import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.wire.Lock;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.SetLock;
@@ -11,13 +10,11 @@ import io.cairn.protocol.wire.TestLock;
 
 /** Says who may take and test advisory locks. */
 final class Locking {
-    private final Tree tree;
-    private final Caller caller;
+    private final Reach reach;
     private final Locks locks;
 
-    Locking(Tree tree, Caller caller, Locks locks) {
-        this.tree = tree;
-        this.caller = caller;
+    Locking(Reach reach, Locks locks) {
+        this.reach = reach;
         this.locks = locks;
     }
 
@@ -26,7 +23,16 @@ final class Locking {
         if (request.getLock().getMode() == Lock.Mode.UNLOCKED) {
             locks.set(request.getInode(), request.getLock());
         } else {
-            locks.take(accessible(request.getInode()), request.getLock(), request.getWait());
+            Inode inode = accessible(request.getInode());
+            reach.requireAccess(inode, false, request.getLock().getStream());
+            locks.take(inode, request.getLock(), request.getWait());
+        }
+    }
+
+    /** For a lock that rides on another change. Nobody else can have one on a file that is new. */
+    void setAlong(long inode, Lock lock, boolean isNew) throws Refusal {
+        if (isNew || lock.getMode() == Lock.Mode.UNLOCKED) {
+            locks.set(inode, lock);
         }
     }
 
@@ -36,9 +42,10 @@ final class Locking {
         return reply;
     }
 
+    /** The caller has opened it, or could, one way or the other. */
     private Inode accessible(long number) throws Refusal {
-        Inode inode = tree.get(number);
-        caller.requireAnyAccess(inode);
+        Inode inode = reach.get(number);
+        reach.requireAccess(inode, !reach.mayWrite(inode), false);
         return inode;
     }
 }

@@ -4,18 +4,26 @@ import io.cairn.consensus.Group;
 import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.token.Tokens;
 import io.cairn.protocol.transport.Call;
 import io.cairn.protocol.transport.Handler;
+import io.cairn.protocol.watch.Recorder;
+import io.cairn.protocol.watch.Span;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.ShardLoad;
+import io.cairn.protocol.wire.Shed;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
 
-/** This node's member of one shard. Register it for {@code SERVICE_METADATA} and the shard's id, on the shard's loop. */
-public final class MetadataShard implements Handler, AutoCloseable {
+/** This node's member of one shard. Register its handler for {@code SERVICE_METADATA} and the shard's id, on the shard's loop. */
+public final class MetadataShard implements AutoCloseable {
     /**
      * What a member is, and how it tells the time.
      *
@@ -24,22 +32,45 @@ public final class MetadataShard implements Handler, AutoCloseable {
      * @param rootOwner who owns the root directory, if this member is the one to make it
      * @param wallClock gives files their times, and nothing else
      * @param nanoClock a monotonic clock, such as {@code System::nanoTime}
+     * @param onSnapshot has the storage nodes void the writers' tokens from before a snapshot, whose answer waits for that
      */
-    public record Settings(int id, String node, Identity rootOwner, InstantSource wallClock, LongSupplier nanoClock) {
+    public record Settings(
+            int id,
+            String node,
+            Identity rootOwner,
+            InstantSource wallClock,
+            LongSupplier nanoClock,
+            Tokens tokens,
+            LongFunction<CompletableFuture<?>> onSnapshot,
+            Peers peers) {
         public Settings {
             if (id < 1 || id > Ids.MAX_SHARD) {
                 throw new IllegalArgumentException("a shard's id is 1 to " + Ids.MAX_SHARD + ", not " + id);
             }
         }
+
+        /** For the only shard of its cluster. */
+        public Settings(
+                int id,
+                String node,
+                Identity rootOwner,
+                InstantSource wallClock,
+                LongSupplier nanoClock,
+                Tokens tokens,
+                LongFunction<CompletableFuture<?>> onSnapshot) {
+            this(id, node, rootOwner, wallClock, nanoClock, tokens, onSnapshot, Peers.NONE);
+        }
     }
 
     private static final long TICK = Duration.ofSeconds(1).toNanos();
 
+    private final Settings settings;
     private final Gate gate;
     private final Loop loop;
     private volatile boolean closed;
 
-    private MetadataShard(Gate gate, Loop loop) {
+    private MetadataShard(Settings settings, Gate gate, Loop loop) {
+        this.settings = settings;
         this.gate = gate;
         this.loop = loop;
     }
@@ -54,7 +85,7 @@ public final class MetadataShard implements Handler, AutoCloseable {
     public static MetadataShard start(Settings settings, Group group, Loop loop, Runnable onChores) {
         Gate gate = new Gate(settings, group, loop, onChores);
         group.start(loop, gate);
-        MetadataShard shard = new MetadataShard(gate, loop);
+        MetadataShard shard = new MetadataShard(settings, gate, loop);
         loop.after(TICK, shard::tick);
         return shard;
     }
@@ -67,18 +98,36 @@ public final class MetadataShard implements Handler, AutoCloseable {
 
     /** Takes a request that came by no socket. Call it on the loop, where {@code respond} then runs once. */
     public void submit(Identity caller, MetadataRequest request, Consumer<Answer> respond) {
-        gate.admit(new Request(caller, request, respond));
+        gate.admit(new Request(caller, request, announcing(request, respond)));
     }
 
-    @Override
-    public void handle(Call call) throws CairnException {
-        submit(call.caller(), call.request(MetadataRequest.parser()), answer -> {
+    /** Takes requests from the transport, and records each. The recorder is one for the shard's loop. */
+    public Handler handler(Recorder recorder) {
+        return call -> handle(call, recorder);
+    }
+
+    private void handle(Call call, Recorder recorder) throws CairnException {
+        MetadataRequest request = call.request(MetadataRequest.parser());
+        Span span = Tracing.begin(recorder, call.caller(), request);
+        Consumer<Answer> respond = answer -> {
+            Tracing.end(span, answer);
             if (answer.hasFailure()) {
                 call.fail(answer.getFailure());
             } else {
                 call.reply(answer.getReply());
             }
-        });
+        };
+        gate.admit(new Request(call.caller(), request, announcing(request, respond), span));
+    }
+
+    /** As of the last second, if this member leads. Any thread may ask. */
+    public Optional<ShardLoad> load() {
+        return gate.load();
+    }
+
+    /** Give it each second until the load shows that it is taken. Any thread may, and only a leader listens. */
+    public void order(Shed order) {
+        loop.execute(() -> gate.order(order));
     }
 
     /** Stops the shard's background work. The group and the loop stay their owners' to close. */
@@ -87,10 +136,25 @@ public final class MetadataShard implements Handler, AutoCloseable {
         closed = true;
     }
 
+    private Consumer<Answer> announcing(MetadataRequest request, Consumer<Answer> respond) {
+        return request.hasMakeSnapshot() ? answer -> announce(answer, respond) : respond;
+    }
+
+    private void announce(Answer snapshot, Consumer<Answer> respond) {
+        if (snapshot.hasReply()) {
+            var _ = settings.onSnapshot()
+                    .apply(snapshot.getReply().getAttributes().getInode())
+                    .whenCompleteAsync((_, _) -> respond.accept(snapshot), loop);
+        } else {
+            respond.accept(snapshot);
+        }
+    }
+
     private void tick() {
         if (!closed) {
             loop.after(TICK, this::tick);
             gate.tick();
+            gate.balance();
         }
     }
 }

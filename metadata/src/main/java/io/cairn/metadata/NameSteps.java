@@ -5,6 +5,7 @@ import static io.cairn.protocol.wire.Interest.INTEREST_NONE;
 
 import io.cairn.metadata.capability.Claims;
 import io.cairn.metadata.capability.Need;
+import io.cairn.metadata.span.Participant;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.protocol.wire.CreateFile;
@@ -68,6 +69,9 @@ final class NameSteps {
 
     static MetadataReply.Builder makeDirectory(Scope scope, MakeDirectory request) throws Refusal {
         Inode directory = scope.linking().makeDirectory(request);
+        if (scope.reach().subtree().isPassage(directory)) {
+            return Subtree.describe(directory);
+        }
         MetadataReply.Builder reply = scope.show(directory);
         return request.getWantBuffer() && scope.changes().isNew(directory) ? tryBuffer(scope, directory, reply) : reply;
     }
@@ -75,8 +79,19 @@ final class NameSteps {
     static MetadataReply.Builder setPolicy(Scope scope, SetPolicy request) throws Refusal {
         Policy policy = scope.policies().set(scope.caller(), scope.editor(), request);
         scope.guard().requireUnclaimed(new Claims(scope.transaction(), scope.guard()).directories());
+        Participant.requireUnbuffered(scope.span());
+        Inode directory = scope.paths().find(request.getLocation(), true);
+        if (request.getPolicy().getPin() != 0) {
+            MoveSteps.pinned(scope, directory);
+        }
+        if (request.getPolicy().getQuotaBytes() > 0) {
+            SpaceSteps.recallRoom(scope, directory);
+        }
+        if (request.getPolicy().hasQuotaBytes() || request.getPolicy().hasMaxFiles()) {
+            SpaceSteps.forgetAllowances(scope, directory);
+        }
         scope.ledger().rulesChanged();
-        scope.relayouts().policySet(scope.paths().find(request.getLocation(), true), request.getPolicy());
+        scope.relayouts().policySet(directory, request.getPolicy());
         return MetadataReply.newBuilder().setPolicy(policy);
     }
 

@@ -52,6 +52,12 @@ final class Orphans {
         all.add(inode);
     }
 
+    /** For one that another shard has put here, which could not tell whether it is in use. */
+    void reviewSoon(long inode) {
+        all.add(inode);
+        due.add(inode);
+    }
+
     /** A file that may be restored is left where its truncate or its recovery can finish. */
     boolean isInUse(Inode inode) {
         return inode.isFile()
@@ -70,11 +76,19 @@ final class Orphans {
         return !due.isEmpty();
     }
 
-    /** Looks at so many that are due, and gives those that nobody uses. The caller disposes of them. */
-    List<Inode> takeUnused(Reader reader, int limit) {
+    /** Takes so many of those that are due. */
+    List<Long> takeDue(int limit) {
+        List<Long> taken = new ArrayList<>();
+        while (taken.size() < limit && !due.isEmpty()) {
+            taken.add(due.remove());
+        }
+        return taken;
+    }
+
+    /** Those that nobody uses. The caller disposes of them. */
+    List<Inode> unused(Reader reader, List<Long> numbers) {
         List<Inode> unused = new ArrayList<>();
-        for (int i = 0; i < limit && !due.isEmpty(); i++) {
-            long number = due.remove();
+        for (long number : numbers) {
             Place place = Place.ofOrphan(number);
             EntryRecord entry = reader.get(Tables.ENTRIES, place.key());
             if (entry == null) {

@@ -3,6 +3,7 @@ package io.cairn.metadata;
 import static java.util.Objects.requireNonNull;
 
 import io.cairn.metadata.capability.Waiters;
+import io.cairn.metadata.span.Hand;
 import io.cairn.metadata.state.Refusal;
 import java.time.Duration;
 import java.util.HashMap;
@@ -15,7 +16,7 @@ import java.util.TreeSet;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The requests that wait for other sessions. Those that are woken come out in the order of their arrival. */
+/** The requests that wait for other sessions or shards. Those that are woken come out in the order of their arrival. */
 final class Parking implements Waiters {
     static final int MAX_PARKED = 16_384;
 
@@ -24,8 +25,12 @@ final class Parking implements Waiters {
 
     private static final long MAX_BYTES = 32 << 20;
 
-    /** A request, with its place in the order and its time of arrival. */
-    record Ticket(Request request, long number, long arrivedAt) {}
+    /**
+     * A request, with its place in the order and its time of arrival.
+     *
+     * @param job what is to be done instead, if the request only stands for background work
+     */
+    record Ticket(Request request, @Nullable Job job, long number, long arrivedAt, Hand hand) {}
 
     private record Parked(Ticket ticket, long inode, Loop.Timer timer) {}
 
@@ -48,28 +53,30 @@ final class Parking implements Waiters {
         this.onTimer = onTimer;
     }
 
-    Ticket ticket(Request request) {
-        return new Ticket(request, ++lastNumber, nanoClock.getAsLong());
+    Ticket ticket(Request request, @Nullable Job job, Hand hand) {
+        return new Ticket(request, job, ++lastNumber, nanoClock.getAsLong(), hand);
     }
 
-    /** Keeps the request until the inode is woken or the time has come. One that has waited enough is answered. */
-    void park(Ticket ticket, long inode, OptionalLong retryAt) {
+    /** Keeps the request until the inode is woken or the time has come. Otherwise it gives the answer. */
+    @Nullable
+    Refusal park(Ticket ticket, long inode, OptionalLong retryAt) {
         long now = nanoClock.getAsLong();
         long left = ticket.arrivedAt() + LIMIT - now;
         if (left <= 0) {
-            ticket.request().respond().accept(Refusal.waiting().answer());
-        } else if (parked.size() >= MAX_PARKED || bytes >= MAX_BYTES) {
-            ticket.request().respond().accept(Refusal.overloaded().answer());
-        } else {
-            long delay = retryAt.isPresent() ? Math.clamp(retryAt.getAsLong() - now, 1, left) : left;
-            Loop.Timer timer = loop.after(delay, () -> {
-                woken.add(ticket.number());
-                onTimer.run();
-            });
-            parked.put(ticket.number(), new Parked(ticket, inode, timer));
-            ticketsByInode.computeIfAbsent(inode, _ -> new HashSet<>()).add(ticket.number());
-            bytes += ticket.request().message().getSerializedSize();
+            return Refusal.waiting();
         }
+        if (parked.size() >= MAX_PARKED || bytes >= MAX_BYTES) {
+            return Refusal.overloaded();
+        }
+        long delay = retryAt.isPresent() ? Math.clamp(retryAt.getAsLong() - now, 1, left) : left;
+        Loop.Timer timer = loop.after(delay, () -> {
+            woken.add(ticket.number());
+            onTimer.run();
+        });
+        parked.put(ticket.number(), new Parked(ticket, inode, timer));
+        ticketsByInode.computeIfAbsent(inode, _ -> new HashSet<>()).add(ticket.number());
+        bytes += ticket.request().message().getSerializedSize();
+        return null;
     }
 
     @Nullable

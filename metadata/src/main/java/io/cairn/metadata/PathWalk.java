@@ -16,7 +16,7 @@ import io.cairn.protocol.Limits;
 import io.cairn.protocol.wire.Location;
 import org.jspecify.annotations.Nullable;
 
-/** Resolves paths as path_resolution(7) describes, for one caller. */
+/** Resolves paths as path_resolution(7) describes, for one caller. No walk leaves its {@link Subtree} and passages. */
 final class PathWalk {
     private static final int MAX_HOPS = 40;
 
@@ -27,32 +27,46 @@ final class PathWalk {
     }
 
     private final Tree tree;
-    private final Caller caller;
+    private final Reach reach;
+    private final Subtree subtree;
     private final Observer observer;
     /** The symbolic links followed for the current path. */
     private int hops;
 
-    PathWalk(Tree tree, Caller caller, Observer observer) {
+    PathWalk(Tree tree, Reach reach, Observer observer) {
         this.observer = observer;
         this.tree = tree;
-        this.caller = caller;
+        this.reach = reach;
+        this.subtree = reach.subtree();
     }
 
     /** What the location names. {@code follow} is about a symbolic link in the last place. */
     Inode find(Location location, boolean follow) throws Refusal {
-        return location.getPath().isEmpty() ? tree.get(location.getBase()) : resolve(lastOf(location), follow);
+        return subtree.requireInside(findOrPass(location, follow));
+    }
+
+    /** As {@link #find}, but it may be a passage. */
+    Inode findOrPass(Location location, boolean follow) throws Refusal {
+        return location.getPath().isEmpty() ? reach.getOrPass(location.getBase()) : resolve(towards(location), follow);
     }
 
     /** Walks up to the last component, which need not exist. */
     Slot lastOf(Location location) throws Refusal {
-        return lastOf(location, this::enter);
+        Slot slot = towards(location);
+        subtree.requireInside(slot.directory());
+        return slot;
     }
 
-    Slot lastOf(Location location, Descent descent) throws Refusal {
+    /** As {@link #lastOf}, but that may lie in a passage, where no name that can be looked up is vacant. */
+    Slot towards(Location location) throws Refusal {
+        return towards(location, this::enter);
+    }
+
+    Slot towards(Location location, Descent descent) throws Refusal {
         ByteString path = location.getPath();
         checkPath(path);
         hops = 0;
-        Inode start = tree.get(isAbsolute(path) ? Defaults.ROOT_INODE : location.getBase());
+        Inode start = isAbsolute(path) ? tree.get(Defaults.ROOT_INODE) : reach.getOrPass(location.getBase());
         if (!start.isDirectory()) {
             throw Refusal.of(ENOTDIR);
         }
@@ -131,8 +145,9 @@ final class PathWalk {
         return false;
     }
 
-    /** A client that buffers a directory only adds names, so one that is found needs no word from it. */
+    /** A client that buffers a directory without owning it only adds names, so one that is found needs no word from it. */
     private @Nullable Inode entryIn(Slot slot) throws Refusal {
+        subtree.requireOnTheWay(slot);
         Inode inode = tree.at(slot.place());
         if (inode == null) {
             observer.missedNameIn(slot.directory());
@@ -155,7 +170,10 @@ final class PathWalk {
             return new Slot(directory, ByteString.EMPTY, true);
         }
         while (true) {
-            caller.requireSearch(directory);
+            observer.passed(directory);
+            if (!subtree.isPassage(directory)) {
+                reach.caller().requireSearch(directory);
+            }
             int to = from;
             while (to < path.size() && path.byteAt(to) != '/') {
                 to++;

@@ -8,10 +8,15 @@ import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
 import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.Limits;
+import io.cairn.protocol.auth.Audience;
+import io.cairn.protocol.layout.Code;
 import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.map.Pools;
+import io.cairn.protocol.wire.Content;
+import io.cairn.protocol.wire.Erasure;
 import io.cairn.protocol.wire.GetPolicy;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.Policy;
@@ -27,6 +32,7 @@ final class Policies {
             .setTrashSeconds(Defaults.TRASH_SECONDS)
             .setQuotaBytes(0)
             .setMaxFiles(0)
+            .setPin(0)
             .build();
 
     private final Tree tree;
@@ -49,11 +55,17 @@ final class Policies {
         return layout.build();
     }
 
+    /** Whether the directory, or one above it, says how safe data is to be. */
+    boolean choosesRedundancy(Inode directory) throws Refusal {
+        Policy policy = chosen(directory);
+        return policy.hasReplicas() || policy.hasErasure();
+    }
+
     Policy get(GetPolicy request) throws Refusal {
         Inode inode = paths.find(request.getLocation(), true);
         return inode.isDirectory()
                 ? shown(inherited(inode), layoutIn(inode))
-                : shown(inherited(inode), inode.requireFile().content().getLayout());
+                : shown(inherited(inode), storedAs(inode.requireFile().content()));
     }
 
     Policy set(Caller caller, TreeEditor editor, SetPolicy request) throws Refusal {
@@ -74,11 +86,21 @@ final class Policies {
     }
 
     private static void checkLimits(Caller caller, Policy policy) throws Refusal {
-        if ((policy.hasQuotaBytes() || policy.hasMaxFiles()) && !caller.isRoot()) {
+        if ((policy.hasQuotaBytes() || policy.hasMaxFiles()) && !Audience.ADMINISTRATORS.includes(caller.identity())) {
             throw Refusal.of(EPERM, "only an administrator may set or remove a quota");
+        }
+        if (policy.hasPin() && !Audience.ADMINISTRATORS.includes(caller.identity())) {
+            throw Refusal.of(EPERM, "only an administrator may set or remove a pin");
         }
         if (policy.hasReplicas() && (policy.getReplicas() < 1 || policy.getReplicas() > Pools.MAX_REPLICAS)) {
             throw Refusal.of(EINVAL, "the replica count must be from 1 to " + Pools.MAX_REPLICAS);
+        }
+        if (isCoded(policy)) {
+            try {
+                Code.of(policy.getErasure());
+            } catch (CairnException e) {
+                throw new Refusal(e.code(), e.failure().getMessage());
+            }
         }
         if (policy.getQuotaBytes() < 0 || policy.getMaxFiles() < 0) {
             throw Refusal.of(EINVAL, "a quota cannot be negative");
@@ -99,10 +121,17 @@ final class Policies {
         if (policy.getMaxFiles() == 0) {
             policy.clearMaxFiles();
         }
+        if (policy.getPin() == 0) {
+            policy.clearPin();
+        }
         return policy.build();
     }
 
     private Policy inherited(Inode directory) throws Refusal {
+        return overlay(chosen(directory), DEFAULT);
+    }
+
+    private Policy chosen(Inode directory) throws Refusal {
         Inode current = directory;
         Policy policy = current.stored().getPolicy();
         while (current.place().directory() > 0) {
@@ -111,7 +140,7 @@ final class Policies {
                 policy = overlay(policy, current.stored().getPolicy());
             }
         }
-        return overlay(policy, DEFAULT);
+        return policy;
     }
 
     private static Policy overlay(Policy near, Policy far) {
@@ -119,13 +148,33 @@ final class Policies {
         if (near.hasStripe()) {
             policy.setStripe(near.getStripe());
         }
+        if (near.hasErasure() || near.hasReplicas()) {
+            policy.setErasure(near.getErasure());
+        }
         return policy.build();
+    }
+
+    private static boolean isCoded(Policy policy) {
+        return !policy.getErasure().equals(Erasure.getDefaultInstance());
+    }
+
+    /** Frozen objects may lag behind the layout, and the first of them speaks for all. */
+    private static Layout storedAs(Content content) {
+        Layout.Builder layout = content.getLayout().toBuilder().clearCode();
+        int pool = content.getSharedCount() == 0
+                ? layout.getPool()
+                : content.getShared(0).getPool();
+        return (Code.isCoded(pool) ? layout.setCode(pool) : layout.setPool(pool)).build();
     }
 
     private static Layout layoutOf(Policy policy) {
         Layout.Builder layout = Layout.newBuilder()
                 .setPool(Pools.withReplicas(policy.getReplicas()))
                 .setObjectSize(policy.getObjectSize());
+        if (isCoded(policy)) {
+            layout.setCode(
+                    new Code(policy.getErasure().getData(), policy.getErasure().getParity()).pool());
+        }
         Policy.Stripe stripe = policy.getStripe();
         if (Integer.toUnsignedLong(stripe.getCount()) > 1) {
             layout.setStripeUnit(stripe.getUnit()).setStripeCount(stripe.getCount());
@@ -136,6 +185,7 @@ final class Policies {
     private static Policy shown(Policy inherited, Layout layout) {
         return inherited.toBuilder()
                 .setReplicas(Pools.replicasOf(layout.getPool()))
+                .setErasure(Code.of(layout.getCode()).toErasure())
                 .setObjectSize(layout.getObjectSize())
                 .setStripe(
                         Policy.Stripe.newBuilder().setUnit(Layouts.unit(layout)).setCount(Layouts.count(layout)))

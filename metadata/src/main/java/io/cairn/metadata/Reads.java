@@ -17,6 +17,7 @@ import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Open;
 import io.cairn.protocol.wire.Page;
+import io.cairn.protocol.wire.Stat;
 import java.util.List;
 
 /** The reads that need no transaction, so that a follower can answer them too. */
@@ -24,15 +25,17 @@ final class Reads {
     private static final int MAX_PAGE = 2048;
 
     private final Tree tree;
+    private final Reach reach;
     private final Caller caller;
     private final Observer observer;
     private final PathWalk paths;
 
-    Reads(Tree tree, Caller caller, Observer observer) {
+    Reads(Tree tree, Reach reach, Observer observer) {
         this.observer = observer;
         this.tree = tree;
-        this.caller = caller;
-        this.paths = new PathWalk(tree, caller, observer);
+        this.reach = reach;
+        this.caller = reach.caller();
+        this.paths = new PathWalk(tree, reach, observer);
     }
 
     static boolean includes(MetadataRequest request) {
@@ -41,14 +44,19 @@ final class Reads {
 
     MetadataReply.Builder answer(MetadataRequest request) throws Refusal {
         if (request.hasStat()) {
-            return observer.show(paths.find(
-                            request.getStat().getLocation(), request.getStat().getFollow()))
-                    .reply();
+            return stat(request.getStat());
         }
         if (request.hasLookup()) {
             return lookUp(request.getLookup());
         }
         return request.hasOpen() ? observer.show(open(request.getOpen())).fullReply() : list(request.getList());
+    }
+
+    private MetadataReply.Builder stat(Stat stat) throws Refusal {
+        Inode inode = paths.findOrPass(stat.getLocation(), stat.getFollow());
+        return reach.subtree().isPassage(inode)
+                ? Subtree.describe(inode)
+                : observer.show(inode).reply();
     }
 
     private MetadataReply.Builder lookUp(Lookup lookup) throws Refusal {
@@ -62,8 +70,8 @@ final class Reads {
         Inode found = paths.lookUp(slot);
         MetadataReply.Builder reply = found == null
                 ? MetadataReply.newBuilder()
-                : observer.show(found).fullReply();
-        return reply.setDirectory(observer.show(slot.directory()).attributes());
+                : observer.show(reach.subtree().requireInside(found)).fullReply();
+        return reply.setDirectory(observer.glance(slot.directory()));
     }
 
     /** Finds the file and checks the permission. It leaves telling the observer to the caller. */
@@ -76,7 +84,7 @@ final class Reads {
             inode.requireWritable();
         }
         if (open.getLocation().getPath().isEmpty()) {
-            caller.requireAccessWhileOpen(inode, open.getRead(), open.getWrite());
+            reach.requireAccess(inode, open.getRead(), open.getWrite());
         } else {
             caller.requireAccess(inode, open.getRead(), open.getWrite());
         }

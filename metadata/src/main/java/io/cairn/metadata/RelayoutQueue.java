@@ -6,6 +6,7 @@ import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.RelayoutTask;
+import io.cairn.metadata.stored.TaskOf;
 import io.cairn.protocol.wire.RelayoutCounts;
 import java.util.List;
 import java.util.Objects;
@@ -22,12 +23,14 @@ final class RelayoutQueue {
     enum Stage {
         SEARCH,
         COPY,
+        WAITING,
         ASIDE;
 
         private Table<RelayoutTask> table() {
             return switch (this) {
                 case SEARCH -> Tables.RELAYOUT_SEARCHES;
                 case COPY -> Tables.RELAYOUT_FILES;
+                case WAITING -> Tables.RELAYOUT_WAITING;
                 case ASIDE -> Tables.RELAYOUT_ASIDE;
             };
         }
@@ -43,6 +46,7 @@ final class RelayoutQueue {
             return (switch (stage) {
                         case SEARCH -> counts.setDirectories(1);
                         case COPY -> counts.setFilesLeft(1).setBytesLeft(stored.getBytes());
+                        case WAITING -> counts.setWaiting(1);
                         case ASIDE ->
                             stored.hasFailure()
                                     ? counts.setFailed(1).setFailure(stored.getFailure())
@@ -72,6 +76,7 @@ final class RelayoutQueue {
                 .setFilesDone(a.getFilesDone() + sign * b.getFilesDone())
                 .setBytesDone(a.getBytesDone() + sign * b.getBytesDone())
                 .setShared(a.getShared() + sign * b.getShared())
+                .setWaiting(a.getWaiting() + sign * b.getWaiting())
                 .setFailed(failed)
                 .setFailure(failed == 0 ? "" : (failed > a.getFailed() ? b : a).getFailure())
                 .build();
@@ -101,12 +106,18 @@ final class RelayoutQueue {
         return null;
     }
 
+    boolean isAtWork(TaskOf wanted) {
+        Task task = find(wanted.getInode());
+        return task != null && task.stage() == Stage.COPY && task.stored().getContent() == wanted.getContent();
+    }
+
     /** A scan pays for each deleted row that it passes, so the counts answer for a stage that is empty. */
     List<Task> after(Stage stage, long inode, int limit) {
         RelayoutCounts total = total();
         long count = switch (stage) {
             case SEARCH -> total.getDirectories();
             case COPY -> total.getFilesLeft();
+            case WAITING -> total.getWaiting();
             case ASIDE -> total.getShared() + total.getFailed();
         };
         if (count == 0) {
@@ -153,7 +164,7 @@ final class RelayoutQueue {
             RelayoutCounts counts = plus(job(key), change, sign);
             if (isRunning(counts)) {
                 transaction.put(Tables.RELAYOUT_JOBS, Key.of(key), counts);
-            } else if (counts.getShared() + counts.getFailed() > 0) {
+            } else if (counts.getShared() + counts.getFailed() + counts.getWaiting() > 0) {
                 transaction.put(
                         Tables.RELAYOUT_JOBS,
                         Key.of(key),

@@ -45,7 +45,7 @@ final class Removal {
         } else {
             check(caller, slot, victim, asDirectory);
         }
-        requireEmpty(victim);
+        requireEmpty(editor.exact(victim));
         editor.unlink(slot, victim, caller.uid());
     }
 

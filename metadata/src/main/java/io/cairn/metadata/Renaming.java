@@ -82,7 +82,7 @@ final class Renaming {
         }
         requirePermission(from, source, to, victim);
         if (victim != null) {
-            Removal.requireEmpty(victim);
+            Removal.requireEmpty(editor.exact(victim));
             editor.unlink(to, victim, caller.uid());
         }
         editor.move(from, to, source);

@@ -19,6 +19,7 @@ import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.ReserveContent;
 import io.cairn.protocol.wire.WrittenContent;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Content ids that a session may write before they belong to a file. They are kept in blocks of 64, a bit for each, so
@@ -41,6 +42,15 @@ final class Reservations {
     static boolean isReserved(Reader reader, long id) {
         ReservedBlock block = reader.get(Tables.BLOCKS, Key.of(id / BLOCK));
         return block != null && (block.getHeld() & bit(id)) != 0;
+    }
+
+    /** The consecutive ids that the session holds, from this one on. */
+    static Range heldFrom(Reader reader, long session, long first) {
+        long end = first;
+        while (end - first < MAX_COUNT && heldBy(reader, session, end) != null) {
+            end++;
+        }
+        return Ranges.of(first, end);
     }
 
     Range reserve(Transaction transaction, long session, ReserveContent request) throws Refusal {
@@ -97,6 +107,11 @@ final class Reservations {
             content.clearGranted();
         }
         return content.addAllWritten(Contents.written(content.build(), written.getSize(), written.getWrittenList()));
+    }
+
+    /** Lets an inode that has no content take a reserved number. */
+    void spend(Transaction transaction, long session, long id) throws Refusal {
+        take(transaction, session, id);
     }
 
     void abandon(Transaction transaction, long session, long id) throws Refusal {
@@ -169,11 +184,16 @@ final class Reservations {
     }
 
     private static ReservedBlock blockHolding(Reader reader, long session, long id) throws Refusal {
-        ReservedBlock block = reader.get(Tables.BLOCKS, Key.of(id / BLOCK));
-        if (block == null || block.getSession() != session || (block.getHeld() & bit(id)) == 0) {
+        ReservedBlock block = heldBy(reader, session, id);
+        if (block == null) {
             throw Refusal.of(EINVAL, "content " + Long.toHexString(id) + " is not reserved by this session");
         }
         return block;
+    }
+
+    private static @Nullable ReservedBlock heldBy(Reader reader, long session, long id) {
+        ReservedBlock block = reader.get(Tables.BLOCKS, Key.of(id / BLOCK));
+        return block != null && block.getSession() == session && (block.getHeld() & bit(id)) != 0 ? block : null;
     }
 
     private static List<Range> granted(Reader reader, ReservedBlock block, long id) {

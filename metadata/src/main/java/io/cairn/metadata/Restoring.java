@@ -5,21 +5,28 @@ import static io.cairn.protocol.wire.ErrorCode.ENOENT;
 
 import com.google.protobuf.ByteString;
 import io.cairn.consensus.Reader;
+import io.cairn.metadata.span.SpanningTransaction;
+import io.cairn.metadata.span.Want;
 import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.state.Tree;
+import io.cairn.metadata.stored.Unit;
 import io.cairn.metadata.trash.Bins;
 import io.cairn.metadata.trash.Item;
-import io.cairn.protocol.Defaults;
+import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.RestoreEntries;
 import io.cairn.protocol.wire.RestoreItem;
 import io.cairn.protocol.wire.Restored;
 import io.cairn.protocol.wire.TrashKey;
+import io.cairn.protocol.wire.TrashedItem;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Puts names back where they were deleted from, and overwrites nothing. A directory that has taken the name of a deleted
@@ -29,23 +36,29 @@ final class Restoring {
     private static final int ROWS_AT_ONCE = TrashPurging.ITEMS_AT_ONCE;
 
     private final Reader reader;
+    private final SpanningTransaction span;
     private final Tree tree;
     private final PathWalk paths;
+    private final Reach reach;
     private final Caller caller;
     private final TreeEditor editor;
     private final Restored.Builder outcome = Restored.newBuilder();
 
-    Restoring(Reader reader, PathWalk paths, Caller caller, TreeEditor editor) {
+    Restoring(Reader reader, SpanningTransaction span, PathWalk paths, Reach reach, TreeEditor editor) {
         this.reader = reader;
         this.tree = new Tree(reader);
+        this.span = span;
         this.paths = paths;
-        this.caller = caller;
+        this.reach = reach;
+        this.caller = reach.caller();
         this.editor = editor;
     }
 
     Restored item(RestoreItem request) throws Refusal {
         Item item = Bins.find(reader, request.getKey());
-        if (item == null || !caller.sees(item.stored())) {
+        if (item == null
+                || !caller.sees(item.stored())
+                || !reach.subtree().contains(item.key().getDirectory())) {
             throw Refusal.of(ENOENT, "it is not in the trash");
         }
         if (!restore(item, revive(item.key().getDirectory()))) {
@@ -55,11 +68,20 @@ final class Restoring {
     }
 
     Restored entries(RestoreEntries request) throws Refusal {
-        List<Item> items = nextNames(request);
-        if (items.isEmpty()) {
+        if (tree.find(request.getDirectory()) != null && !reach.subtree().contains(request.getDirectory())) {
+            throw reach.subtree().outside();
+        }
+        List<Item> items = request.getOnlyCount() > 0 ? chosen(request) : nextNames(request);
+        if (request.getLook()) {
+            items.forEach(item -> outcome.addCandidates(TrashedItem.newBuilder()
+                    .setKey(item.key())
+                    .setDeletedAt(item.stored().getDeletedAt())));
+        }
+        if (items.isEmpty() || request.getLook()) {
             return outcome.build();
         }
         long directory = revive(request.getDirectory());
+        prepare(items, directory);
         for (Item item : items) {
             if (!mayAddTo(tree.referenced(directory)) || !restore(item, directory)) {
                 outcome.setKept(outcome.getKept() + 1);
@@ -89,8 +111,34 @@ final class Restoring {
         return List.copyOf(newest.values());
     }
 
+    /** Those that have gone since the caller looked are passed over. */
+    private List<Item> chosen(RestoreEntries request) throws Refusal {
+        if (request.getOnlyCount() > ROWS_AT_ONCE) {
+            throw Refusal.of(ErrorCode.EINVAL, "at most " + ROWS_AT_ONCE + " items can be restored at once");
+        }
+        return request.getOnlyList().stream()
+                .distinct()
+                .filter(key -> key.getDirectory() == request.getDirectory())
+                .flatMap(key -> Stream.ofNullable(Bins.find(reader, key)))
+                .filter(item -> caller.sees(item.stored()))
+                .toList();
+    }
+
+    /** Locks at once what the items need in other shards. */
+    private void prepare(List<Item> items, long directory) {
+        if (!span.isAlone()) {
+            span.requireInodes(
+                    items.stream().map(item -> item.stored().getInode()).toList(), Unit.Grip.RESHAPE);
+            span.require(items.stream()
+                    .map(item -> new Place(directory, item.key().getName()))
+                    .map(place -> Want.row(span.shardOfName(place), Tables.ENTRIES, place.key(), Unit.Grip.LOCK))
+                    .toList());
+        }
+    }
+
     /** False if the name is taken. */
     private boolean restore(Item item, long directory) throws Refusal {
+        span.requireInodes(List.of(item.stored().getInode()), Unit.Grip.LOCK);
         Inode inode = tree.referenced(item.stored().getInode());
         Slot slot = slotFor(item.key(), directory);
         Inode occupant = paths.lookUp(slot);
@@ -114,7 +162,7 @@ final class Restoring {
             deleted.push(directory);
             directory = above.home();
         }
-        requireReachable(tree.referenced(directory));
+        caller.requireSearch(reach.get(directory));
         for (long next : deleted) {
             Inode inode = tree.referenced(next);
             TrashKey name = inode.stored().getLastName();
@@ -132,14 +180,6 @@ final class Restoring {
             directory = occupant.number();
         }
         return directory;
-    }
-
-    private void requireReachable(Inode directory) throws Refusal {
-        caller.requireSearch(directory);
-        for (Inode above = directory; above.number() != Defaults.ROOT_INODE; ) {
-            above = tree.parentOf(above);
-            caller.requireSearch(above);
-        }
     }
 
     private Inode putBack(Slot slot, Inode inode) throws Refusal {

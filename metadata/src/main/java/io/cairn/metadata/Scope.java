@@ -7,54 +7,69 @@ import io.cairn.metadata.capability.Locks;
 import io.cairn.metadata.snapshot.References;
 import io.cairn.metadata.space.Ledger;
 import io.cairn.metadata.space.Quotas;
+import io.cairn.metadata.span.Participant;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Tree;
+import io.cairn.metadata.trash.Cursors;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.MetadataReply;
 
 /**
  * Gives each subject's class just what it needs of one try at one request.
  *
+ * @param transaction the span, under the eye of any snapshot that is being copied
  * @param session that of the request's id, or else its holder; 0 if it has neither
  */
 record Scope(
         Books books,
         Transaction transaction,
+        SpanningTransaction span,
         Caller caller,
+        Issuer issuer,
         long session,
         Guard guard,
         Grantor grantor,
         Changes changes) {
+    Scope as(Caller other) {
+        return new Scope(books, transaction, span, other, issuer, session, guard, grantor, changes);
+    }
+
     Tree tree() {
         return new Tree(transaction);
     }
 
+    Reach reach() {
+        return issuer.reach();
+    }
+
     PathWalk paths() {
-        return new PathWalk(tree(), caller, guard);
+        return new PathWalk(tree(), reach(), guard);
     }
 
     TreeEditor editor() {
-        return books.editor(transaction, guard, changes);
+        return books.editor(transaction, span, guard, changes);
     }
 
     Ledger ledger() {
-        return new Ledger(transaction, books.space(), changes.demands());
+        return new Ledger(transaction, span, books.space(), changes.demands());
     }
 
     Quotas quotas() {
-        return new Quotas(ledger(), books.space().promises(), changes.demands());
+        return new Quotas(ledger(), span, books.space(), changes.demands());
     }
 
     Restoring restoring() {
-        return new Restoring(transaction, paths(), caller, editor());
+        return new Restoring(transaction, span, paths(), reach(), editor());
     }
 
     TrashScan trashScan() {
-        return new TrashScan(transaction, books.trash(), paths(), caller, editor().disposal());
+        return new TrashScan(
+                transaction, span, books.trash(), new Cursors(books.tokens()), paths(), reach(), editor().disposal());
     }
 
     Reads reads() {
-        return new Reads(tree(), caller, guard);
+        return new Reads(tree(), reach(), guard);
     }
 
     FileCreation creation(CreateFile request) {
@@ -86,11 +101,11 @@ record Scope(
     }
 
     RelayoutSearch relayouts() {
-        return new RelayoutSearch(tree(), policies(), new RelayoutQueue(transaction));
+        return new RelayoutSearch(this);
     }
 
     Writing writing() {
-        return new Writing(tree(), caller, session, guard, editor(), references());
+        return new Writing(tree(), reach(), session, guard, editor(), references());
     }
 
     References references() {
@@ -110,11 +125,15 @@ record Scope(
     }
 
     Locking locking() {
-        return new Locking(tree(), caller, new Locks(transaction, guard, session));
+        return new Locking(reach(), new Locks(transaction, guard, session));
     }
 
     Inspection inspection() {
-        return new Inspection(transaction, caller, books.ids());
+        return new Inspection(transaction, span, books.ids());
+    }
+
+    Participant participant() {
+        return new Participant(span, guard, books.copies().custody(span), books::absorb);
     }
 
     /** Begins a reply with the inode's attributes. */

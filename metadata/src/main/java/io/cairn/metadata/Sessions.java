@@ -1,6 +1,7 @@
 package io.cairn.metadata;
 
 import static io.cairn.protocol.wire.ErrorCode.EBUSY;
+import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.EPERM;
 import static io.cairn.protocol.wire.ErrorCode.FORGOTTEN;
 import static java.util.Objects.requireNonNull;
@@ -15,6 +16,7 @@ import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.SessionRecord;
+import io.cairn.protocol.wire.ClientProcess;
 import io.cairn.protocol.wire.CloseSession;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -31,15 +33,19 @@ import org.jspecify.annotations.Nullable;
 final class Sessions implements Attendance {
     static final Duration SILENCE = Duration.ofMinutes(5);
     static final int MAX_SESSIONS = 100_000;
+    private static final int MAX_PROCESS_BYTES = 300;
     private static final int MAX_ENDED_AT_ONCE = 1024;
 
-    private record Owner(String name, int uid) {
+    private record Owner(String name, int uid, long credential) {
         static Owner of(Caller caller) {
-            return new Owner(caller.identity().getName(), caller.identity().getUid());
+            return new Owner(
+                    caller.identity().getName(),
+                    caller.identity().getUid(),
+                    caller.identity().getCredential());
         }
 
         static Owner of(SessionRecord session) {
-            return new Owner(session.getOwner(), session.getOwnerUid());
+            return new Owner(session.getOwner(), session.getOwnerUid(), session.getCredential());
         }
     }
 
@@ -71,7 +77,10 @@ final class Sessions implements Attendance {
         }
     }
 
-    long open(Transaction transaction, Caller caller) throws Refusal {
+    long open(Transaction transaction, Caller caller, ClientProcess process) throws Refusal {
+        if (process.getSerializedSize() > MAX_PROCESS_BYTES) {
+            throw Refusal.of(EINVAL, "the client's host name is too long");
+        }
         if (open.size() + ended.size() >= MAX_SESSIONS) {
             throw Refusal.of(EBUSY, "the metadata shard has " + MAX_SESSIONS + " clients already; close some");
         }
@@ -79,8 +88,10 @@ final class Sessions implements Attendance {
         Owner owner = Owner.of(caller);
         SessionRecord.Builder session = SessionRecord.newBuilder()
                 .setConfirmedBelow(1)
+                .setProcess(process)
                 .setOwner(owner.name())
-                .setOwnerUid(owner.uid());
+                .setOwnerUid(owner.uid())
+                .setCredential(owner.credential());
         transaction.put(Tables.SESSIONS, Key.of(id), session.build());
         restartCount(id, owner);
         return id;
@@ -88,12 +99,22 @@ final class Sessions implements Attendance {
 
     /** Keeps the session alive, and says so, if it is the caller's. It reads no row, so no read waits for a commit. */
     boolean heard(long id, Caller caller) {
-        Heard last = open.get(id);
-        if (last == null || !last.owner().equals(Owner.of(caller))) {
-            return false;
+        boolean own = belongsTo(id, caller);
+        if (own) {
+            restartCount(id, Owner.of(caller));
         }
-        restartCount(id, last.owner());
-        return true;
+        return own;
+    }
+
+    /** False for one that has ended. */
+    boolean belongsTo(long id, Caller caller) {
+        Heard last = open.get(id);
+        return last != null && last.owner().equals(Owner.of(caller));
+    }
+
+    static boolean isOpen(Reader reader, long id) {
+        SessionRecord session = reader.get(Tables.SESSIONS, Key.of(id));
+        return session != null && !session.getEnded();
     }
 
     @Override

@@ -1,16 +1,23 @@
 package io.cairn.metadata;
 
-import io.cairn.metadata.capability.Claims;
+import io.cairn.metadata.consult.Questions;
+import io.cairn.metadata.space.Ledger;
 import io.cairn.metadata.space.Promises;
 import io.cairn.metadata.space.Weights;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.stored.Question;
+import io.cairn.metadata.stored.Rest;
+import io.cairn.metadata.stored.Revoke;
 import io.cairn.protocol.wire.AskRoom;
 import io.cairn.protocol.wire.FreeSpace;
 import io.cairn.protocol.wire.GetUsage;
 import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.NameChange;
+import java.util.List;
 
 /** The operations on totals, quotas and full disks, and what quotas mean for all the others. */
 final class SpaceSteps {
@@ -33,7 +40,7 @@ final class SpaceSteps {
         if (request.getPath().isEmpty()) {
             Inode file = scope.writing().writable(request.getFile());
             directory = file.home();
-            committed = file.attributes().getSize();
+            committed = file.stored().getUncounted() ? 0 : file.attributes().getSize();
         } else {
             Location.Builder at = Location.newBuilder().setBase(request.getBase());
             Inode parent =
@@ -47,11 +54,9 @@ final class SpaceSteps {
     }
 
     static MetadataReply.Builder freeSpace(Scope scope, FreeSpace request) throws Refusal {
-        scope.caller().requireNode();
         Inode file = scope.tree().find(request.getFile());
         int writer = file == null ? scope.caller().uid() : file.attributes().getUid();
-        return MetadataReply.newBuilder()
-                .setFreeing(new TrashPurging(scope.books()).makeRoom(scope.transaction(), writer));
+        return MetadataReply.newBuilder().setFreeing(new TrashPurging(scope.books()).makeRoom(scope.span(), writer));
     }
 
     /** Follows every operation that has succeeded. What records bytes that are written already is never refused. */
@@ -60,8 +65,16 @@ final class SpaceSteps {
         Promises promises = scope.books().space().promises();
         Promises.Writer writer =
                 new Promises.Writer(scope.session(), reply.getAttributes().getInode());
+        if (!request.hasAskRoom() && !request.hasPlanCreate()) {
+            scope.quotas().spend(writer);
+        }
         switch (request.getOperationCase()) {
-            case REMOVE, FINISH_RECOVERY, SCAN_TRASH, RESTORE_ITEM, RESTORE_ENTRIES, ASK_ROOM -> {}
+            case REMOVE -> {
+                if (leavesOtherNames(scope)) {
+                    scope.quotas().enforce(writer);
+                }
+            }
+            case FINISH_RECOVERY, SCAN_TRASH, RESTORE_ITEM, RESTORE_ENTRIES, ASK_ROOM -> {}
             case ABANDON_CONTENT ->
                 promises.end(new Promises.Writer(
                         scope.session(), request.getAbandonContent().getContent()));
@@ -73,7 +86,7 @@ final class SpaceSteps {
             }
             case RENAME -> {
                 scope.quotas().enforce(writer);
-                recallDirectories(scope);
+                recallArrivals(scope);
             }
             default -> scope.quotas().enforce(writer);
         }
@@ -82,17 +95,56 @@ final class SpaceSteps {
 
     /** The writer forgets its room when it hears the committed size. */
     private static void startAfresh(Scope scope, Promises.Writer writer, MetadataReply.Builder reply) throws Refusal {
-        if (!scope.guard().isBlocked()) {
-            scope.books().space().promises().end(writer);
-        }
+        scope.span().onSealed(() -> scope.books().space().promises().end(writer));
         long directory = scope.tree().referenced(writer.file()).home();
         reply.setUnderQuota(scope.ledger().rulesOf(directory).hasQuota());
     }
 
-    /** A tree that comes under a quota may have buffered directories, whose files could no longer be refused. */
-    private static void recallDirectories(Scope scope) throws Refusal {
-        if (scope.changes().demands().movesTreeUnderQuota()) {
-            scope.guard().requireUnclaimed(new Claims(scope.transaction(), scope.guard()).directories());
+    /** For a file or tree that gets another limit. Its writers must commit, and ask for room anew. */
+    static void recallRoom(Scope scope, Inode top) throws Refusal {
+        SpanningTransaction span = scope.span();
+        if (!top.isDirectory() && top.claims().isEmpty()) {
+            return;
         }
+        if (span.isAlone() || (!top.isDirectory() && span.isHere(top))) {
+            scope.books().cuts().requireAtRest(scope.transaction(), scope.guard(), top);
+            return;
+        }
+        Rest.Builder rest = Rest.newBuilder().setTop(top.number());
+        Questions.askAll(span, Question.newBuilder().setRest(rest));
+        Questions.askAll(span, Question.newBuilder().setRest(rest.setPause(true)));
+        scope.ledger().requireSettled(); // A tree that moves is charged with what it has reported.
+    }
+
+    /** For a directory that gets another quota. */
+    static void forgetAllowances(Scope scope, Inode directory) {
+        if (!scope.span().isAlone()) {
+            Questions.askAll(
+                    scope.span(),
+                    Question.newBuilder().setRevoke(Revoke.newBuilder().setQuota(directory.number())));
+        }
+    }
+
+    private static void recallArrivals(Scope scope) throws Refusal {
+        Ledger ledger = scope.ledger();
+        List<NameChange> names = scope.changes().names();
+        for (NameChange name : names) {
+            List<Long> quotas = name.getInode() == 0
+                    ? List.of()
+                    : ledger.rulesOf(name.getDirectory()).quotas();
+            if (!quotas.isEmpty()
+                    && !names.stream()
+                            .allMatch(other -> ledger.rulesOf(other.getDirectory())
+                                    .quotas()
+                                    .containsAll(quotas))) {
+                recallRoom(scope, scope.tree().referenced(name.getInode()));
+            }
+        }
+    }
+
+    /** A file that loses its first name then counts at another, which may be under another quota. */
+    private static boolean leavesOtherNames(Scope scope) {
+        return scope.changes().inodes().stream()
+                .anyMatch(inode -> !inode.isDirectory() && inode.attributes().getLinks() > 0);
     }
 }

@@ -3,23 +3,23 @@ package io.cairn.metadata;
 import io.cairn.consensus.Leadership;
 import io.cairn.consensus.Outcome;
 import io.cairn.consensus.Transaction;
-import io.cairn.metadata.capability.Guard;
-import io.cairn.metadata.space.Backlog;
-import io.cairn.metadata.space.Unsettled;
+import io.cairn.metadata.move.IndexingLeadership;
+import io.cairn.metadata.move.Mover;
+import io.cairn.metadata.span.Hand;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
-import io.cairn.metadata.state.Unfilled;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.Defaults;
+import io.cairn.protocol.map.Restores;
+import io.cairn.protocol.wire.MetadataRequest;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One leadership: decides each request in a transaction, and answers when all that it rests on is committed. A request
- * that must wait for another session is parked, and decided again from the start.
+ * One leadership. It hands requests and background work to {@link Errands}, and after each event does whatever that has
+ * made possible.
  */
 final class Term {
     private static final Logger LOG = LoggerFactory.getLogger(Term.class);
@@ -34,39 +34,74 @@ final class Term {
 
     private final Leadership leadership;
     private final Host host;
-    private final Parking parking;
+
     private final Books books;
     private final Polls polls;
     private final Upkeep upkeep;
     private final Copying copying;
+    private final PeerLine line;
+    private final Errands errands;
+    private final Mover mover;
+    private final Consulting consulting;
     private boolean stepInFlight;
+
+    /** Whether a step of the upkeep has failed since the last tick. */
+    private boolean stepFailed;
+
     private boolean catchingUp;
     private boolean over;
 
-    private Term(MetadataShard.Settings settings, Leadership leadership, Loop loop, Host host) {
-        this.leadership = leadership;
+    private Term(MetadataShard.Settings settings, Leadership plain, Loop loop, Host host) {
+        this.leadership = new IndexingLeadership(plain, this::moveQueued);
         this.host = host;
-        this.parking = new Parking(loop, settings.nanoClock(), this::catchUp);
-        this.books = Books.open(settings, leadership.term(), parking, this::recalled);
+        this.line = new PeerLine(
+                settings.id(), settings.peers(), this::consult, loop, leadership, this::commit, this::catchUp);
+        Parking parking = new Parking(loop, settings.nanoClock(), this::catchUp);
+        this.books = Books.open(settings, leadership.term(), line, parking, this::recalled);
         this.polls = new Polls(loop, books.capabilities().leases());
         this.upkeep = new Upkeep(books);
         this.copying = new Copying(books.copies(), loop, leadership, this::commit);
+        this.errands = new Errands(leadership, books, parking, copying, polls, this::commit, host.notLeader());
+        this.mover = new Mover(
+                new Mover.Host(
+                        settings.id(),
+                        settings.peers()::count,
+                        settings.nanoClock(),
+                        loop::busyNanos,
+                        (nanos, task) -> loop.after(nanos, () -> unlessOver(task))),
+                leadership,
+                books.popularity(),
+                (work, done) -> run(
+                        scope -> work.attempt(MoveSteps.siteOf(scope)),
+                        committed -> unlessOver(() -> done.accept(committed))));
+        this.consulting =
+                new Consulting(settings, books, new Jobs(errands, loop, this::catchUp), line, loop, leadership.term());
     }
 
     /** Formats a new shard. */
     static Term begin(MetadataShard.Settings settings, Leadership leadership, Loop loop, Host host) throws Refusal {
         Term term = new Term(settings, leadership, loop, host);
-        Transaction transaction = leadership.begin();
+        Transaction transaction = term.leadership.begin();
         if (!Tables.isFormatted(transaction)) {
             Tables.format(transaction);
             if (settings.id() == Defaults.ROOT_SHARD) {
-                term.upkeep.makeRoot(transaction, settings.rootOwner());
+                term.upkeep.makeRoot(term.books.links().begin(transaction, new Hand()), settings.rootOwner());
+            } else if (Restores.rangeOf(settings.peers().epoch()) > 0) {
+                // The disks may have objects of a shard that had this number before a restore.
+                term.books
+                        .ids()
+                        .skipTo(transaction, Restores.rangeOf(settings.peers().epoch()));
             }
         }
         term.books.load(transaction);
         term.copying.finishLinking();
         term.commit(transaction, _ -> {});
+        term.mover.wake();
         return term;
+    }
+
+    Mover mover() {
+        return mover;
     }
 
     boolean isCongested() {
@@ -74,11 +109,25 @@ final class Term {
     }
 
     void serve(Request request) {
-        decide(parking.ticket(request));
+        MetadataRequest message = request.message();
+        if (message.hasConsult()) {
+            consult(message, request.respond());
+        } else {
+            errands.serve(message.hasMakeSnapshot() ? consulting.announcing(request) : request);
+        }
+        catchUp();
+    }
+
+    /** As {@link Errands#run}. */
+    void run(Job job, Consumer<Boolean> done) {
+        errands.run(job, done);
         catchUp();
     }
 
     void tick() {
+        stepFailed = false;
+        books.links().tick();
+        consulting.tick();
         Transaction transaction = leadership.begin();
         if (upkeep.tick(transaction)) {
             commit(transaction, _ -> {});
@@ -93,95 +142,24 @@ final class Term {
     void end() {
         over = true;
         copying.end();
-        Answer notLeader = host.notLeader().get();
-        parking.wakeAll();
-        for (Parking.Ticket ticket = parking.takeWoken(); ticket != null; ticket = parking.takeWoken()) {
-            ticket.request().respond().accept(notLeader);
-        }
-        polls.refuseAll(notLeader);
+        consulting.end();
+        line.end();
+        errands.end();
+        polls.refuseAll(host.notLeader().get());
     }
 
-    private void decide(Parking.Ticket ticket) {
-        for (Unfilled wanted = attempt(ticket); wanted != null; wanted = attempt(ticket)) {
-            Refusal refusal = fill(wanted);
-            if (refusal != null) {
-                ticket.request().respond().accept(refusal.answer());
-                return;
-            }
+    private void unlessOver(Runnable task) {
+        if (!over) {
+            task.run();
         }
     }
 
-    private @Nullable Refusal fill(Unfilled wanted) {
-        try {
-            return copying.fill(wanted) ? null : Refusal.waiting();
-        } catch (RuntimeException e) {
-            return Refusal.unexpected(e);
-        }
+    private void moveQueued() {
+        mover.wake();
     }
 
-    /** Returns what must be copied first, or null if the request has been dealt with. */
-    private @Nullable Unfilled attempt(Parking.Ticket ticket) {
-        Transaction transaction = leadership.begin();
-        Decision decision = new Decision(books, copying.watch(transaction), ticket);
-        Guard guard = decision.guard();
-        try {
-            Answer answer = decision.make();
-            if (guard.isBlocked()) {
-                parking.park(ticket, guard.obstacle(), guard.retryAt());
-            } else {
-                commit(
-                        transaction,
-                        committed -> respond(
-                                ticket,
-                                decision,
-                                committed ? answer : host.notLeader().get()));
-            }
-        } catch (Unsettled _) {
-            settleThenDecide(ticket, decision);
-        } catch (Unfilled wanted) {
-            return wanted;
-        } catch (RuntimeException e) {
-            respond(ticket, decision, Refusal.unexpected(e).answer());
-        }
-        guard.toFence().forEach(this::fence);
-        return null;
-    }
-
-    /** Nothing waits for a commit here, since each transaction reads those before it. */
-    private void settleThenDecide(Parking.Ticket ticket, Decision dropped) {
-        Backlog backlog = books.space().backlog();
-        try {
-            while (!backlog.isEmpty()) {
-                Transaction transaction = leadership.begin();
-                backlog.reportSome(transaction);
-                commit(transaction, _ -> {});
-            }
-        } catch (RuntimeException e) {
-            respond(ticket, dropped, Refusal.unexpected(e).answer());
-            return;
-        }
-        decide(ticket);
-    }
-
-    private void respond(Parking.Ticket ticket, Decision decision, Answer answer) {
-        Request request = ticket.request();
-        if (request.message().hasRenewLease() && answer.hasReply()) {
-            polls.accept(
-                    request,
-                    answer.getReply().getLease().getRenewed(),
-                    books.nanoClock().getAsLong() - ticket.arrivedAt());
-        } else {
-            request.respond().accept(answer);
-            decision.answered();
-        }
-    }
-
-    private void fence(long session) {
-        Transaction transaction = leadership.begin();
-        if (books.sessions().end(transaction, session)) {
-            LOG.warn("Fenced session {}: it was silent, or ignored a recall, for 10 s while others waited", session);
-            commit(transaction, _ -> {});
-        }
+    private void consult(MetadataRequest question, Consumer<Answer> respond) {
+        consulting.serve(question, respond);
     }
 
     private void recalled(long session) {
@@ -194,12 +172,13 @@ final class Term {
             return;
         }
         copying.resume();
+        consulting.resume();
         catchingUp = true;
         try {
             boolean more = true;
             while (more) {
                 polls.deliverRecalls();
-                more = decideWoken() || stepUpkeep();
+                more = errands.decideWoken() || stepUpkeep();
             }
         } catch (RuntimeException e) {
             LOG.error("Background work failed; it will be tried again", e);
@@ -208,23 +187,16 @@ final class Term {
         }
     }
 
-    private boolean decideWoken() {
-        Parking.Ticket ticket = parking.takeWoken();
-        if (ticket != null) {
-            decide(ticket);
-        }
-        return ticket != null;
-    }
-
     /** One bounded step at a time, so that callers' changes pass between them. */
     private boolean stepUpkeep() {
-        if (stepInFlight || !upkeep.hasWork()) {
+        if (stepInFlight || stepFailed || !upkeep.hasWork()) {
             return false;
         }
-        Transaction transaction = leadership.begin();
-        upkeep.step(transaction); // It changes nothing that a snapshot copies, so it needs no watching.
         stepInFlight = true;
-        commit(transaction, committed -> stepInFlight = !committed);
+        errands.run(upkeep.nextStep(), committed -> {
+            stepInFlight = false;
+            stepFailed = !committed;
+        });
         return true;
     }
 

@@ -5,72 +5,119 @@ import static io.cairn.protocol.wire.ErrorCode.EIO;
 
 import com.google.protobuf.ByteString;
 import io.cairn.consensus.Reader;
-import io.cairn.metadata.space.Records;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
+import io.cairn.metadata.stored.Unit;
 import io.cairn.metadata.trash.Bins;
+import io.cairn.metadata.trash.Cursors;
 import io.cairn.metadata.trash.Item;
 import io.cairn.metadata.trash.Trash;
-import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.ScanTrash;
 import io.cairn.protocol.wire.TrashPage;
 import io.cairn.protocol.wire.TrashedItem;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Lists or purges what one caller may see of the trash, a page at a time. */
 final class TrashScan {
     private static final int ROWS_AT_ONCE = 2048;
+
+    /** Each directory of another shard may cost a fetch. */
+    private static final int ROWS_AMONG_SHARDS = 256;
+
     private static final int PAGE_BYTES = 512 << 10;
     private static final ByteString SLASH = ByteString.copyFromUtf8("/");
 
+    private record Match(Item item, ByteString path, boolean isTop) {}
+
+    private final Map<Long, ByteString> directories = new HashMap<>();
     private final Reader reader;
+    private final SpanningTransaction span;
     private final Tree tree;
     private final Trash trash;
+    private final Cursors cursors;
     private final PathWalk paths;
-    private final Caller caller;
+    private final Reach reach;
     private final Disposal disposal;
 
-    TrashScan(Reader reader, Trash trash, PathWalk paths, Caller caller, Disposal disposal) {
+    TrashScan(
+            Reader reader,
+            SpanningTransaction span,
+            Trash trash,
+            Cursors cursors,
+            PathWalk paths,
+            Reach reach,
+            Disposal disposal) {
         this.reader = reader;
         this.tree = new Tree(reader);
+        this.span = span;
         this.trash = trash;
         this.paths = paths;
-        this.caller = caller;
+        this.reach = reach;
+        this.cursors = cursors;
         this.disposal = disposal;
     }
 
     TrashPage scan(ScanTrash request) throws Refusal {
         ByteString top = physical(request.getPath());
-        ByteString below = top.concat(SLASH);
-        TrashPage.Builder page = TrashPage.newBuilder().setPath(top.isEmpty() ? SLASH : top);
-        int limit = request.getPurge() ? TrashPurging.ITEMS_AT_ONCE : ROWS_AT_ONCE;
+        int limit = request.getPurge() ? TrashPurging.ITEMS_AT_ONCE : span.isAlone() ? ROWS_AT_ONCE : ROWS_AMONG_SHARDS;
         int rowLimit = request.getPurge() ? 4 * limit : limit;
-        List<Item> rows = Bins.after(reader, request.getAfter(), rowLimit);
-        Map<Long, ByteString> directories = new HashMap<>();
+        List<Item> rows = Bins.after(reader, cursors.open(request.getAfter()), rowLimit);
+        List<Match> matches = new ArrayList<>();
         int seen = 0;
-        long bytes = 0;
-        while (seen < rows.size() && page.getItemsCount() < limit && bytes < PAGE_BYTES && disposal.hasRoom()) {
-            Item item = rows.get(seen++);
-            if (caller.sees(item.stored())) {
-                ByteString path = directories
-                        .computeIfAbsent(item.key().getDirectory(), this::pathOf)
-                        .concat(SLASH.concat(item.key().getName()));
-                if (path.equals(top) || path.startsWith(below)) {
-                    page.addItems(describe(item, path));
-                    bytes += path.size();
-                    if (request.getPurge()) {
-                        disposal.purge(item);
-                    }
-                }
+        for (long bytes = 0; seen < rows.size() && matches.size() < limit && bytes < PAGE_BYTES; ) {
+            Match match = match(rows.get(seen++), top, request.getByFormerPath());
+            if (match != null) {
+                matches.add(match);
+                bytes += match.path().size();
             }
         }
+        TrashPage.Builder page = TrashPage.newBuilder();
         if (seen < rows.size() || seen == rowLimit) {
-            page.setNext(rows.get(seen - 1).key());
+            page.setNext(cursors.seal(rows.get(seen - 1).key()));
         }
-        return page.build();
+        return take(matches, request.getPurge(), page).build();
+    }
+
+    private TrashPage.Builder take(List<Match> matches, boolean purge, TrashPage.Builder page) throws Refusal {
+        List<Item> items = matches.stream().map(Match::item).toList();
+        if (purge) {
+            disposal.prepareToPurge(items);
+        } else {
+            span.requireInodes(
+                    items.stream().map(item -> item.stored().getInode()).toList(), Unit.Grip.PEEK);
+        }
+        for (Match match : matches) {
+            page.addItems(describe(match.item(), match.path()).setIsTop(match.isTop()));
+            if (purge) {
+                disposal.purge(match.item());
+            }
+            if (!disposal.hasRoom()) {
+                return page.setNext(cursors.seal(match.item().key()));
+            }
+        }
+        return page;
+    }
+
+    /** Null unless the caller may see the item, and it is at or below the top. */
+    private @Nullable Match match(Item item, ByteString top, boolean byFormerPath) throws Refusal {
+        if (!reach.caller().sees(item.stored())
+                || !reach.subtree().contains(item.key().getDirectory())) {
+            return null;
+        }
+        ByteString name = SLASH.concat(item.key().getName());
+        ByteString path = directories
+                .computeIfAbsent(item.key().getDirectory(), this::pathOf)
+                .concat(name);
+        ByteString matched = byFormerPath ? item.stored().getDirectoryPath().concat(name) : path;
+        return matched.equals(top) || matched.startsWith(top.concat(SLASH))
+                ? new Match(item, path, matched.equals(top))
+                : null;
     }
 
     private TrashedItem.Builder describe(Item item, ByteString path) throws Refusal {
@@ -94,7 +141,10 @@ final class TrashScan {
         for (int end = path.size(); end > 0; end--) {
             if (end == path.size() || path.byteAt(end) == '/') {
                 try {
-                    Slot slot = paths.lastOf(PathWalk.fromRoot(path.substring(0, end)));
+                    Slot slot = paths.towards(PathWalk.fromRoot(path.substring(0, end)));
+                    if (slot.isName()) {
+                        reach.subtree().requireOnTheWay(slot);
+                    }
                     ByteString known = slot.isName()
                             ? pathOf(slot.directory().number()).concat(SLASH).concat(slot.name())
                             : pathOf(paths.occupant(slot).number());
@@ -109,17 +159,7 @@ final class TrashScan {
         return path;
     }
 
-    /** Through deleted directories too, by the names that they had. */
     private ByteString pathOf(long directory) {
-        ByteString path = ByteString.EMPTY;
-        for (long number = directory; number != Defaults.ROOT_INODE; ) {
-            Inode inode = Records.inode(reader, number);
-            ByteString name = inode.isGone()
-                    ? inode.stored().getLastName().getName()
-                    : inode.place().name();
-            path = SLASH.concat(name).concat(path);
-            number = inode.home();
-        }
-        return path;
+        return Bins.pathOf(reader, directory, Integer.MAX_VALUE);
     }
 }

@@ -6,9 +6,12 @@ import com.google.protobuf.Empty;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.snapshot.Doors;
 import io.cairn.metadata.space.Ledger;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
+import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.state.Tree;
 import io.cairn.metadata.stored.EntryRecord;
@@ -28,20 +31,28 @@ final class TreeEditor {
     private final Changes changes;
     private final Ledger ledger;
     private final Disposal disposal;
+    private final Doors doors;
     private final long now;
 
-    TreeEditor(Transaction transaction, Books books, Guard guard, Changes changes, long now) {
+    TreeEditor(Transaction transaction, SpanningTransaction span, Books books, Guard guard, Changes changes, long now) {
         this.transaction = transaction;
         this.tree = new Tree(transaction);
         this.guard = guard;
         this.changes = changes;
-        this.ledger = new Ledger(transaction, books.space(), changes.demands());
-        this.disposal = new Disposal(transaction, books, guard, ledger);
+        this.ledger = new Ledger(transaction, span, books.space(), changes.demands());
+        this.disposal = new Disposal(transaction, span, books, guard, ledger);
+        this.doors = books.cuts().doors();
         this.now = now;
     }
 
     Disposal disposal() {
         return disposal;
+    }
+
+    /** For a directory whose counts are to be tested. */
+    Inode exact(Inode inode) {
+        guard.residence().requireExact(inode);
+        return inode;
     }
 
     /** The time of this change, in nanoseconds since 1970. */
@@ -83,7 +94,8 @@ final class TreeEditor {
     }
 
     /** Gives anything but a directory another name. */
-    Inode link(Slot slot, Inode inode) {
+    Inode link(Slot slot, Inode inode) throws Refusal {
+        doors.enter(transaction, guard, slot.directory());
         ledger.foresee(inode, slot.directory().number());
         addAlias(slot.place(), inode);
         count(slot.directory(), inode, 1);
@@ -107,10 +119,11 @@ final class TreeEditor {
     }
 
     /** Gives a name to an inode that was withdrawn from the trash, or to a directory that is kept for its remains. */
-    Inode restore(Slot slot, Inode inode) {
+    Inode restore(Slot slot, Inode inode) throws Refusal {
         if (!inode.place().isOrphan()) {
             return link(slot, inode);
         }
+        doors.enter(transaction, guard, slot.directory());
         disposal.lift(inode);
         count(slot.directory(), inode, 1);
         changes.note(slot.place(), inode.number());
@@ -122,14 +135,17 @@ final class TreeEditor {
     }
 
     /** Moves a name to a slot that is empty. */
-    void move(Slot from, Slot to, Inode inode) {
+    void move(Slot from, Slot to, Inode inode) throws Refusal {
+        foresee(from, to, inode);
         vacate(from, inode);
         arrive(from, to, inode);
         noteMove(inode, to);
     }
 
     /** Swaps two different inodes' names. */
-    void exchange(Slot first, Inode inFirst, Slot second, Inode inSecond) {
+    void exchange(Slot first, Inode inFirst, Slot second, Inode inSecond) throws Refusal {
+        foresee(first, second, inFirst);
+        foresee(second, first, inSecond);
         vacate(first, inFirst);
         vacate(second, inSecond);
         arrive(first, second, inFirst);
@@ -152,13 +168,22 @@ final class TreeEditor {
         return inode.with(inode.attributes().toBuilder().setHasXattrs(!xattrs.isEmpty()));
     }
 
+    /** It comes before any name goes, since a further name's first may lie in a directory that it is exchanged with. */
+    private void foresee(Slot from, Slot to, Inode inode) throws Refusal {
+        if (from.directory().number() != to.directory().number()) {
+            doors.enter(transaction, guard, to.directory());
+        }
+        if (!from.holds(inode)) {
+            ledger.foresee(inode, to.directory().number());
+        }
+    }
+
     private void arrive(Slot from, Slot to, Inode inode) {
         count(to.directory(), inode, 1);
         changes.note(to.place(), inode.number());
         if (from.holds(inode)) {
             settle(new Inode(to.place(), relinked(inode, 0).stored()));
         } else {
-            ledger.foresee(inode, to.directory().number());
             addAlias(to.place(), inode);
             save(relinked(inode, 0));
         }

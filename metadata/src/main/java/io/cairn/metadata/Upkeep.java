@@ -6,8 +6,11 @@ import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.capability.Holdings;
 import io.cairn.metadata.capability.Leases;
 import io.cairn.metadata.capability.Locks;
+import io.cairn.metadata.space.Records;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Residence;
 import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.wire.Identity;
 import java.util.List;
@@ -32,8 +35,8 @@ final class Upkeep {
         this.purging = new TrashPurging(books);
     }
 
-    void makeRoot(Transaction transaction, Identity owner) {
-        books.editor(transaction, guardFor(0), new Changes())
+    void makeRoot(SpanningTransaction transaction, Identity owner) {
+        books.editor(transaction, transaction, guardFor(Residence.LOCAL, 0), new Changes())
                 .addRoot(books.ids().next(transaction), owner);
     }
 
@@ -54,32 +57,40 @@ final class Upkeep {
                 || purging.hasWork();
     }
 
-    /** A bounded part of the work. */
-    void step(Transaction transaction) {
+    /** A bounded part of the work. It changes nothing that a snapshot copies. */
+    Job nextStep() {
         OptionalLong session = nextToClear();
         if (session.isPresent()) {
-            clearSome(transaction, session.getAsLong());
-        } else if (books.space().backlog().isDue()) {
-            books.space().backlog().reportSome(transaction);
-        } else if (books.orphans().anyDue()) {
-            reviewOrphans(transaction);
-        } else {
-            purging.step(transaction, disposal(transaction));
+            return scope -> clearSome(scope.span(), session.getAsLong());
         }
+        if (books.space().backlog().isDue()) {
+            return scope -> books.space().backlog().reportSome(scope.span());
+        }
+        if (books.orphans().anyDue()) {
+            List<Long> due = books.orphans().takeDue(ORPHANS_AT_ONCE);
+            return scope -> reviewOrphans(scope.span(), due);
+        }
+        TrashPurging.Step step = purging.nextStep();
+        return scope -> step.take(scope.span(), disposal(scope.span()));
     }
 
     /** Those that do not fit are due again at the next review. */
-    private void reviewOrphans(Transaction transaction) {
+    private void reviewOrphans(SpanningTransaction transaction, List<Long> due) {
         Disposal disposal = disposal(transaction);
-        for (Inode orphan : books.orphans().takeUnused(transaction, ORPHANS_AT_ONCE)) {
+        List<Inode> unused = books.orphans().unused(transaction, due);
+        disposal.prepareToDestroy(unused);
+        for (Inode orphan : unused) {
             if (disposal.hasRoom()) {
-                disposal.review(orphan);
+                // The review of an earlier one may have changed the directory that it was in.
+                disposal.review(Records.inode(transaction, orphan.number()));
             }
         }
     }
 
-    private Disposal disposal(Transaction transaction) {
-        return books.editor(transaction, guardFor(0), new Changes()).disposal();
+    private Disposal disposal(SpanningTransaction transaction) {
+        transaction.lockOnMiss();
+        return books.editor(transaction, transaction, guardFor(transaction, 0), new Changes())
+                .disposal();
     }
 
     /** A session that was fenced while it was renewing goes on trusting its claims until its lease runs out. */
@@ -87,18 +98,18 @@ final class Upkeep {
         return sessions.firstEnded(session -> !leases.isRunning(session));
     }
 
-    private void clearSome(Transaction transaction, long session) {
-        leases.forget(transaction, session);
+    private void clearSome(SpanningTransaction transaction, long session) {
         books.space().promises().endAllOf(session);
         List<Holdings.Holding> holdings = Holdings.first(transaction, session, HOLDINGS_AT_ONCE);
         if (holdings.isEmpty()) {
+            leases.forget(transaction, session);
             sessions.clearSome(transaction, session);
             return;
         }
-        Guard guard = guardFor(session);
+        Guard guard = guardFor(transaction, session);
         Claims claims = new Claims(transaction, guard);
-        Recovering recovering =
-                new Recovering(transaction, guard, books.editor(transaction, guard, new Changes()), books.chores());
+        Recovering recovering = new Recovering(
+                transaction, guard, books.editor(transaction, transaction, guard, new Changes()), books.chores());
         for (Holdings.Holding holding : holdings) {
             if (!holding.isClaim()) {
                 new Locks(transaction, guard, session).dropAll(holding.inode());
@@ -110,10 +121,12 @@ final class Upkeep {
                 claims.unindex(session, holding.inode());
             }
         }
+        leases.forget(transaction, session); // Last, since it changes the leader's memory.
         guard.settle(session, true);
     }
 
-    private Guard guardFor(long session) {
-        return new Guard(books.capabilities(), session, books.nanoClock().getAsLong());
+    private Guard guardFor(Residence residence, long session) {
+        return new Guard(
+                books.capabilities(), residence, session, books.nanoClock().getAsLong());
     }
 }

@@ -27,15 +27,17 @@ import java.util.List;
 /** Records which of a file's objects may exist, and which must. */
 final class Writing {
     private final Tree tree;
+    private final Reach reach;
     private final Caller caller;
     private final long session;
     private final Guard guard;
     private final TreeEditor editor;
     private final References references;
 
-    Writing(Tree tree, Caller caller, long session, Guard guard, TreeEditor editor, References references) {
+    Writing(Tree tree, Reach reach, long session, Guard guard, TreeEditor editor, References references) {
         this.tree = tree;
-        this.caller = caller;
+        this.reach = reach;
+        this.caller = reach.caller();
         this.session = session;
         this.guard = guard;
         this.editor = editor;
@@ -84,7 +86,7 @@ final class Writing {
     }
 
     Inode acceptLoss(AcceptLoss request) throws Refusal {
-        caller.requireAdministrator();
+
         Inode file = tree.get(request.getInode()).requireFile();
         Content content = file.content();
         Contents.checkObjects(content.getLayout(), request.getObjectsList());
@@ -99,11 +101,11 @@ final class Writing {
 
     /** A claim is permission enough, or a chmod could cost its holder the writes that it has buffered. */
     Inode writable(long number) throws Refusal {
-        Inode file = tree.get(number).requireFile().requireWritable();
+        Inode file = tree.get(number);
         if (Claims.of(file, session) == CLAIM_NONE) {
-            caller.requireAccessWhileOpen(file, false, true);
+            reach.requireAccess(reach.require(file).requireFile().requireWritable(), false, true);
         }
-        return file;
+        return file.requireFile();
     }
 
     /** Stores a change to the file's bytes, with what follows from one: new times, and no more privileges. */

@@ -113,7 +113,7 @@ final class Xattrs {
     private void requireChange(Inode inode, Namespace namespace) throws Refusal {
         inode.requireWritable();
         if (namespace != Namespace.USER) {
-            caller.requireAdministrator();
+            caller.requireRoot();
             return;
         }
         if (!takesUserXattrs(inode)) {

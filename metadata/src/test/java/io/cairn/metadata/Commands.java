@@ -2,12 +2,14 @@ package io.cairn.metadata;
 
 import com.google.protobuf.TextFormat;
 import io.cairn.protocol.wire.MetadataRequest;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns the commands of a transcript into requests. */
 final class Commands {
     private Commands() {}
 
-    /** A shell-like command, or else a request in protobuf's text format. {@code 7:a} is the path {@code a} from inode 7. */
+    /** A shell-like command, or else a request in protobuf's text format. {@code 7:a} is the path {@code a} from inode 7. A batch's steps are commands between semicolons, each with its other fields after an {@code @}. */
     static MetadataRequest.Builder parse(String command) {
         try {
             MetadataRequest.Builder request = MetadataRequest.newBuilder();
@@ -49,6 +51,12 @@ final class Commands {
             case "truncate" -> "begin_truncate { location %s size: %s }".formatted(at, rest);
             case "acquire" -> "acquire { inode: %s need: CLAIM_%s }".formatted(words[1], rest);
             case "surrender" -> "surrender { inode: %s %s }".formatted(words[1], rest);
+            case "own" -> "own_directories { directory: %s %s }".formatted(words[1], rest);
+            case "batch" ->
+                Stream.of(command.substring("batch ".length()).split(" *; *", -1))
+                        .map(step -> "steps { %s %s }"
+                                .formatted(step.replaceAll("^[^@]*@?", ""), expand(step.replaceAll(" *@.*", ""))))
+                        .collect(Collectors.joining(" ", "batch { ", " }"));
             case "insist" -> "open { location %s read: true insist: true }".formatted(at);
             case "follow" -> "open { location %s read: true after_version: %s }".formatted(at, rest);
             case "lookup" -> "lookup { directory: %s name: '%s' }".formatted(words[1], rest);
@@ -62,6 +70,7 @@ final class Commands {
             case "swap" -> "swap_content { inode: %s %s }".formatted(words[1], rest);
             case "policy" -> "get_policy { location %s }".formatted(at);
             case "set-policy" -> "set_policy { location %s policy { %s } }".formatted(at, rest);
+            case "relocate" -> "move_directory { path: '%s' shards: [%s] }".formatted(words[1], rest);
             case "du" -> "get_usage { path: '%s' }".formatted(words[1]);
             case "trash" -> "scan_trash { path: '%s' }".formatted(words[1]);
             case "purge" -> "scan_trash { path: '%s' purge: true }".formatted(words[1]);

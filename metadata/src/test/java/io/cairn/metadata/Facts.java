@@ -3,11 +3,14 @@ package io.cairn.metadata;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.TextFormat;
 import io.cairn.metadata.stored.Answer;
+import io.cairn.protocol.layout.Code;
 import io.cairn.protocol.layout.Generations;
+import io.cairn.protocol.token.Tokens;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.MetadataReply;
+import io.cairn.protocol.wire.Permit;
 import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.SharedRun;
 import io.cairn.protocol.wire.Totals;
@@ -74,6 +77,11 @@ final class Facts {
                         + reply.getPolicy().getStripe().getCount(),
                 "layout=" + layout(content.getLayout()),
                 "buffers=" + (reply.hasDirectoryLayout() ? layout(reply.getDirectoryLayout()) : "none"),
+                "owned="
+                        + join(
+                                reply.getOwnedList(),
+                                d -> d.getInode() + "*" + d.getEntries() + (d.getUnshared() ? "" : "+")),
+                "steps=" + reply.getStepsCount(),
                 "claim=" + reply.getClaim().name().replace("CLAIM_", ""),
                 "cache=" + join(reply.getGrants().getCacheList(), id -> id),
                 "read=" + join(reply.getGrants().getReadList(), id -> id),
@@ -99,12 +107,24 @@ final class Facts {
                                 item -> item.getPath().toStringUtf8()),
                 "restored=" + reply.getRestored().getRestored() + "-"
                         + reply.getRestored().getKept(),
+                "token=" + rights(Tokens.permitOf(reply.getToken())),
                 "room=" + reply.getRoom(),
                 "quota=" + reply.getUnderQuota(),
                 "freeing=" + reply.getFreeing(),
                 "pool=" + content.getLayout().getPool(),
                 "due=" + (reply.hasLayout() ? reply.getLayout().getPool() : "none"),
                 "busy=" + reply.getBeingWritten(),
+                "pools=" + join(content.getSharedList(), run -> poolName(run.getPool())),
+                "moving="
+                        + (reply.hasMovingTo()
+                                ? poolName(reply.getMovingTo().getShared(0).getPool())
+                                : "none"),
+                "goes-on=" + reply.getGoesOn(),
+                "waiting=" + reply.getRelayout().getWaiting(),
+                "purged-from="
+                        + join(
+                                reply.getChores().getPurgesList(),
+                                c -> poolName(c.getLayout().getPool())),
                 "queued=" + join(reply.getRelayoutOffer().getFilesList(), id -> id),
                 "searching=" + reply.getRelayout().getDirectories(),
                 "left=" + reply.getRelayout().getFilesLeft(),
@@ -114,6 +134,15 @@ final class Facts {
                 "path=" + reply.getPath().toStringUtf8(),
                 "retired=" + join(reply.getRetired().getRetiredList(), id -> id),
                 "unknown=" + join(reply.getRetired().getUnknownList(), id -> id));
+    }
+
+    private static String poolName(int pool) {
+        return Code.isCoded(pool) ? Code.of(pool).toString() : Integer.toString(pool);
+    }
+
+    /** Read, write, and change objects. */
+    private static String rights(Permit permit) {
+        return (permit.getRead() ? "r" : "-") + (permit.getWrite() ? "w" : "-") + (permit.getSerial() != 0 ? "c" : "-");
     }
 
     private static String layout(Layout layout) {

@@ -13,8 +13,8 @@ import io.cairn.consensus.memory.MemoryGroup;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Answer;
-import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.ClusterKey;
+import io.cairn.protocol.token.Tokens;
 import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.transport.Endpoint;
 import io.cairn.protocol.transport.EventLoops;
@@ -24,6 +24,7 @@ import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.RequestId;
 import io.cairn.protocol.wire.Service;
 import io.netty.channel.EventLoop;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -140,16 +141,26 @@ class GateTest {
     }
 
     @Test
-    void aShardServesOverASocket() throws CairnException {
+    void aShardServesOverASocket() throws IOException {
         ClusterKey key = ClusterKey.generate();
         EventLoop loop = EventLoops.start("shard");
-        MetadataShard.Settings settings =
-                new MetadataShard.Settings(1, "node1", TestShard.ALICE, InstantSource.system(), System::nanoTime);
+        MetadataShard.Settings settings = new MetadataShard.Settings(
+                1,
+                "node1",
+                TestShard.ALICE,
+                InstantSource.system(),
+                System::nanoTime,
+                new Tokens(TestShard.KEY, System::nanoTime),
+                _ -> new CompletableFuture<>());
         try (Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), key);
                 MetadataShard shard = MetadataShard.start(
                         settings, MemoryGroup.automatic("node1", System::nanoTime), loop, () -> {});
                 Dialer dialer = new Dialer(loop, key.issue(TestShard.BOB, List.of(server.address())))) {
-            server.serve(Service.SERVICE_METADATA, 1, loop, shard);
+            server.serve(
+                    Service.SERVICE_METADATA,
+                    1,
+                    loop,
+                    shard.handler(server.recorders().open("shard 1", loop)));
             Endpoint endpoint = Endpoint.of(server.address(), Service.SERVICE_METADATA, 1);
             Duration patient = Duration.ofMinutes(1);
             MetadataReply root = dialer.call(endpoint, STAT_ROOT, MetadataReply.parser(), patient)
@@ -166,7 +177,14 @@ class GateTest {
 
     private static Gate gateOf(String node, Group group) {
         return new Gate(
-                new MetadataShard.Settings(1, node, TestShard.ROOT, InstantSource.fixed(Instant.EPOCH), () -> 0),
+                new MetadataShard.Settings(
+                        1,
+                        node,
+                        TestShard.ROOT,
+                        InstantSource.fixed(Instant.EPOCH),
+                        () -> 0,
+                        new Tokens(TestShard.KEY, () -> 0),
+                        _ -> new CompletableFuture<>()),
                 group,
                 new TestLoop(),
                 () -> {});

@@ -238,4 +238,17 @@ class NamespaceTest {
                 bob> plain create /d/e   => changed= entries=
                 """);
     }
+
+    @Test
+    void aDirectoryIsExchangedWithAFurtherNameOfItsOwnFile() {
+        Scenario.of("""
+                mkdir /d
+                create /d/f
+                link /d/f /g
+                crash
+                exchange /d /g
+                ls /g   => names=f
+                stat /d => links=2
+                """);
+    }
 }

@@ -15,6 +15,7 @@ import io.cairn.protocol.wire.RenewLease;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** A client that keeps its lease and collects its recalls, but gives up nothing until it is told to. */
@@ -22,6 +23,8 @@ final class Poller {
     private static final long BACK_OFF = Duration.ofMillis(50).toNanos();
 
     final List<Long> open = new ArrayList<>();
+    Runnable onNewLease = () -> {};
+    Consumer<Recall> onRecall = _ -> {};
 
     private final TestShard shard;
     private final Identity user;
@@ -100,6 +103,7 @@ final class Poller {
         if (given.getId() != lease) {
             lease = given.getId();
             leases++;
+            onNewLease.run();
             heard = 0;
             serial = 0;
         }
@@ -107,6 +111,7 @@ final class Poller {
             recalls.add(recall);
             heard = recall.getSerial();
             serial = Math.max(serial, heard);
+            onRecall.accept(recall);
         }
         shard.loop.execute(this::poll);
     }

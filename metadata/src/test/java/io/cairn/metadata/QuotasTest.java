@@ -67,8 +67,11 @@ class QuotasTest {
                 alice> room $/d/a 70                                      => room=70
                 bob> room $/d/b 31                                        => EDQUOT
                 bob> room $/d/b 30
-                set-policy /d quota_bytes: 10
-                alice> commit_writes { inode: $/d/a size: 70 }            => size=70
+                set-policy /d quota_bytes: 10                             => waits
+                alice> commit_writes { inode: $/d/a size: 70 keep: CLAIM_NONE } => size=70
+                bob> surrender $/d/b
+                then                                                      => ok
+                alice> acquire $/d/a WRITE
                 alice> room $/d/a 70
                 alice> room $/d/a 71                                      => EDQUOT
                 alice> ask_room { file: $/d/a size: 2 appended: 1 }       => EDQUOT
@@ -87,6 +90,41 @@ class QuotasTest {
                 alice> ask_room { file: $c1 size: 80 base: 1 path: 'd/b' } => EDQUOT
                 alice> abandon_content { content: $c0 }
                 alice> ask_room { file: $c1 size: 80 base: 1 path: 'd/b' }
+                """);
+    }
+
+    @Test
+    void aFileThatIsBeingWrittenAsksForRoomAnewWhenItComesUnderAQuota() {
+        Scenario.shared("""
+                mkdir /q mode: 0777
+                alice> create /q/a want_buffer: true  => quota=false
+                set-policy /q quota_bytes: 100        => waits
+                alice> surrender $/q/a
+                then                                  => ok
+                alice> acquire $/q/a WRITE            => quota=true
+                alice> mv /q/a /q/b
+                alice> acquire $/f WRITE              => quota=false
+                mv /f /q/f                            => waits
+                alice> surrender $/f
+                then                                  => ok
+                """);
+    }
+
+    @Test
+    void furtherNamesBringInNoMoreThanFits() {
+        Scenario.of("""
+                mkdir /q
+                mkdir /t
+                set-policy /q quota_bytes: 100
+                create /f
+                link /f /q/f
+                link /f /t/f
+                truncate /f 101
+                unlink /f           => EDQUOT
+                snapshot /t /q/s
+                room $/q/s/f 102    => EDQUOT
+                unlink /q/f
+                unlink /f
                 """);
     }
 

@@ -9,14 +9,14 @@ import org.junit.jupiter.api.Test;
 class RelayoutTest {
     private static final String OLD = "size: 5 written [0,1) layout { pool: 1 object_size: 67108864 }";
     private static final String COPY =
-            "content { id: $c0 size: 5 written [0,1) layout { pool: 102 object_size: 67108864 } }";
+            "content { id: $c0 size: 5 written [0,1) layout { pool: 102 object_size: 65536 } }";
 
     /** With {@code /d/x} queued, at version 1, and content reserved for its copy. */
     private static Scenario queued(String transcript) {
         return Scenario.shared("""
                 reserve_content { pool: 1 count: 1 }
                 create /d/x mode: 0666 mtime: 7000000000 ctime: 8000000000 content { id: $c0 %s }
-                set-policy /d replicas: 2
+                set-policy /d replicas: 2 object_size: 65536
                 node> find_relayouts {} => queued=$/d/x
                 node> reserve_content { pool: 102 count: 1 }
                 node> begin_relayout { inode: $/d/x } holder: $session => due=102 version=1 busy=false
@@ -33,6 +33,7 @@ class RelayoutTest {
                 read /d/x                       => pool=102 content=$c0 era=1 size=5 mtime=7 ctime=8
                 node> get_chores {}             => purges=$/d/x[0,1)
                 node> find_retired { contents: $c0 } => retired=
+                node> begin-copy $/d/x          => due=none
                 progress /                      => searching=0 left=0 aside=0+0
                 """);
         assertThat(scenario.shard.rows(Tables.RELAYOUT_JOBS)).isZero();
@@ -92,11 +93,25 @@ class RelayoutTest {
     @Test
     void aCopyIsRefusedOnceThePolicyHasChangedAgain() {
         queued("""
-                set-policy /d replicas: 3
+                set-policy /d replicas: 3 object_size: 67108864
                 node> swap $/d/x version: 1 COPY => EAGAIN
-                node> find_relayouts {}          => queued=
+                node> find_relayouts {}          => queued=$/d/x
+                node> begin-copy $/d/x           => due=none moving=none
                 progress /d                      => left=0
                 """);
+    }
+
+    @Test
+    void aSwapLeavesNoMoveOfTheOldContentBehind() {
+        Scenario scenario = queued("""
+                node> begin-copy $/d/x too_busy: true => moving=102
+                node> swap $/d/x version: 2 COPY      => EAGAIN
+                read /d/x                             => version=2
+                node> begin-copy $/d/x copied: $moved => due=102
+                node> swap $/d/x version: 3 COPY      => ok
+                """);
+
+        assertThat(scenario.shard.rows(Tables.MOVES)).isZero();
     }
 
     @Test
@@ -118,17 +133,29 @@ class RelayoutTest {
     }
 
     @Test
-    void aFileIsSetAsideWhileASnapshotSharesItsData() {
+    void aFileKeepsItsShapeWhileASnapshotSharesItsData() {
         queued("""
                 snapshot /d/x /copy
-                node> swap $/d/x version: 1 COPY        => EAGAIN
-                node> begin-copy $/d/x                  => due=none
-                progress /d                             => left=0 aside=1+0
+                node> swap $/d/x version: 1 COPY          => EAGAIN
+                node> begin-copy $/d/x                    => due=none moving=102
+                node> begin-copy $/d/x copied: $moved     => goes-on=true
+                node> begin-copy $/d/x                    => goes-on=false
+                progress /d                               => left=0 aside=1+0
                 set-policy / trash_seconds: 0
                 remove /copy
                 wait 3
-                node> find_relayouts { set_aside: true } => queued=$/d/x
-                node> begin-copy $/d/x                  => due=102
+                node> find_relayouts { among: SET_ASIDE } => queued=$/d/x
+                node> begin_relayout { inode: $/d/x } holder: $session => due=102
+                """);
+    }
+
+    @Test
+    void aFileThatIsTooBusyToBeCutAnewStillChangesItsPool() {
+        queued("""
+                node> begin-copy $/d/x too_busy: true                => due=none moving=102
+                node> begin-copy $/d/x too_busy: true copied: $moved => due=none moving=none
+                read /d/x                                            => pool=102 pools=
+                progress /d                                          => left=0 aside=0+1
                 """);
     }
 

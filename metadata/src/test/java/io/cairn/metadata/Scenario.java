@@ -10,6 +10,7 @@ import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.RequestId;
+import io.cairn.protocol.wire.Token;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ import java.util.regex.Pattern;
  *
  * <p>{@code #7} before a command sets its sequence, and {@code #7/5} also confirms those below 5. {@code $/a} is the
  * inode at a path, {@code $session} the user's session and {@code $c3} the fourth id of the last reservation.
- * {@code [1,3)} is a range, and {@code {a*256}} repeats a text.
+ * {@code $moved} is the generation that a move last went to. {@code [1,3)} is a range, and {@code {a*256}} repeats a text.
  *
  * <p>After {@code hold} nothing commits until {@code commit}, {@code crash} or {@code crash-after-replicating}, which
  * expect the outcomes of the requests that were waiting. {@code then} expects facts of the oldest of those. A request
@@ -36,30 +37,41 @@ import java.util.regex.Pattern;
  * <p>After {@code lease}, a user keeps one with a {@link Poller} and names itself as the holder, unless the command
  * starts with {@code plain}. {@code freeze} stops the polls, {@code heard} shows what they brought, and {@code opens}
  * lists a file in them. {@code cache} and {@code share} before a command want those interests, and
- * {@code release 7 OPEN} lowers one, alone or before another command.
+ * {@code release 7 OPEN} lowers one, alone or before another command. {@code opened} sends the user's last token.
  */
 final class Scenario {
     private static final Pattern LINE = Pattern.compile("(?:(\\w+)> +)?(?:#(\\d+)(?:/(\\d+))? +)?(.*?)(?: +=> +(.*))?");
-    private static final Map<String, Identity> USERS =
-            Map.of("root", TestShard.ROOT, "node", TestShard.NODE, "alice", TestShard.ALICE, "bob", TestShard.BOB);
 
     final TestShard shard = new TestShard(1);
+    private final Map<String, Identity> users = new HashMap<>();
+    private final Map<Identity, Token> tokens = new HashMap<>();
     private final Map<Identity, Long> sessions = new HashMap<>();
     private final List<CompletableFuture<Answer>> waiting = new ArrayList<>();
     private final Map<Identity, Poller> pollers = new HashMap<>();
     private final Map<String, Long> inodes = new HashMap<>();
     private long nextSequence = 1;
     private long reserved;
+    private long movingTo;
     private boolean holding;
 
     Scenario() {
-        for (Identity user : List.of(TestShard.ROOT, TestShard.NODE, TestShard.ALICE, TestShard.BOB)) {
-            sessions.put(
-                    user,
-                    shard.call(user, Commands.parse("open_session {}").build())
-                            .getReply()
-                            .getSession());
-        }
+        List.of(TestShard.ROOT, TestShard.NODE, TestShard.ALICE, TestShard.BOB).forEach(this::with);
+    }
+
+    /** Adds a user, by the credential's name. */
+    Scenario with(Identity user) {
+        users.put(user.getName(), user);
+        sessions.put(
+                user,
+                shard.call(user, Commands.parse("open_session {}").build())
+                        .getReply()
+                        .getSession());
+        return this;
+    }
+
+    /** The last that the user was given. */
+    Token token(Identity user) {
+        return tokens.get(user);
     }
 
     /** With a file {@code /f} and a directory {@code /d} that all may write to, and leases for Alice and Bob. */
@@ -90,7 +102,7 @@ final class Scenario {
     private void runLine(String line) {
         Matcher parts = LINE.matcher(line);
         assertThat(parts.matches()).isTrue();
-        Identity user = USERS.get(parts.group(1) == null ? "root" : parts.group(1));
+        Identity user = users.get(parts.group(1) == null ? "root" : parts.group(1));
         String command = substitute(parts.group(4), user).replaceAll("\\[(\\d+),(\\d+)\\)", "{ start: $1 end: $2 }");
         String expected = parts.group(5) == null ? "ok" : substitute(parts.group(5), user);
         String outcomes = control(command);
@@ -118,6 +130,7 @@ final class Scenario {
         String rest = words[1].strip();
         return switch (words[0]) {
             case "once" -> request(user, rest);
+            case "opened" -> request(user, rest).setOpened(token(user));
             case "plain" -> request(user, rest).clearHolder();
             case "cache" -> request(user, rest).setWant(INTEREST_CACHE);
             case "share" -> request(user, rest).setWant(INTEREST_READ);
@@ -138,6 +151,9 @@ final class Scenario {
 
     private CompletableFuture<Answer> send(Identity user, MetadataRequest request, boolean persist) {
         return shard.send(user, request).thenCompose(answer -> {
+            if (answer.getReply().hasToken()) {
+                tokens.put(user, answer.getReply().getToken());
+            }
             if (pollers.containsKey(user)) {
                 pollers.get(user).saw(answer.getReply());
             }
@@ -186,6 +202,9 @@ final class Scenario {
         if (answer.resultNow().getReply().hasReserved()) {
             reserved = answer.resultNow().getReply().getReserved().getStart();
         }
+        if (answer.resultNow().getReply().hasMovingTo()) {
+            movingTo = answer.resultNow().getReply().getMovingTo().getShared(0).getGeneration();
+        }
         return Facts.of(answer.resultNow());
     }
 
@@ -217,7 +236,8 @@ final class Scenario {
     }
 
     private String substitute(String text, Identity user) {
-        String result = text.replace("$session", Long.toString(session(user)));
+        String result =
+                text.replace("$session", Long.toString(session(user))).replace("$moved", Long.toString(movingTo));
         result = replace(result, "\\{([^{} *]+)\\*(\\d+)}", m -> m.group(1).repeat(Integer.parseInt(m.group(2))));
         result = replace(result, "\\$c(\\d+)", m -> Long.toString(reserved + Long.parseLong(m.group(1))));
         return replace(result, "\\$(/[\\w/]*)", m -> Long.toString(inodeAt(m.group(1))));

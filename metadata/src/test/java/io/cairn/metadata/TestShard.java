@@ -6,6 +6,9 @@ import io.cairn.consensus.Key;
 import io.cairn.consensus.Table;
 import io.cairn.consensus.memory.MemoryGroup;
 import io.cairn.metadata.stored.Answer;
+import io.cairn.protocol.auth.ClusterKey;
+import io.cairn.protocol.auth.Secret;
+import io.cairn.protocol.token.Tokens;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.MetadataRequest;
 import java.time.Duration;
@@ -30,17 +33,27 @@ final class TestShard {
 
     private static final long SECOND = Duration.ofSeconds(1).toNanos();
 
+    static final Secret KEY = ClusterKey.generate().secret();
+
     final MemoryGroup group;
+    final Tokens tokens;
     final Gate gate;
     long wallSeconds;
     int choreCalls;
-    final TestLoop loop = new TestLoop();
+    final TestLoop loop;
     private long nextTick = SECOND;
 
     TestShard(int id) {
+        this(id, new TestLoop(), Peers.NONE);
+    }
+
+    TestShard(int id, TestLoop loop, Peers peers) {
+        this.loop = loop;
         group = new MemoryGroup("node1", loop::now);
         InstantSource wallClock = () -> Instant.ofEpochSecond(wallSeconds);
-        MetadataShard.Settings settings = new MetadataShard.Settings(id, "node1", ROOT, wallClock, loop::now);
+        tokens = new Tokens(KEY, loop::now);
+        MetadataShard.Settings settings =
+                new MetadataShard.Settings(id, "node1", ROOT, wallClock, loop::now, tokens, this::voidTokens, peers);
         gate = new Gate(settings, group, loop, () -> choreCalls++);
         group.start(loop, gate);
         group.elect();
@@ -93,5 +106,10 @@ final class TestShard {
         return group.staleReader()
                 .scan(table, Key.EMPTY, null, Integer.MAX_VALUE)
                 .size();
+    }
+
+    private CompletableFuture<?> voidTokens(long snapshot) {
+        tokens.voidWritesBefore(snapshot);
+        return CompletableFuture.completedFuture(snapshot);
     }
 }

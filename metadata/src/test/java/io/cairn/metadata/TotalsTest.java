@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class TotalsTest {
-    private static final List<String> CHANGES = List.of(
+    static final List<String> CHANGES = List.of(
             "mkdir-p %s",
             "mkdir %s",
             "create %s",
@@ -92,7 +92,7 @@ class TotalsTest {
         assertThat(shard.rows(Tables.TRASH_QUEUES) + shard.rows(Tables.ALIASES)).isZero();
     }
 
-    private static String path(Random random) {
+    static String path(Random random) {
         return random.ints(1 + random.nextInt(3), 0, 3).mapToObj(n -> "/" + n).collect(Collectors.joining());
     }
 

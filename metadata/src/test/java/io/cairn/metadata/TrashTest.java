@@ -3,11 +3,25 @@ package io.cairn.metadata;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.metadata.state.Tables;
+import io.cairn.protocol.wire.Chores;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class TrashTest {
+    @Test
+    void aFailoverRightAfterTheFirstDeletionForLongDelaysItsExpiryLittle() {
+        Scenario.of("""
+                set-policy / trash_seconds: 5
+                create /f
+                wait 100
+                remove /f
+                crash
+                wait 17
+                du / => deleted=0/0
+                """);
+    }
+
     @Test
     void everyWayOfLosingANameLeadsToTheTrash() {
         Scenario.of("""
@@ -161,14 +175,40 @@ class TrashTest {
     }
 
     @Test
+    void holesAndSharedObjectsDoNotCountAsSpaceThatAPurgeFrees() {
+        Scenario.of("""
+                create /kept
+                acquire $/kept WRITE
+                commit_writes { inode: $/kept size: 20000000 written [0,1) keep: CLAIM_NONE }
+                snapshot /kept /shared
+                create /sparse
+                truncate /sparse 20000000
+                create /dense
+                acquire $/dense WRITE
+                commit_writes { inode: $/dense size: 20000000 written [0,1) keep: CLAIM_NONE }
+                create /last
+                unlink /shared
+                unlink /sparse
+                unlink /dense
+                unlink /last
+                node> get_chores {}
+                node> full 0 => freeing=true
+                trash /      => trash=/last
+                """);
+    }
+
+    @Test
     void aFullDiskCostsTheWritersOwnTrashFirstAndTheOldestOfThat() {
-        Scenario.shared("""
+        Scenario scenario = Scenario.shared("""
                 bob> create /d/bobs
                 alice> create /d/old
                 alice> create /d/new
-                truncate /d/bobs 20000000
-                truncate /d/old 20000000
-                truncate /d/new 40000000
+                acquire $/d/bobs WRITE
+                acquire $/d/old WRITE
+                acquire $/d/new WRITE
+                commit_writes { inode: $/d/bobs size: 20000000 written [0,1) keep: CLAIM_NONE }
+                commit_writes { inode: $/d/old size: 20000000 written [0,1) keep: CLAIM_NONE }
+                commit_writes { inode: $/d/new size: 40000000 written [0,1) keep: CLAIM_NONE }
                 unlink /d/bobs
                 unlink /d/old
                 unlink /d/new
@@ -176,14 +216,30 @@ class TrashTest {
                 node> full 1000      => freeing=true
                 node> full 1000      => freeing=true
                 trash /              => trash=/d/bobs,/d/new
+                """);
+        finishPurges(scenario).run("""
                 wait 1
                 node> full 1000      => freeing=true
                 trash /              => trash=/d/bobs
+                """);
+        finishPurges(scenario).run("""
                 wait 1
                 node> full 1000      => freeing=true
                 trash /              => trash=
+                """);
+        finishPurges(scenario).run("""
                 wait 5
                 node> full 1000      => freeing=false
                 """);
+    }
+
+    private static Scenario finishPurges(Scenario scenario) {
+        Chores chores = scenario.shard
+                .call(TestShard.NODE, Commands.parse("get_chores {}").build())
+                .getReply()
+                .getChores();
+        chores.getPurgesList()
+                .forEach(purge -> scenario.run("node> finish_purge { tickets: " + purge.getTicket() + " }"));
+        return scenario.run("node> get_chores {} => purges=");
     }
 }

@@ -1,6 +1,9 @@
 package io.cairn.mount;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cairn.client.ClientOptions;
+import io.cairn.client.behind.Loss;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.inode.CacheListener;
 import io.cairn.client.inode.InodeClient;
@@ -8,21 +11,28 @@ import io.cairn.mount.bridge.Bridge;
 import io.cairn.mount.fuse.Connection;
 import io.cairn.mount.fuse.Device;
 import io.cairn.mount.fuse.MountPoint;
+import io.cairn.protocol.auth.Audience;
 import io.cairn.protocol.transport.DescriptorWatch;
 import io.cairn.protocol.transport.EventLoops;
+import io.cairn.protocol.wire.Identity;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Serves a cluster at a directory. The client's loop reads the kernel's requests itself, so a call crosses no thread.
+ * Serves a cluster, or its credential's subtree, at a directory. The client's loop reads the kernel's requests itself, so a call crosses no thread.
  */
 public final class Mount implements Closeable {
-    /** With {@code lazy}, every file is opened for lazy I/O. */
-    public record Options(ClientOptions client, boolean readOnly, boolean lazy) {}
+    /**
+     * How to mount.
+     *
+     * @param lazy whether every file is opened for lazy I/O
+     * @param writeBehind whether changes of names, and the closes of new files, may return before they are durable
+     */
+    public record Options(ClientOptions client, boolean readOnly, boolean lazy, boolean writeBehind) {}
 
     private final InodeClient client;
     private final Device device;
@@ -45,19 +55,28 @@ public final class Mount implements Closeable {
     public static Mount start(Path directory, Options options, Consumer<String> log) throws IOException {
         Path real = directory.toRealPath();
         String source = MountedDirectory.source(options.client());
-        AtomicReference<CacheListener> listener = new AtomicReference<>(_ -> Futures.done());
-        InodeClient client =
-                InodeClient.connect(options.client(), inode -> listener.get().recalled(inode));
+        Relay relay = new Relay();
+        InodeClient client = InodeClient.connect(options.client(), relay, options.writeBehind() ? relay::lost : null);
+        Identity identity = client.identity();
         Device device;
         try {
-            device = MountPoint.mount(real, MountedDirectory.SUBTYPE, source, options.readOnly());
+            if (options.writeBehind() && !Audience.TRUSTED.includes(identity)) {
+                throw new IOException("write-behind needs a trusted or an administrator's credential, since the cluster"
+                        + " must check any other's permissions before a change returns. Mount without it.");
+            }
+            device = MountPoint.mount(
+                    real,
+                    MountedDirectory.SUBTYPE,
+                    source,
+                    Audience.topOf(identity),
+                    options.readOnly() || identity.getReadOnly());
         } catch (IOException e) {
             client.close();
             throw e;
         }
         MountedDirectory mounted = MountedDirectory.at(real).orElseThrow();
         Bridge bridge = new Bridge(client, device, mounted.point(), options.lazy(), log);
-        listener.set(bridge);
+        relay.bridge = bridge;
         Mount mount = Futures.await(
                 CompletableFuture.supplyAsync(() -> new Mount(client, device, mounted, bridge), client.loop()));
         try {
@@ -106,5 +125,24 @@ public final class Mount implements Closeable {
 
     private void receive() {
         connection.receive();
+    }
+
+    /** The client is made before the bridge. It holds nothing, and so has nothing to tell, until that serves. */
+    private static final class Relay implements CacheListener {
+        volatile @Nullable Bridge bridge;
+
+        @Override
+        public CompletableFuture<?> recalled(long inode) {
+            return requireNonNull(bridge).recalled(inode);
+        }
+
+        @Override
+        public void deleted(long inode) {
+            requireNonNull(bridge).deleted(inode);
+        }
+
+        void lost(Loss loss) {
+            requireNonNull(bridge).lost(loss);
+        }
     }
 }

@@ -7,6 +7,8 @@ import io.cairn.node.NodeConfig.Founder;
 import io.cairn.node.NodeConfig.Owner;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.PrivateFiles;
+import io.cairn.protocol.auth.Addresses;
+import io.cairn.protocol.map.Roles;
 import io.cairn.protocol.wire.ErrorCode;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -14,7 +16,6 @@ import java.io.InputStream;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.net.InetSocketAddress;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -71,14 +72,17 @@ final class ConfigFile {
         return new NodeConfig(
                 get("name"),
                 directory,
-                address(get("address")),
+                Addresses.parse(get("address")),
                 get("rack"),
                 getAll("disk", directory::resolve),
                 getAll("founder", ConfigFile::founder),
-                getAll("join", ConfigFile::address),
+                getAll("join", Addresses::parse),
                 directory.resolve(get("key")),
                 new Owner(Integer.parseUnsignedInt(get("root.uid")), Integer.parseUnsignedInt(get("root.gid"))),
-                Duration.parse(get("grace")));
+                Duration.parse(get("grace")),
+                Roles.parse(values.getProperty("roles", "all")),
+                values.containsKey("replication") ? Addresses.parse(get("replication")) : null,
+                Integer.parseInt(values.getProperty("dashboard", "0").strip()));
     }
 
     private void fill(NodeConfig config) {
@@ -95,6 +99,12 @@ final class ConfigFile {
         values.setProperty(
                 "root.gid", Integer.toUnsignedString(config.rootOwner().gid()));
         values.setProperty("grace", config.gracePeriod().toString());
+        values.setProperty("roles", String.join(",", Roles.names(config.roles())));
+        values.setProperty("dashboard", Integer.toString(config.dashboardPort()));
+        InetSocketAddress replication = config.replicationAddress();
+        if (replication != null) {
+            values.setProperty("replication", NetUtil.toSocketAddressString(replication));
+        }
     }
 
     private String portable(Path path) {
@@ -133,14 +143,6 @@ final class ConfigFile {
         if (at < 0) {
             throw new IllegalArgumentException("'" + text + "' is not NAME@HOST:PORT");
         }
-        return new Founder(text.substring(0, at), address(text.substring(at + 1)));
-    }
-
-    private static InetSocketAddress address(String text) {
-        URI uri = URI.create("cairn://" + text);
-        if (uri.getHost() == null || uri.getPort() < 0) {
-            throw new IllegalArgumentException("'" + text + "' is not HOST:PORT");
-        }
-        return new InetSocketAddress(uri.getHost(), uri.getPort());
+        return new Founder(text.substring(0, at), Addresses.parse(text.substring(at + 1)));
     }
 }

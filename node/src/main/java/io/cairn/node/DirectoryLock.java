@@ -13,20 +13,24 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** Keeps a second process out of a node's directory. The kernel lets go of it however the process ends. */
-final class DirectoryLock implements Closeable {
+public final class DirectoryLock implements Closeable {
+    private static final String NAME = "node.lock";
+
     private final FileChannel channel;
 
     private DirectoryLock(FileChannel channel) {
         this.channel = channel;
     }
 
-    static DirectoryLock acquire(Path directory) throws IOException {
-        Path file = directory.resolve("node.lock");
+    public static DirectoryLock acquire(Path directory) throws IOException {
+        Path file = directory.resolve(NAME);
         FileChannel channel = FileChannel.open(
                 file,
                 Set.of(CREATE, READ, WRITE),
@@ -42,6 +46,16 @@ final class DirectoryLock implements Closeable {
         channel.write(ByteBuffer.wrap(pid));
         channel.truncate(pid.length);
         return new DirectoryLock(channel);
+    }
+
+    /** The pid of the process that took the lock last. It may have ended since. */
+    public static OptionalLong lastHolder(Path directory) throws IOException {
+        try {
+            return OptionalLong.of(
+                    Long.parseLong(Files.readString(directory.resolve(NAME)).strip()));
+        } catch (NoSuchFileException | NumberFormatException neverHeld) {
+            return OptionalLong.empty();
+        }
     }
 
     private static boolean tryLock(FileChannel channel) throws IOException {

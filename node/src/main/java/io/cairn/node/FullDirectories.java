@@ -1,6 +1,6 @@
 package io.cairn.node;
 
-import java.lang.System.Logger.Level;
+import io.cairn.protocol.watch.Events;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
@@ -13,7 +13,6 @@ import java.util.stream.Stream;
  * keeps a reserve, so that takes another program. Any thread may use this.
  */
 final class FullDirectories {
-    private static final System.Logger LOG = System.getLogger(FullDirectories.class.getName());
 
     /** Enough to replay a journal, and less than a disk's reserve. */
     private static final long ENOUGH_BYTES = 32 << 20;
@@ -27,7 +26,7 @@ final class FullDirectories {
                         .anyMatch(cause -> String.valueOf(cause.getMessage()).contains("No space left on device"))
                 || (directory.toFile().getTotalSpace() > 0 && !hasRoom(directory));
         if (explained && full.add(directory)) {
-            LOG.log(Level.ERROR, () -> directory + " is full. Free some space, and the node takes it up again.");
+            Events.SPACE.error(directory + " is full. Free some space, and the node takes it up again.");
         }
         return explained;
     }

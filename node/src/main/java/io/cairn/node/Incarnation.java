@@ -1,25 +1,38 @@
 package io.cairn.node;
 
+import io.cairn.consensus.disk.GroupMemory;
+import io.cairn.node.access.TokenService;
+import io.cairn.node.erasure.Decoder;
+import io.cairn.node.erasure.ShardRepair;
+import io.cairn.node.fill.ForeignCopy;
 import io.cairn.node.job.Janitor;
 import io.cairn.node.job.OwnClient;
 import io.cairn.node.job.Relief;
 import io.cairn.node.job.Upkeep;
 import io.cairn.node.link.ClusterLink;
+import io.cairn.node.link.Farewell;
 import io.cairn.node.link.OwnReport;
 import io.cairn.node.link.Peers;
 import io.cairn.node.raft.DiskWitnesses;
 import io.cairn.node.raft.Premises;
 import io.cairn.node.raft.RaftGroups;
 import io.cairn.node.relayout.Relayout;
+import io.cairn.node.restore.RestoreService;
+import io.cairn.node.shard.LocalShards;
+import io.cairn.node.watch.Watch;
 import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.transport.Server;
 import io.cairn.protocol.wire.DiskReport;
+import io.cairn.protocol.wire.Roster;
 import io.cairn.protocol.wire.SeatReport;
+import io.cairn.protocol.wire.Service;
+import io.cairn.storage.Errands;
 import io.cairn.storage.StorageRole;
 import io.netty.util.NetUtil;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
@@ -39,6 +52,8 @@ final class Incarnation implements Closeable {
     private volatile Supplier<List<DiskReport>> disks = List::of;
     private volatile Supplier<List<SeatReport>> seats = List::of;
 
+    private Runnable farewell = () -> {};
+
     private Incarnation() {}
 
     /**
@@ -46,17 +61,19 @@ final class Incarnation implements Closeable {
      *
      * @param onStopped is told of a disk or a Raft member that has stopped, while the rest goes on
      * @param onFailure is told when the node's Raft files cannot be used
+     * @param onRestore is told to start the node afresh with restored groups
      */
     static Incarnation start(
             NodeConfig config,
             ClusterKey key,
             InstantSource wallClock,
             BiConsumer<Path, Throwable> onStopped,
-            Consumer<IOException> onFailure)
+            Consumer<IOException> onFailure,
+            Consumer<Roster> onRestore)
             throws IOException {
         Incarnation incarnation = new Incarnation();
         try {
-            incarnation.assemble(config, key, wallClock, onStopped, onFailure);
+            incarnation.assemble(config, key, wallClock, onStopped, onFailure, onRestore);
             return incarnation;
         } catch (IOException | RuntimeException e) {
             incarnation.close();
@@ -70,21 +87,40 @@ final class Incarnation implements Closeable {
             ClusterKey key,
             InstantSource wallClock,
             BiConsumer<Path, Throwable> onStopped,
-            Consumer<IOException> onFailure)
+            Consumer<IOException> onFailure,
+            Consumer<Roster> onRestore)
             throws IOException {
-        Server server = own(new Server(config.address(), key));
-        Profile profile = Profile.of(config, server.address(), key);
-        Peers peers = own(new Peers(config.directory(), profile.founders()));
+        Server server = own(new Server(config.address(), key, wallClock));
+        InetSocketAddress second = config.replicationAddress();
+        if (second != null) {
+            server.listen(second);
+        }
+        Profile profile = Profile.of(config, key);
+        Peers peers = own(new Peers(config.directory(), profile.self(), profile.founders()));
         DiskWitnesses witnesses = own(new DiskWitnesses(config.name(), config.disks()));
-        OwnClient client = new OwnClient(profile.credential());
+        TokenService tokens = own(new TokenService(key.secret(), profile.self(), profile.credential(), server));
+        OwnClient client = new OwnClient(profile.credential(), profile.self());
+        Watch watch = own(new Watch(
+                new Watch.Settings(
+                        profile.self(),
+                        config.directory(),
+                        config.dashboardPort(),
+                        key,
+                        profile.credential(),
+                        peers::roster,
+                        client),
+                server));
         Upkeep upkeep = new Upkeep(client, () -> seats.get());
-        OwnReport report =
-                new OwnReport(profile.self(), peers, () -> disks.get(), () -> seats.get(), upkeep::damagedFiles);
+        ShardRepair shards = new ShardRepair(config.name(), client);
+        OwnReport report = new OwnReport(
+                profile.self(), peers, () -> disks.get(), () -> seats.get(), upkeep::damagedFiles, shards::rebuilt);
         ClusterLink link = own(new ClusterLink(
                 profile.self(), config.joinThrough(), profile.credential(), peers, report, witnesses::record));
-        CompletableFuture<Void> informed = link.open(server, new Relief(client));
+        CompletableFuture<Void> informed = link.open(server, key, new Relief(client));
         RocksLibrary.load(config.directory());
 
+        LocalShards localShards = new LocalShards();
+        GroupMemory memory = own(new GroupMemory());
         RaftGroups groups = own(new RaftGroups(new Premises(
                 config.name(),
                 profile.self().getIncarnation(),
@@ -94,11 +130,20 @@ final class Incarnation implements Closeable {
                 profile.credential(),
                 peers,
                 witnesses,
-                new RaftRoles(config, profile, server, wallClock, new Janitor(own(client))::wake),
+                memory,
+                new RaftRoles(
+                        config,
+                        profile,
+                        peers,
+                        localShards,
+                        server,
+                        wallClock,
+                        tokens,
+                        new Janitor(own(client), upkeep::mayDelete)::wake),
                 link::reportNow,
                 cause -> onStopped.accept(config.directory(), cause),
                 onFailure)));
-        seats = groups::reports;
+        seats = () -> localShards.withLoads(groups.reports());
         informed.thenRun(groups::start);
 
         StorageRole storage = own(new StorageRole(
@@ -107,16 +152,32 @@ final class Incarnation implements Closeable {
                 config.disks(),
                 server,
                 profile.credential(),
+                tokens.tokens(),
                 link,
                 onStopped::accept));
         disks = storage::disks;
+        link.serve(
+                server, Service.SERVICE_RESTORE, new RestoreService(profile.self(), peers, groups, storage, onRestore));
         link.join(map -> {
+            tokens.update(map);
+            localShards.update(map);
             storage.update(map);
             upkeep.update(map);
+            watch.update(map);
+            shards.update(map);
         });
+        farewell = new Farewell(config.name(), link, groups::resign)::take;
         own(upkeep).start(storage);
+        storage.take(new Errands(new Decoder(client), new ForeignCopy(client)));
+        own(shards).start(storage);
         own(Relayout.start(client, groups::reports));
+        parts.push(watch::flush);
         LOG.log(Level.INFO, () -> config.name() + " listens on " + NetUtil.toSocketAddressString(server.address()));
+    }
+
+    /** See {@link Farewell}. */
+    void handOver() {
+        farewell.run();
     }
 
     /** Parts are closed in the opposite order. */

@@ -1,8 +1,11 @@
 package io.cairn.node;
 
+import io.cairn.node.restore.RestoreService;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.PrivateFiles;
 import io.cairn.protocol.auth.ClusterKey;
+import io.cairn.protocol.watch.Events;
+import io.cairn.protocol.wire.Roster;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -61,7 +64,7 @@ public final class Node implements Closeable {
         return start(config, InstantSource.system());
     }
 
-    /** As {@link #start(NodeConfig)}, with the wall clock that file times are read from. Nothing else reads one. */
+    /** As {@link #start(NodeConfig)}, with the wall clock that dates files and certificates. Nothing else reads one. */
     public static Node start(NodeConfig config, InstantSource wallClock) throws IOException {
         return new Node(config, wallClock);
     }
@@ -71,6 +74,14 @@ public final class Node implements Closeable {
         return failure.join();
     }
 
+    /** Closes once the other nodes have taken over this one's chains and leaderships, or have had 8 s to. */
+    public synchronized void stop() {
+        watch.close();
+        incarnation.handOver();
+        close();
+    }
+
+    /** To the other nodes this looks like a crash. */
     @Override
     public synchronized void close() {
         watch.close();
@@ -84,17 +95,33 @@ public final class Node implements Closeable {
 
     private Incarnation incarnate() throws IOException {
         return Incarnation.start(
-                config, key, wallClock, fullDirectories::explain, cause -> failUnlessFull(config.directory(), cause));
+                config,
+                key,
+                wallClock,
+                fullDirectories::explain,
+                cause -> failUnlessFull(config.directory(), cause),
+                roster -> watch.execute(() -> restartRestored(roster)));
     }
 
     private void restart(Path relieved) {
-        LOG.log(Level.INFO, () -> "Starting afresh, since " + relieved + " has space again");
+        Events.SPACE.info(config.name() + " starts afresh, since " + relieved + " has space again");
         incarnation.close();
         fullDirectories.forget();
         try {
             incarnation = incarnate();
         } catch (IOException | RuntimeException e) {
             failUnlessFull(relieved, e instanceof IOException known ? known : CairnException.from(e));
+        }
+    }
+
+    private void restartRestored(Roster roster) {
+        Events.BACKUP.warn(config.name() + " starts afresh, with metadata that was restored from a backup");
+        incarnation.close();
+        try {
+            RestoreService.adopt(config.directory(), config.name(), roster);
+            incarnation = incarnate();
+        } catch (IOException | RuntimeException e) {
+            failUnlessFull(config.directory(), e instanceof IOException known ? known : CairnException.from(e));
         }
     }
 

@@ -1,11 +1,14 @@
 package io.cairn.node;
 
+import io.cairn.protocol.map.Roles;
+import io.cairn.protocol.wire.Role;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a node is told; it learns the rest from the cluster.
@@ -17,6 +20,8 @@ import java.util.regex.Pattern;
  * @param joinThrough other nodes to ask for the cluster map
  * @param rootOwner who owns the root directory of a new file system
  * @param gracePeriod how long a node or disk may be away before it is replaced
+ * @param replicationAddress a second address, on which replication and repair travel to and from nodes that have one
+ * @param dashboardPort 0 for none
  */
 public record NodeConfig(
         String name,
@@ -28,10 +33,16 @@ public record NodeConfig(
         List<InetSocketAddress> joinThrough,
         Path keyFile,
         Owner rootOwner,
-        Duration gracePeriod) {
+        Duration gracePeriod,
+        List<Role> roles,
+        @Nullable InetSocketAddress replicationAddress,
+        int dashboardPort) {
 
     public static final String DEFAULT_RACK = "default";
     public static final Duration DEFAULT_GRACE_PERIOD = Duration.ofMinutes(10);
+
+    /** How far above a node's own port its dashboard's is, unless another is chosen. */
+    public static final int DASHBOARD_OFFSET = 80;
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
@@ -53,12 +64,44 @@ public record NodeConfig(
         disks = disks.stream().map(NodeConfig::absolute).toList();
         founders = List.copyOf(founders);
         joinThrough = List.copyOf(joinThrough);
+        roles = List.copyOf(roles);
+        require(!roles.isEmpty(), "a node needs a role");
+        require(disks.isEmpty() || roles.contains(Role.STORAGE), "a node with disks needs the storage role");
+        require(!address.equals(replicationAddress), "the replication address must differ from the node's address");
         require(disks.stream().distinct().count() == disks.size(), "a disk is named twice");
         require(gracePeriod.isPositive(), "the grace period must be longer than zero");
         require(!founders.isEmpty() || !joinThrough.isEmpty(), "a node needs founders, or a node to join through");
         require(
                 founders.isEmpty() || founders.stream().map(Founder::name).anyMatch(name::equals),
                 name + " is not among its founders");
+    }
+
+    /** A node with every role, one address and no dashboard. */
+    public NodeConfig(
+            String name,
+            Path directory,
+            InetSocketAddress address,
+            String rack,
+            List<Path> disks,
+            List<Founder> founders,
+            List<InetSocketAddress> joinThrough,
+            Path keyFile,
+            Owner rootOwner,
+            Duration gracePeriod) {
+        this(
+                name,
+                directory,
+                address,
+                rack,
+                disks,
+                founders,
+                joinThrough,
+                keyFile,
+                rootOwner,
+                gracePeriod,
+                Roles.ALL,
+                null,
+                0);
     }
 
     /** The file in a node's directory that holds its configuration. */

@@ -16,6 +16,15 @@ public final class NodeMain {
             "-XX:+UseSerialGC",
             "-XX:MaxDirectMemorySize=1g",
             "-XX:+ExitOnOutOfMemoryError",
+            // A request runs much code once each. Compiling it early, in small pieces, gives full speed in seconds.
+            // Only the optimizing compiler starts early: the other would double the time that a node takes to start.
+            "-XX:Tier4InvocationThreshold=500",
+            "-XX:Tier4MinInvocationThreshold=60",
+            "-XX:Tier4CompileThreshold=1500",
+            "-XX:Tier3InvokeNotifyFreqLog=7",
+            "-XX:FreqInlineSize=50",
+            "-XX:InlineSmallCode=500",
+            "-XX:MaxInlineLevel=6",
             // The counters' file would outlive a killed process.
             "-XX:-UsePerfData",
             "-Dio.netty.leakDetection.level=disabled",
@@ -34,7 +43,7 @@ public final class NodeMain {
             NodeConfig config = NodeConfig.load(Path.of(arguments[0]));
             LogFile.openIn(config.directory());
             Node node = Node.start(config);
-            Runtime.getRuntime().addShutdownHook(new Thread(node::close, "stop"));
+            Runtime.getRuntime().addShutdownHook(new Thread(node::stop, "stop"));
             throw node.awaitFailure();
         } catch (IOException e) {
             System.err.println("cairn: " + describe(e));

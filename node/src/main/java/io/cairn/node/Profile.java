@@ -21,11 +21,16 @@ import java.util.Set;
  * @param credential what it calls other nodes with, and itself
  */
 record Profile(Node self, List<Node> founders, Credential credential) {
-    static Profile of(NodeConfig config, InetSocketAddress address, ClusterKey key) {
-        Node self = entry(config.name(), address)
+    static Profile of(NodeConfig config, ClusterKey key) {
+        InetSocketAddress address = config.address();
+        Node.Builder self = entry(config.name(), address)
                 .setRack(config.rack())
-                .setIncarnation(new SecureRandom().nextLong(1, Long.MAX_VALUE))
-                .build();
+                .addAllRoles(config.roles())
+                .setIncarnation(new SecureRandom().nextLong(1, Long.MAX_VALUE));
+        InetSocketAddress replication = config.replicationAddress();
+        if (replication != null) {
+            self.setReplicationHost(replication.getHostString()).setReplicationPort(replication.getPort());
+        }
         // Sorted, so that the order in which each founder was told of the others does not matter.
         List<Node> founders = config.founders().stream()
                 .sorted(comparing(NodeConfig.Founder::name))
@@ -36,7 +41,7 @@ record Profile(Node self, List<Node> founders, Credential credential) {
                 .setAdministrator(true)
                 .setNode(true)
                 .build();
-        return new Profile(self, Seats.founding(founders), key.issue(identity, List.of(address)));
+        return new Profile(self.build(), Seats.founding(founders), key.issue(identity, List.of(address)));
     }
 
     /** The first members of the manager and of the root shard. */

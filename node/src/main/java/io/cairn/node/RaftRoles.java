@@ -4,7 +4,13 @@ import io.cairn.consensus.Group;
 import io.cairn.manager.Manager;
 import io.cairn.manager.member.Seats;
 import io.cairn.metadata.MetadataShard;
+import io.cairn.node.access.TokenService;
+import io.cairn.node.backup.Standstill;
+import io.cairn.node.link.Peers;
 import io.cairn.node.raft.Role;
+import io.cairn.node.shard.LocalShards;
+import io.cairn.node.shard.PeerCalls;
+import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.transport.Server;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.Service;
@@ -16,21 +22,35 @@ import java.util.function.IntConsumer;
 final class RaftRoles implements Role {
     private final NodeConfig config;
     private final Profile profile;
+    private final Peers peers;
+    private final LocalShards shards;
     private final Server server;
     private final InstantSource wallClock;
+    private final TokenService tokens;
     private final IntConsumer onChores;
 
-    RaftRoles(NodeConfig config, Profile profile, Server server, InstantSource wallClock, IntConsumer onChores) {
+    RaftRoles(
+            NodeConfig config,
+            Profile profile,
+            Peers peers,
+            LocalShards shards,
+            Server server,
+            InstantSource wallClock,
+            TokenService tokens,
+            IntConsumer onChores) {
         this.config = config;
         this.profile = profile;
+        this.peers = peers;
+        this.shards = shards;
         this.server = server;
         this.wallClock = wallClock;
+        this.tokens = tokens;
         this.onChores = onChores;
     }
 
     @Override
-    public Runnable start(int id, Group group, EventLoop loop) {
-        return id == Seats.MANAGER ? startManager(group, loop) : startShard(id, group, loop);
+    public Runnable start(int id, Group group, EventLoop loop, Standstill standstill) {
+        return id == Seats.MANAGER ? startManager(group, loop) : startShard(id, group, loop, standstill);
     }
 
     private Runnable startManager(Group group, EventLoop loop) {
@@ -39,17 +59,33 @@ final class RaftRoles implements Role {
         return () -> server.withdraw(Service.SERVICE_MANAGER, 0);
     }
 
-    private Runnable startShard(int id, Group group, EventLoop loop) {
+    private Runnable startShard(int id, Group group, EventLoop loop, Standstill standstill) {
         Identity rootOwner = Identity.newBuilder()
                 .setUid(config.rootOwner().uid())
                 .setGid(config.rootOwner().gid())
                 .build();
-        var settings = new MetadataShard.Settings(id, config.name(), rootOwner, wallClock, System::nanoTime);
+        Dialer dialer = new Dialer(loop, profile.credential());
+        var settings = new MetadataShard.Settings(
+                id,
+                config.name(),
+                rootOwner,
+                wallClock,
+                System::nanoTime,
+                tokens.tokens(),
+                tokens::announce,
+                new PeerCalls(dialer, peers, standstill));
         MetadataShard shard = MetadataShard.start(settings, group, loop, () -> onChores.accept(id));
-        server.serve(Service.SERVICE_METADATA, id, loop, shard);
+        server.serve(
+                Service.SERVICE_METADATA,
+                id,
+                loop,
+                standstill.guard(shard.handler(server.recorders().open("shard " + id, loop))));
+        Runnable withdraw = shards.add(id, shard, loop);
         return () -> {
+            withdraw.run();
             server.withdraw(Service.SERVICE_METADATA, id);
             shard.close();
+            dialer.close();
         };
     }
 }

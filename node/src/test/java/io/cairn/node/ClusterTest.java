@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import io.cairn.protocol.wire.AbandonGroups;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.ClusterStatus.Health;
+import io.cairn.protocol.wire.DrainNodes;
+import io.cairn.protocol.wire.DrainProgress;
 import io.cairn.protocol.wire.GetMap;
 import io.cairn.protocol.wire.GroupsAbandoned;
 import io.cairn.protocol.wire.MapUpdate;
@@ -169,7 +171,7 @@ class ClusterTest {
     }
 
     @Test
-    void anOrdinaryUserSeesNoDetailsAndCannotAcceptALoss() throws IOException {
+    void anOrdinaryUserSeesNoDetailsAndCannotAcceptALossOrDrainANode() throws IOException {
         try (TestCluster cluster = new TestCluster(root, 1)) {
             cluster.start(1);
             cluster.awaitStatus(ClusterStatus::getWritable);
@@ -177,8 +179,11 @@ class ClusterTest {
             ClusterStatus status = cluster.status(1, false);
             assertThat(status.getCapacityBytes()).isPositive();
             assertThat(status.getProblemsList()).isEmpty();
-            assertThat(status.getNodes(0).getPid()).isZero();
-            assertThat(status.getNodes(0).getDisks(0).getPath()).isEmpty();
+            assertThat(status.getNodesList()).isEmpty();
+
+            NodeRequest.Builder drain = NodeRequest.newBuilder().setDrainNodes(DrainNodes.getDefaultInstance());
+            assertThatThrownBy(() -> cluster.ask(1, false, drain, DrainProgress.parser()))
+                    .hasMessageContaining("only an administrator");
 
             NodeRequest.Builder abandon = NodeRequest.newBuilder().setAbandonGroups(AbandonGroups.getDefaultInstance());
             assertThatThrownBy(() -> cluster.ask(1, false, abandon, GroupsAbandoned.parser()))

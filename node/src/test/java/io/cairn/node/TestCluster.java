@@ -2,6 +2,7 @@ package io.cairn.node;
 
 import static org.awaitility.Awaitility.await;
 
+import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.ClusterKey;
@@ -10,9 +11,11 @@ import io.cairn.protocol.transport.Endpoint;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.ClusterStatus.Health;
+import io.cairn.protocol.wire.ExportRows;
 import io.cairn.protocol.wire.GetStatus;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.NodeRequest;
+import io.cairn.protocol.wire.RowPage;
 import io.cairn.protocol.wire.Service;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
@@ -42,7 +45,7 @@ final class TestCluster implements AutoCloseable {
     private static final AtomicInteger PORTS = new AtomicInteger(new Random().nextInt(10_000, 20_000));
 
     private final EventLoop loop = EventLoops.start("test");
-    private final ClusterKey key = ClusterKey.generate();
+    private ClusterKey key = ClusterKey.generate();
     private final Map<Integer, InetSocketAddress> addresses = new HashMap<>();
     private final Map<Integer, Node> running = new TreeMap<>();
     private final Path root;
@@ -58,6 +61,13 @@ final class TestCluster implements AutoCloseable {
         this.root = root;
         this.founders = founders;
         key.save(root.resolve("cluster.key"));
+    }
+
+    /** Call it before any node starts. */
+    ClusterKey encryptEverything() throws IOException {
+        key = key.withTlsOnLoopback();
+        key.save(root.resolve("cluster.key"));
+        return key;
     }
 
     NodeConfig config(int number) {
@@ -88,11 +98,20 @@ final class TestCluster implements AutoCloseable {
     }
 
     <T> T ask(int number, boolean administrator, NodeRequest.Builder request, Parser<T> answer) throws CairnException {
+        return ask(Endpoint.of(address(number), Service.SERVICE_NODE, 0), administrator, request.build(), answer);
+    }
+
+    RowPage export(int number, int group, ExportRows.Builder request) throws CairnException {
+        return ask(
+                Endpoint.of(address(number), Service.SERVICE_BACKUP, group), true, request.build(), RowPage.parser());
+    }
+
+    private <T> T ask(Endpoint node, boolean administrator, MessageLite request, Parser<T> answer)
+            throws CairnException {
         Identity identity =
                 Identity.newBuilder().setAdministrator(administrator).build();
         try (Dialer dialer = new Dialer(loop, key.issue(identity, List.of()))) {
-            Endpoint node = Endpoint.of(address(number), Service.SERVICE_NODE, 0);
-            return dialer.call(node, request.build(), answer, PATIENCE).join();
+            return dialer.call(node, request, answer, PATIENCE).join();
         } catch (CompletionException e) {
             throw CairnException.from(e);
         }
@@ -114,6 +133,11 @@ final class TestCluster implements AutoCloseable {
 
     ClusterStatus awaitHealthy() {
         return awaitStatus(status -> status.getHealth() == Health.OK && status.getNodesCount() == running.size());
+    }
+
+    /** Gives a node another address from its next start on. */
+    void move(int number) {
+        addresses.put(number, freeAddress());
     }
 
     private InetSocketAddress address(int number) {

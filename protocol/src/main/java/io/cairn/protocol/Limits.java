@@ -21,5 +21,8 @@ public final class Limits {
     /** What one step of copying an object covers. */
     public static final int COPY_STEP_BYTES = 1 << 20;
 
+    public static final int EVENTS_PER_REPLY = 1000;
+    public static final int STEPS_PER_TRACE = 5000;
+
     private Limits() {}
 }

@@ -1,6 +1,8 @@
 package io.cairn.protocol;
 
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +13,11 @@ import java.util.Objects;
 
 /** Local files that only their owner can read, and that survive a power loss once made. */
 public final class PrivateFiles {
+    /** Writes to a stream that has no buffer. */
+    public interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
     private PrivateFiles() {}
 
     /** Creates a directory and its missing parents. */
@@ -26,15 +33,30 @@ public final class PrivateFiles {
 
     /** Creates or replaces a file, whole or not at all. */
     public static void write(Path file, byte[] content) throws IOException {
+        write(file, out -> out.write(content));
+    }
+
+    /** As the other, for content that need not fit in memory. */
+    public static void write(Path file, Content content) throws IOException {
         Path directory = parentOf(file);
         Path temporary = Files.createTempFile(directory, ".", ".new");
         try {
-            Files.write(temporary, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+            try (FileChannel channel = FileChannel.open(temporary, StandardOpenOption.WRITE)) {
+                content.writeTo(Channels.newOutputStream(channel));
+                channel.force(true);
+            }
             Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(temporary);
         }
         sync(directory);
+    }
+
+    /** Renames a file or a directory. */
+    public static void move(Path from, Path to) throws IOException {
+        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+        sync(parentOf(from));
+        sync(parentOf(to));
     }
 
     private static void sync(Path directory) throws IOException {

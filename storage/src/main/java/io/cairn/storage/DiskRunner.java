@@ -6,16 +6,24 @@ import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.map.GroupId;
+import io.cairn.protocol.token.Tokens;
 import io.cairn.protocol.transport.Call;
 import io.cairn.protocol.transport.Endpoint;
 import io.cairn.protocol.transport.Server;
+import io.cairn.protocol.watch.Events;
+import io.cairn.protocol.watch.Recorder;
+import io.cairn.protocol.watch.Span;
 import io.cairn.protocol.wire.ChainEvent;
 import io.cairn.protocol.wire.DiskReport;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Failure;
+import io.cairn.protocol.wire.Forward;
 import io.cairn.protocol.wire.Node;
+import io.cairn.protocol.wire.ReplicaState;
 import io.cairn.protocol.wire.Service;
 import io.cairn.protocol.wire.StorageRequest;
+import io.cairn.storage.access.Door;
+import io.cairn.storage.access.TrimmedRead;
 import io.cairn.storage.chain.DiskOutbox;
 import io.cairn.storage.chain.DiskService;
 import io.cairn.storage.chain.Incident;
@@ -24,6 +32,7 @@ import io.cairn.storage.chain.Self;
 import io.cairn.storage.chain.Timing;
 import io.cairn.storage.chain.Vitals;
 import io.cairn.storage.store.ListedObject;
+import io.cairn.storage.store.ObjectStat;
 import io.cairn.storage.store.ObjectStore;
 import io.cairn.storage.store.disk.DiskObjectStore;
 import io.netty.buffer.ByteBuf;
@@ -33,7 +42,9 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -48,23 +59,31 @@ final class DiskRunner implements AutoCloseable {
     private final Server server;
     private final ManagerLink manager;
     private final Consumer<Exception> onFailure;
+    private final String nodeName;
     private final Loop loop;
     private final ObjectStore store;
     private final DiskService service;
+    private final Door door;
     private final long device;
+    private Node ownEntry = Node.getDefaultInstance();
+    private final Recorder recorder;
     private Consumer<ChainEvent> events = _ -> {};
+    private @Nullable Errands errands;
 
     DiskRunner(
             Self self,
             Path directory,
             Server server,
             Credential credential,
+            Tokens tokens,
             ManagerLink manager,
             Consumer<Exception> onFailure)
             throws IOException {
         this.directory = directory;
+        this.nodeName = self.name;
         this.server = server;
         this.manager = manager;
+        this.door = new Door(tokens);
         this.onFailure = onFailure;
         this.loop = new Loop("disk", credential);
         // The loop waits, so that the store is this thread's alone and no callback finds the runner half built.
@@ -84,6 +103,7 @@ final class DiskRunner implements AutoCloseable {
             loop.close();
             throw new IOException(e.getMessage(), e);
         }
+        this.recorder = server.recorders().open("the disk " + directory, loop.events);
         built.complete(true);
     }
 
@@ -98,11 +118,33 @@ final class DiskRunner implements AutoCloseable {
         loop.execute(() -> service.startScrub(delay, rest));
     }
 
+    void take(Errands given) {
+        loop.execute(() -> errands = given);
+    }
+
+    CompletableFuture<List<ObjectId>> unmended() {
+        return CompletableFuture.supplyAsync(service::unmended, loop);
+    }
+
     CompletableFuture<List<ObjectId>> list(GroupId group, @Nullable ObjectId after, int limit) {
         return CompletableFuture.supplyAsync(
                 () -> store.list(group.pool(), group.firstHash(), group.lastHash(), after, limit).stream()
                         .map(ListedObject::id)
                         .toList(),
+                loop);
+    }
+
+    CompletableFuture<Map<Long, ReplicaState>> replicas() {
+        return CompletableFuture.supplyAsync(service::states, loop);
+    }
+
+    CompletableFuture<Map<ObjectId, ObjectStat>> stat(List<ObjectId> objects) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    Map<ObjectId, ObjectStat> found = new HashMap<>();
+                    objects.forEach(object -> found.compute(object, (_, _) -> store.stat(object)));
+                    return found;
+                },
                 loop);
     }
 
@@ -115,7 +157,10 @@ final class DiskRunner implements AutoCloseable {
     }
 
     void update(ClusterMap map) {
-        loop.execute(() -> service.update(map));
+        loop.execute(() -> {
+            ownEntry = map.nodes().getOrDefault(nodeName, ownEntry);
+            service.update(map);
+        });
     }
 
     @Override
@@ -128,24 +173,41 @@ final class DiskRunner implements AutoCloseable {
 
     private void handle(Call call) throws CairnException {
         StorageRequest message = call.request(StorageRequest.parser());
-        if (message.hasChain()) {
-            call.requireNode();
-        }
+        long visibleEnd = door.check(call.caller(), message);
+        Span span = Tracing.begin(
+                recorder, call.caller().getName(), message, call.payload().readableBytes());
+        Request request = TrimmedRead.of(new CallRequest(call, span), visibleEnd);
         try {
-            service.handle(message, new CallRequest(call));
+            if (!Errands.include(message)) {
+                service.handle(message, request);
+            } else if (errands != null) {
+                errands.run(message, request, loop);
+            } else {
+                throw new CairnException(ErrorCode.UNAVAILABLE, "the node is starting");
+            }
         } catch (UncheckedIOException e) {
             call.fail(ErrorCode.UNAVAILABLE, "the disk at " + directory + " has failed");
             fail(e);
+        } catch (CairnException | RuntimeException e) {
+            span.refused(CairnException.from(e).code());
+            throw e;
         }
     }
 
     private void fail(Exception cause) {
         LOG.error("The disk at {} is out of service. Check the device.", directory, cause);
+        Events.DISK.error("The disk at " + directory + " is out of service: " + cause.getMessage());
+        recorder.close();
         service.stop();
         onFailure.accept(cause);
     }
 
-    private record CallRequest(Call call) implements Request {
+    private record CallRequest(Call call, Span span) implements Request {
+        @Override
+        public long trace() {
+            return span.id();
+        }
+
         @Override
         public ByteBuf payload() {
             return call.payload();
@@ -153,11 +215,13 @@ final class DiskRunner implements AutoCloseable {
 
         @Override
         public void reply(MessageLite message, List<? extends ReferenceCounted> payload) {
+            span.succeeded();
             call.reply(message, payload);
         }
 
         @Override
         public void fail(Failure failure) {
+            span.refused(failure.getCode());
             call.fail(failure);
         }
     }
@@ -165,12 +229,17 @@ final class DiskRunner implements AutoCloseable {
     private final class Outbox implements DiskOutbox {
         @Override
         public void send(Node node, long disk, StorageRequest notice, List<ByteBuf> payload) {
-            loop.dialer.send(Endpoint.of(node, Service.SERVICE_STORAGE, disk), notice, payload);
+            loop.dialer.send(Endpoint.between(ownEntry, node, Service.SERVICE_STORAGE, disk), notice, payload);
         }
 
         @Override
         public void tell(ChainEvent event) {
             events.accept(event);
+        }
+
+        @Override
+        public Span trace(Forward forward, boolean tail, int bytes) {
+            return Tracing.beginBehindHead(recorder, forward, tail, bytes);
         }
 
         @Override
@@ -181,7 +250,12 @@ final class DiskRunner implements AutoCloseable {
         @Override
         public void note(Incident incident, GroupId group) {
             if (incident == Incident.SOURCE_DAMAGED || incident == Incident.COPY_UNFIT) {
-                LOG.warn("Group {} on {}: {}", group, directory, incident);
+                Events.DAMAGE.warn(
+                        incident == Incident.COPY_UNFIT
+                                ? "The copy of placement group " + group + " on " + directory
+                                        + " cannot be used, and is made anew"
+                                : "A repair of placement group " + group + " on " + directory
+                                        + " found its source damaged");
             } else {
                 LOG.debug("Group {} on {}: {}", group, directory, incident);
             }

@@ -1,5 +1,6 @@
 package io.cairn.storage;
 
+import io.cairn.protocol.auth.Audience;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.transport.Endpoint;
@@ -19,6 +20,7 @@ import java.util.function.LongConsumer;
 /** Runs a node's {@link NodeService} on a thread of its own, and passes maps from there to the disks. */
 final class NodeRunner implements AutoCloseable {
     private final List<DiskRunner> disks = new ArrayList<>();
+    private final String name;
     private final Server server;
     private final ManagerLink manager;
     private final Loop loop;
@@ -26,12 +28,13 @@ final class NodeRunner implements AutoCloseable {
     private ClusterMap accepted = ClusterMap.EMPTY;
 
     NodeRunner(Self self, Server server, Credential credential, ManagerLink manager) {
+        this.name = self.name;
         this.server = server;
         this.manager = manager;
         this.loop = new Loop("heartbeats", credential);
         this.service = new NodeService(self, loop, new Outbox());
         server.serve(Service.SERVICE_HEARTBEAT, 0, loop.events, call -> {
-            call.requireNode();
+            Audience.NODES.require(call.caller());
             service.receive(call.request(Heartbeat.parser()));
             call.reply(Heartbeat.getDefaultInstance());
         });
@@ -66,7 +69,9 @@ final class NodeRunner implements AutoCloseable {
     private final class Outbox implements NodeOutbox {
         @Override
         public void send(Node node, Heartbeat heartbeat) {
-            loop.dialer.send(Endpoint.of(node, Service.SERVICE_HEARTBEAT, 0), heartbeat, List.of());
+            // On the network that the chains use, so that its failure is noticed.
+            Node self = accepted.nodes().getOrDefault(name, Node.getDefaultInstance());
+            loop.dialer.send(Endpoint.between(self, node, Service.SERVICE_HEARTBEAT, 0), heartbeat, List.of());
         }
 
         @Override

@@ -1,13 +1,19 @@
 package io.cairn.storage;
 
+import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.map.GroupId;
+import io.cairn.protocol.token.Tokens;
 import io.cairn.protocol.transport.Server;
+import io.cairn.protocol.watch.Events;
 import io.cairn.protocol.wire.DiskReport;
+import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.ReplicaState;
 import io.cairn.storage.chain.Self;
 import io.cairn.storage.chain.Sizes;
+import io.cairn.storage.store.ObjectStat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,12 +27,9 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A node's disks, each serving its replicas on a thread of its own. Any thread may call it. */
 public final class StorageRole implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(StorageRole.class);
 
     /** How long the disks that have opened wait for those that have not. */
     private static final int OPENING_SECONDS = 10;
@@ -50,6 +53,7 @@ public final class StorageRole implements AutoCloseable {
             List<Path> directories,
             Server server,
             Credential credential,
+            Tokens tokens,
             ManagerLink manager,
             BiConsumer<Path, Exception> onFailure)
             throws IOException {
@@ -61,9 +65,9 @@ public final class StorageRole implements AutoCloseable {
             Consumer<Exception> listener = cause -> onFailure.accept(directory, cause);
             Thread.ofPlatform().name("disk-opener").daemon().start(() -> {
                 try {
-                    admit(new DiskRunner(self, directory, server, credential, manager, listener), disk);
+                    admit(new DiskRunner(self, directory, server, credential, tokens, manager, listener), disk);
                 } catch (IOException | RuntimeException e) {
-                    LOG.error("Cannot open the disk at {}: {}", directory, e.getMessage());
+                    Events.DISK.error("Cannot open the disk at " + directory + ": " + e.getMessage());
                     listener.accept(e);
                     disk.completeExceptionally(e);
                 }
@@ -91,12 +95,31 @@ public final class StorageRole implements AutoCloseable {
         });
     }
 
+    /** Has each disk take the requests that need other groups' objects. */
+    public void take(Errands errands) {
+        disks.values().forEach(disk -> {
+            var _ = disk.thenAccept(runner -> runner.take(errands));
+        });
+    }
+
+    /** For each disk, some objects with damage that no replica could mend. That of a disk which hangs never completes. */
+    public List<CompletableFuture<List<ObjectId>>> unmended() {
+        return opened().map(DiskRunner::unmended).toList();
+    }
+
     /** A page of what one of this node's disks has of a group. It never completes if the disk hangs or is closed. */
     public CompletableFuture<List<ObjectId>> list(long disk, GroupId group, @Nullable ObjectId after, int limit) {
-        return opened().filter(runner -> runner.vitals().report().getId() == disk)
-                .findAny()
-                .orElseThrow()
-                .list(group, after, limit);
+        return runnerOf(disk).thenCompose(runner -> runner.list(group, after, limit));
+    }
+
+    /** Where each copy on a disk stands, by its group. As for {@link #list}, it may never complete. */
+    public CompletableFuture<Map<Long, ReplicaState>> replicas(long disk) {
+        return runnerOf(disk).thenCompose(DiskRunner::replicas);
+    }
+
+    /** Those of the objects that a disk has, whatever its chains do. It may never complete. */
+    public CompletableFuture<Map<ObjectId, ObjectStat>> stat(long disk, List<ObjectId> objects) {
+        return runnerOf(disk).thenCompose(runner -> runner.stat(objects));
     }
 
     /** Stops serving and closes the disks. One that is still opening is closed when it has. */
@@ -126,6 +149,14 @@ public final class StorageRole implements AutoCloseable {
             Throwable cause = disks.values().iterator().next().exceptionNow();
             throw new IOException(cause.getMessage(), cause);
         }
+    }
+
+    private CompletableFuture<DiskRunner> runnerOf(long disk) {
+        return opened().filter(runner -> runner.vitals().report().getId() == disk)
+                .findAny()
+                .map(CompletableFuture::completedFuture)
+                .orElseGet(() -> CompletableFuture.failedFuture(
+                        new CairnException(ErrorCode.UNAVAILABLE, "the disk is not open")));
     }
 
     private Stream<DiskRunner> opened() {

@@ -1,6 +1,7 @@
 package io.cairn.simulator;
 
 import io.cairn.manager.chain.GroupHealth;
+import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Member;
 import io.cairn.storage.chain.Incident;
 import io.cairn.storage.store.MemoryObjectStore;
@@ -16,8 +17,12 @@ import java.util.function.Predicate;
 /** What goes wrong in a simulated cluster. Each run has its own few kinds, so that rare mixtures come up often. */
 final class Faults {
     private static final long ROOMY = 1L << 40;
-    private static final Set<Incident> RECOVERIES =
-            EnumSet.of(Incident.LOG_ADOPTED, Incident.LOG_REPLAYED, Incident.OBJECTS_COMPARED, Incident.COPY_REMOVED);
+    private static final Set<Incident> RECOVERIES = EnumSet.of(
+            Incident.LOG_ADOPTED,
+            Incident.LOG_REPLAYED,
+            Incident.OBJECTS_COMPARED,
+            Incident.COPY_SPLIT,
+            Incident.COPY_REMOVED);
 
     private final World world;
     private final Timeline time;
@@ -26,6 +31,7 @@ final class Faults {
     private final Set<Long> wiped = new HashSet<>();
     private final Set<Long> givenUp = new LinkedHashSet<>();
     private SimulatedNode lastHarmed;
+    private int splitsLeft;
     private boolean healed;
 
     Faults(World world) {
@@ -57,6 +63,7 @@ final class Faults {
         for (long i = time.upTo(5); i >= 0; i--) {
             kinds.add(time.anyOf(all));
         }
+        splitsLeft = time.anyOf(List.of(0, 0, 1, 4));
         if (time.chance(0.4)) {
             world.onIncident = this::ambush;
         }
@@ -67,6 +74,28 @@ final class Faults {
 
     void strike() {
         time.anyOf(kinds).run();
+        if (time.chance(0.3)) {
+            time.after(time.upTo(time.anyOf(List.of(1L, 20L, 1000L)) * Timeline.MILLI), this::split);
+        }
+    }
+
+    /** No fault, but it has to work in the middle of any. */
+    private void split() {
+        if (splitsLeft == 0 || healed) {
+            return;
+        }
+        splitsLeft--;
+        Group group = world.map().groupOf(time.anyOf(world.objects));
+        world.count("splits");
+        group.getMembersList().forEach(member -> world.count("splits with a member " + member.getState()));
+        if (!GroupHealth.isWritable(group)) {
+            world.count(group.getReadOnly() ? "splits of read-only groups" : "splits of inactive groups");
+        }
+        keeper.split(group);
+        world.burst(4);
+        if (time.chance(0.3)) {
+            time.after(time.upTo(4 * Timeline.MILLI), this::split);
+        }
     }
 
     boolean areHealed() {
@@ -107,6 +136,9 @@ final class Faults {
             world.count("recoveries interrupted");
             world.burst(2);
             time.after(time.upTo(4 * Timeline.MILLI), () -> crash(anyNode()));
+            if (time.chance(0.3)) {
+                time.after(time.upTo(4 * Timeline.MILLI), this::split);
+            }
         }
     }
 

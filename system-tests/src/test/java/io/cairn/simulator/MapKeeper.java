@@ -6,6 +6,7 @@ import io.cairn.manager.chain.Suspicions;
 import io.cairn.protocol.layout.StableHash;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.map.GroupId;
+import io.cairn.protocol.map.Restores;
 import io.cairn.protocol.wire.ChainEvent;
 import io.cairn.protocol.wire.ChainReport;
 import io.cairn.protocol.wire.Disk;
@@ -102,6 +103,9 @@ final class MapKeeper {
         }
         for (ChainEvent event : report.getEventsList()) {
             Group group = map.groups().get(event.getGroup());
+            if (group == null) {
+                continue;
+            }
             Group changed = Chains.after(event, report, group, map);
             if (!changed.equals(group)) {
                 publish(MapUpdate.newBuilder().addGroups(changed));
@@ -131,6 +135,23 @@ final class MapKeeper {
     /** Gives the groups other wanted disks, in another order. */
     void reshuffle(long newSalt) {
         salt = newSalt;
+        settle();
+    }
+
+    /** At any moment, though the real manager waits until the group is well. */
+    void split(Group group) {
+        publish(MapUpdate.newBuilder().addRemovedGroups(group.getId()).addAllGroups(Chains.split(group)));
+        settle();
+    }
+
+    /** As a restore does that has only a group from the backup, and none of the disks that hold it. */
+    void restoreWithoutDisks(Group backedUp) {
+        publish(MapUpdate.newBuilder()
+                .addAllRemovedGroups(map.groups().keySet())
+                .addGroups(backedUp.toBuilder()
+                        .setVersion(Restores.rangeAfter(backedUp.getVersion()))
+                        .clearMembers()
+                        .clearActiveDisks()));
         settle();
     }
 
@@ -175,9 +196,10 @@ final class MapKeeper {
 
     private List<Long> wanted(Group group) {
         Set<String> hosts = new HashSet<>();
+        long draw = GroupId.decode(group.getId()).draw() + salt;
         return map.disks().values().stream()
                 .filter(disk -> !disk.getOut())
-                .sorted(Comparator.comparingLong(disk -> StableHash.of(group.getId() + salt, disk.getId())))
+                .sorted(Comparator.comparingLong(disk -> StableHash.of(draw, disk.getId())))
                 .filter(disk -> hosts.add(disk.getNode()))
                 .limit(replicas)
                 .map(Disk::getId)

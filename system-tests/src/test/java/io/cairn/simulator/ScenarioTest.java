@@ -75,6 +75,67 @@ class ScenarioTest {
     }
 
     @Test
+    void aSplitPausesWritesOnlyForMillisecondsAndCopiesNothing() {
+        create(3);
+        timeToWrite();
+        for (int round = 0; round < 3; round++) {
+            world.manager.keeper.split(group());
+            assertThat(timeToWrite()).isLessThan(50 * MILLI);
+        }
+        world.settle();
+        assertThat(world.counts).doesNotContainKeys("LEASE_WAITED_OUT", "LOG_REPLAYED", "OBJECTS_COMPARED");
+        world.check();
+    }
+
+    @Test
+    void aMemberThatWasAwayForSeveralSplitsCatchesUpByTheLog() {
+        create(3);
+        timeToWrite();
+        SimulatedNode tail = member(2);
+        tail.crash();
+        for (int round = 0; round < 3; round++) {
+            timeToWrite();
+            world.manager.keeper.split(group());
+        }
+        tail.start();
+        world.settle();
+        assertThat(world.counts).containsKey("LOG_REPLAYED").doesNotContainKey("OBJECTS_COMPARED");
+        world.check();
+    }
+
+    @Test
+    void bothHalvesOfALostGroupAreLost() {
+        create(3);
+        timeToWrite();
+        world.nodes.forEach(SimulatedNode::crash);
+        world.disks().forEach(SimulatedDisk::wipe);
+        world.nodes.forEach(SimulatedNode::start);
+        world.time.run(SECOND);
+        world.manager.keeper.split(group());
+        world.time.run(10 * SECOND);
+        assertThat(world.map().groups().values()).hasSize(2).allMatch(world.map()::isLost);
+    }
+
+    @Test
+    void halvesThatARestoreHasNotSeenAreKeptUntilTheirWholeStartsAgain() {
+        create(3);
+        timeToWrite();
+        Group whole = group();
+        world.manager.keeper.split(whole);
+        timeToWrite();
+
+        world.manager.keeper.restoreWithoutDisks(whole);
+        world.time.run(5 * SECOND);
+        assertThat(world.disks())
+                .allSatisfy(disk -> assertThat(disk.stat(object)).isNotNull());
+
+        world.manager.keeper.acceptLoss();
+        world.settle();
+        assertThat(world.disks())
+                .allSatisfy(disk -> assertThat(disk.stat(object)).isNull());
+    }
+
+    @Test
     void readsAndWritesGoOnWithoutTheManager() {
         create(3);
         world.time.run(SECOND);

@@ -14,6 +14,7 @@ import io.cairn.storage.store.RecordChange;
 import io.netty.buffer.ByteBuf;
 import io.netty.util.ReferenceCounted;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -165,6 +166,11 @@ final class SimulatedDisk implements ObjectStore {
     @Override
     public long usedBytes() {
         return memory.usedBytes();
+    }
+
+    @Override
+    public Map<Integer, Long> usedBytesByPool() {
+        return memory.usedBytesByPool();
     }
 
     @Override

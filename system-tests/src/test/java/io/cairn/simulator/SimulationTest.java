@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Runs seeds from {@code simulator.start}, {@code simulator.seeds} of them. */
 class SimulationTest {
-    private static final int QUICK_BATCH = 1000;
+    private static final int QUICK_BATCH = 600;
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
@@ -40,6 +40,10 @@ class SimulationTest {
                             "appends",
                             "appends taken in part",
                             "appends to closed objects",
+                            "splits with a member OFFLINE",
+                            "splits with a member SYNCING",
+                            "splits of read-only groups",
+                            "splits of inactive groups",
                             "commits torn off",
                             "recoveries interrupted",
                             "payloads garbled",

@@ -12,6 +12,7 @@ import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.token.Tokens;
 import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.transport.Endpoint;
 import io.cairn.protocol.transport.EventLoops;
@@ -206,6 +207,7 @@ class StorageOverSocketsTest {
                     List.of(root.resolve(name)),
                     server,
                     credential(true),
+                    new Tokens(key.secret(), System::nanoTime),
                     new Link(),
                     (_, _) -> {});
             nodes.put(name, new Running(server, role));
@@ -313,7 +315,13 @@ class StorageOverSocketsTest {
     }
 
     private Credential credential(boolean node) {
-        return key.issue(Identity.newBuilder().setName("test").setNode(node).build(), List.of());
+        return key.issue(
+                Identity.newBuilder()
+                        .setName("test")
+                        .setNode(node)
+                        .setAdministrator(true)
+                        .build(),
+                List.of());
     }
 
     private static ErrorCode refusal(CompletableFuture<?> call) {

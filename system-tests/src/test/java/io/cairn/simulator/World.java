@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A simulated cluster, its clients, and the checks on both. */
 final class World {
@@ -178,7 +179,16 @@ final class World {
                 return false;
             }
         }
-        return nodes.stream().noneMatch(SimulatedNode::holdsBuffers);
+        return nodes.stream().noneMatch(SimulatedNode::holdsBuffers)
+                && disks().stream().noneMatch(this::remembersASplitGroup);
+    }
+
+    private boolean remembersASplitGroup(SimulatedDisk disk) {
+        return Stream.of("S", "L", "C")
+                .flatMap(kind ->
+                        disk.scan(KeyRange.withPrefix(ByteString.copyFromUtf8(kind)), Integer.MAX_VALUE).stream())
+                .anyMatch(record -> !map().groups()
+                        .containsKey(record.key().asReadOnlyByteBuffer().getLong(1)));
     }
 
     /** A copy's objects with their stamps and checksums, and its clients' answers. */

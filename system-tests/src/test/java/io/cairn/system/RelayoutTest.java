@@ -126,6 +126,30 @@ class RelayoutTest {
     }
 
     @Test
+    void dataThatSnapshotsShareIsMovedOnceAndCanThenBeWritten() throws IOException {
+        CairnPath tree = CairnPath.of("/t/data");
+        CairnPath path = CairnPath.of("/t/data/f");
+        CairnPath copy = CairnPath.of("/t/copy/f");
+        a.createDirectories(tree);
+        byte[] before = put(path, 1024 * KIB);
+        a.snapshot(tree, CairnPath.of("/t/copy"));
+        a.setPolicy(tree, DirectoryPolicy.NONE.withReplicas(2));
+        awaitReplicas(tree, 2, Set.of(path, copy));
+        awaitUsed(2 * 1024 * KIB, 0);
+
+        // The copy still writes three replicas, so this object has to change pools.
+        byte[] after = before.clone();
+        Arrays.fill(after, 300 * KIB, 300 * KIB + 5, (byte) 0);
+        try (CairnFile file = b.open(copy, Access.READ_WRITE)) {
+            file.write(ByteBuffer.allocate(5), 300 * KIB);
+        }
+        awaitUsed(2 * 1024 * KIB + 3 * 256 * KIB, 0);
+        assertThat(read(path)).isEqualTo(before);
+        assertThat(read(copy)).isEqualTo(after);
+        assertThat(a.check(CheckOptions.DEFAULT, _ -> {}).damagedFiles()).isZero();
+    }
+
+    @Test
     void holesAndTimesSurviveAnyLayoutAndAnOldViewReadsOn() throws IOException {
         CairnPath tree = CairnPath.of("/t");
         CairnPath path = CairnPath.of("/t/sparse");

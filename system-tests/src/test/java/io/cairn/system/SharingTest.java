@@ -282,6 +282,35 @@ class SharingTest {
         assertThat(contentOf(path)).containsExactly(1, 2, 3);
     }
 
+    @Test
+    void anAppendingStreamIsRefusedWhileAnyOtherStreamWrites() throws IOException {
+        CairnPath path = CairnPath.of("/one-stream");
+        try (CairnOutputStream creator = a.create(path)) {
+            creator.write(1);
+            creator.sync();
+            assertBusy(path);
+            creator.write(2);
+        }
+        try (CairnOutputStream _ = b.append(path)) {
+            assertBusy(path);
+        }
+        try (CairnOutputStream out = a.append(path)) {
+            out.write(3);
+        }
+        assertThat(contentOf(path)).containsExactly(1, 2, 3);
+
+        CairnOutputStream visible = a.createVisible(path, CreateOptions.DEFAULT.replacing());
+        assertBusy(path);
+        visible.close();
+        b.append(path).close();
+    }
+
+    private static void assertBusy(CairnPath path) {
+        for (Cairn client : List.of(a, b)) {
+            assertThatThrownBy(() -> client.append(path)).hasMessageContaining("another stream is writing it");
+        }
+    }
+
     private static byte[] with(byte[] before, int position, byte[] bytes) {
         byte[] after = Arrays.copyOf(before, Math.max(before.length, position + bytes.length));
         System.arraycopy(bytes, 0, after, position, bytes.length);

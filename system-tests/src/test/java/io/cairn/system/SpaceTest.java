@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
@@ -84,14 +85,46 @@ class SpaceTest {
         assertThat(before).isEqualTo(new Usage(299 * 150, 300, 3, 0, 0, 0));
 
         a.deleteTree(TOP);
-        assertThat(b.trash().restore(TOP)).isEqualTo(new Trash.Restoration(303, 0, 0));
+        assertThat(b.trash().restore(TOP)).isEqualTo(new Trash.Restoration(303, 0, 0, Optional.empty()));
         assertThat(a.usage(TOP)).isEqualTo(before);
 
         a.deleteTree(TOP.resolve("x"));
         a.createDirectory(TOP.resolve("x"));
         write(TOP.resolve("x/f2"), 9);
-        assertThat(b.trash().restore(TOP.resolve("x"))).isEqualTo(new Trash.Restoration(300, 1, 0));
+        assertThat(b.trash().restore(TOP.resolve("x"))).isEqualTo(new Trash.Restoration(300, 1, 0, Optional.empty()));
         assertThat(a.stat(TOP.resolve("x/f2")).size()).isEqualTo(9);
+    }
+
+    @Test
+    void aFileIsRestoredByThePathThatItHadThoughItsDirectoryWasRenamed() throws IOException {
+        CairnPath old = TOP.resolve("a/f");
+        CairnPath moved = TOP.resolve("b/f");
+        a.createDirectory(TOP.resolve("a"));
+        write(old, 1);
+        a.delete(old);
+        a.rename(TOP.resolve("a"), TOP.resolve("b"));
+        List<TrashItem> listed = new ArrayList<>();
+        b.trash().list(TOP.resolve("a"), listed::add);
+
+        assertThat(listed).extracting(TrashItem::path).containsExactly(moved);
+        assertThat(b.trash().purge(old)).isZero();
+        assertThat(b.trash().restore(old)).isEqualTo(new Trash.Restoration(1, 0, 0, Optional.of(moved)));
+        assertThat(a.stat(moved).size()).isEqualTo(1);
+    }
+
+    @Test
+    void filesThatAreOpenWhenAQuotaIsSetDoNotOvershootIt() throws IOException {
+        try (CairnFile first = a.open(FILE, Access.CREATE);
+                CairnFile second = a.open(TOP.resolve("second"), Access.CREATE)) {
+            first.write(ByteBuffer.allocate(MIB), 0);
+            b.setPolicy(TOP, DirectoryPolicy.NONE.withQuota(2 * MIB));
+
+            for (CairnFile file : List.of(first, second)) {
+                assertThatThrownBy(() -> file.write(ByteBuffer.allocate(2 * MIB), MIB))
+                        .hasMessageContaining("quota exceeded");
+            }
+        }
+        assertThat(b.usage(TOP).bytes()).isEqualTo(MIB);
     }
 
     @Test

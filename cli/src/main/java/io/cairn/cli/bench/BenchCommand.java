@@ -95,7 +95,8 @@ public final class BenchCommand extends Subcommand {
             cairn.createDirectory(scratch);
             try (Closeable _ = () -> remove(session, scratch)) {
                 cairn.setPolicy(scratch, DirectoryPolicy.NONE.withTrash(Duration.ZERO));
-                Workbench workbench = new Workbench(new CairnSubject(cairn), scratch.toString(), scale, crew);
+                Workbench workbench =
+                        new Workbench(new CairnSubject(cairn, session.options()), scratch.toString(), scale, crew);
                 Map<Trial, Result> results = new LinkedHashMap<>();
                 for (Trial trial : trials) {
                     showProgress(session, "[" + (results.size() + 1) + "/" + trials.size() + "] " + trial.title());

@@ -6,6 +6,7 @@ import io.cairn.client.CairnFile;
 import io.cairn.client.CairnInputStream;
 import io.cairn.client.CairnOutputStream;
 import io.cairn.client.CairnPath;
+import io.cairn.client.ClientOptions;
 import io.cairn.client.CreateOptions;
 import io.cairn.client.Listing;
 import io.cairn.client.RecordAppender;
@@ -14,8 +15,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 
-/** Cairn through its Java API. Closing this closes the connection. */
-public record CairnSubject(Cairn cairn) implements Subject.Pipelined, Subject.Appending {
+/** Cairn through its Java API. Closing this closes the connection. The options make more like it. */
+public record CairnSubject(Cairn cairn, ClientOptions options) implements Subject.Pipelined, Subject.Appending {
     @Override
     public Output create(String path) throws IOException {
         CairnOutputStream out = cairn.create(CairnPath.of(path));

@@ -11,9 +11,9 @@ import java.util.SplittableRandom;
  * The bytes of one file: noise, with a stamp at both ends of each 4 KiB page that depends on the file and the position.
  * Stamps cost next to nothing to write and check, and they expose a page that is missing, shifted or another file's.
  */
-final class Contents {
+public final class Contents {
     static final int PAGE = 4 << 10;
-    static final int BLOCK = 1 << 20;
+    public static final int BLOCK = 1 << 20;
 
     private static final int LAST_STAMP = PAGE - Long.BYTES;
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -21,17 +21,17 @@ final class Contents {
 
     private final String path;
 
-    Contents(String path) {
+    public Contents(String path) {
         this.path = path;
     }
 
     /** A buffer to {@link #stamp}, of a page or a block. It serves positions that are multiples of its size. */
-    static byte[] newBuffer(int size) {
+    public static byte[] newBuffer(int size) {
         return Arrays.copyOf(NOISE, size);
     }
 
     /** Turns a {@link #newBuffer} into this file's bytes at a position. */
-    byte[] stamp(byte[] buffer, long position) {
+    public byte[] stamp(byte[] buffer, long position) {
         for (int page = 0; page < buffer.length; page += PAGE) {
             LONGS.set(buffer, page, stampAt(position + page));
             LONGS.set(buffer, page + LAST_STAMP, stampAt(position + page));
@@ -44,7 +44,7 @@ final class Contents {
      *
      * @param writeSize the size of the buffers that the file was written from
      */
-    void verify(byte[] buffer, long position, int writeSize) throws IOException {
+    public void verify(byte[] buffer, long position, int writeSize) throws IOException {
         for (int page = 0; page < buffer.length; page += PAGE) {
             long stamp = stampAt(position + page);
             if ((long) LONGS.get(buffer, page) != stamp || (long) LONGS.get(buffer, page + LAST_STAMP) != stamp) {

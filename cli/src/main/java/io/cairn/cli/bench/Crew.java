@@ -13,6 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import java.util.stream.DoubleStream;
 
 /** Threads that repeat a step for a while, and the clocks that time them. */
 public final class Crew implements AutoCloseable {
@@ -48,13 +49,19 @@ public final class Crew implements AutoCloseable {
         Duration cpuBefore = cpuClock.get();
         long start = System.nanoTime();
         List<Callable<Long>> shifts = new ArrayList<>();
+        List<DoubleStream.Builder> stepMillis = new ArrayList<>();
         for (int i = 0; i < threads; i++) {
             int thread = i;
-            shifts.add(() -> work(job.start(thread), turns, start + limit.toNanos()));
+            DoubleStream.Builder millis = DoubleStream.builder();
+            stepMillis.add(millis);
+            shifts.add(() -> work(job.start(thread), turns, start + limit.toNanos(), millis));
         }
         long work = total(shifts);
         double seconds = (System.nanoTime() - start) / 1e9;
-        return new Result(work / seconds, work, cpuClock.get().minus(cpuBefore).toNanos() / 1e9);
+        double cpuSeconds = cpuClock.get().minus(cpuBefore).toNanos() / 1e9;
+        Samples steps = Samples.of(
+                stepMillis.stream().flatMapToDouble(DoubleStream.Builder::build).toArray());
+        return new Result(work / seconds, work, cpuSeconds, steps.percentile(99));
     }
 
     /** Makes the present run, and all later ones, fail after the steps under way. Any thread may call this. */
@@ -67,17 +74,21 @@ public final class Crew implements AutoCloseable {
         pool.close();
     }
 
-    private long work(Worker worker, AtomicLong turns, long deadline) throws IOException {
+    private long work(Worker worker, AtomicLong turns, long deadline, DoubleStream.Builder millis) throws IOException {
         try (worker) {
             long work = 0;
             long done;
+            long now = System.nanoTime();
             do {
                 if (stopped) {
                     throw interrupted();
                 }
+                long began = now;
                 done = worker.step(turns.getAndIncrement());
+                now = System.nanoTime();
+                millis.add((now - began) / 1e6);
                 work += done;
-            } while (done > 0 && System.nanoTime() - deadline < 0);
+            } while (done > 0 && now - deadline < 0);
             return work;
         }
     }

@@ -23,6 +23,11 @@ public final class Samples {
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 
+    /** The least sample that so many in a hundred do not exceed. */
+    public double percentile(int percent) {
+        return sorted[(int) Math.ceilDiv((long) sorted.length * percent, 100) - 1];
+    }
+
     /** Half the distance from the least to the greatest, as a share of the median. */
     public double spread() {
         return median() == 0 ? 0 : (sorted[sorted.length - 1] - sorted[0]) / 2 / median();

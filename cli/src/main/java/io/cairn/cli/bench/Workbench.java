@@ -10,6 +10,7 @@ public final class Workbench {
     private final Subject subject;
     private final DataWork data;
     private final RecordWork records;
+    private final SharingWork sharing;
     private final NamespaceWork names;
     private final PipelinedWork pipeline;
 
@@ -19,6 +20,7 @@ public final class Workbench {
         this.subject = subject;
         this.data = new DataWork(subject, scratch, scale, crew);
         this.records = new RecordWork(scratch, crew);
+        this.sharing = new SharingWork(scratch, scale, crew);
         this.names = new NamespaceWork(subject, scratch, scale, crew);
         this.pipeline = new PipelinedWork(scratch, scale.pipelinedFiles(), crew);
     }
@@ -32,6 +34,8 @@ public final class Workbench {
             case RANDOM_READ -> data.randomRead(threads, time);
             case APPEND -> data.append(time);
             case RECORD_APPEND -> records.append((Subject.Appending) subject, threads, time);
+            case FOLLOW -> sharing.follow((CairnSubject) subject, time);
+            case LAZY_WRITE -> sharing.writeLazily((CairnSubject) subject, threads);
             case CREATE -> names.create(threads, time);
             case RENAME -> names.rename(threads, time);
             case DELETE -> names.delete(threads, time);

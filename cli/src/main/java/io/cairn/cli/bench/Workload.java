@@ -9,6 +9,8 @@ public enum Workload {
     RANDOM_READ("Random 4 KiB reads", "reads/s", 1, 16),
     APPEND("4 KiB append and sync", "ms, median", 1),
     RECORD_APPEND("1 KiB records appended to one file", "records/s", 16),
+    FOLLOW("A record reaches a follower", "ms, longest", 1),
+    LAZY_WRITE("Parts of one file written lazily", "MiB/s", 1, 2),
     CREATE("Create", "files/s", 1, 16),
     RENAME("Rename", "files/s", 1, 16),
     DELETE("Delete", "files/s", 1, 16),

@@ -6,6 +6,7 @@ import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Table;
 import io.cairn.cli.console.Units;
 import io.cairn.client.CairnPath;
+import io.cairn.client.Caller;
 import io.cairn.client.Usage;
 import io.cairn.protocol.wire.ClusterStatus;
 import java.io.IOException;
@@ -18,7 +19,8 @@ import picocli.CommandLine.Parameters;
         description = {
             "Show how much disk space is used and free.",
             "The first line counts every copy, on all nodes. Live data, snapshots and trash are the sizes of their"
-                    + " files, which take less where they have holes or share data. Redundancy is the further copies."
+                    + " files, which take less where they have holes or share data. Redundancy is the further copies, and parity."
+                    + " A credential with a subtree gets the sizes of the files in that."
         },
         footer = "cairn df -h")
 public final class DfCommand extends Subcommand {
@@ -39,9 +41,9 @@ public final class DfCommand extends Subcommand {
             session.cairn().stat(path);
         }
         ClusterStatus status = session.cairn().status();
-        Usage usage = session.cairn().usage(CairnPath.ROOT);
+        Usage usage = session.cairn().usage(Caller.of(session.options()).subtree());
         long live = usage.bytes() - usage.snapshotBytes();
-        long redundancy = status.getUsedBytes() - status.getUsedBytes() / Math.max(1, status.getReplicas());
+        long redundancy = status.getRedundantBytes();
         if (json) {
             JsonObject space = new JsonObject();
             Json.addSpace(space, status);

@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = {
             "Show a path's metadata shard, and the nodes that hold each of its objects.",
-            "Nodes are in chain order: writes enter at the first."
+            "Nodes are in chain order: writes enter at the first. Those of a coded object are in the order of its shards, data first."
         },
         footer = "cairn locate /videos/launch.mp4")
 public final class LocateCommand extends Subcommand {
@@ -41,10 +41,17 @@ public final class LocateCommand extends Subcommand {
                             object.index(),
                             object.offset(),
                             object.length(),
-                            String.join(" ", object.nodes()) + (object.shared() ? " (shared)" : ""));
+                            String.join(" ", object.nodes()) + remark(object));
                 }
             }
         }
+    }
+
+    private static String remark(FileLocation.StoredObject object) {
+        if (!object.erasure().isEmpty()) {
+            return " (coded " + object.erasure() + ")";
+        }
+        return object.shared() ? " (shared)" : "";
     }
 
     private static JsonObject toJson(FileLocation location) {
@@ -55,6 +62,9 @@ public final class LocateCommand extends Subcommand {
             json.addProperty("offset", object.offset());
             json.addProperty("length", object.length());
             json.addProperty("shared", object.shared());
+            if (!object.erasure().isEmpty()) {
+                json.addProperty("erasure", object.erasure());
+            }
             json.add("nodes", Json.array(object.nodes()));
             objects.add(json);
         }

@@ -7,7 +7,10 @@ import io.cairn.cli.console.Units;
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.cli.local.LocalNode;
 import io.cairn.cli.mount.Mounts;
+import io.cairn.cli.watch.Activity;
+import io.cairn.client.Cairn;
 import io.cairn.client.ClientOptions;
+import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ClusterStatus;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,15 +36,24 @@ public final class UpCommand extends Subcommand {
             description = "The first of the ports P to P+99 that it may use (default: as before, or 7400)")
     private @Nullable Integer port;
 
+    @Option(names = "--tls", description = "Create it to encrypt all traffic, as a cluster of real machines does")
+    private boolean tls;
+
     @Option(names = "--mount", paramLabel = "DIR", description = "Also mount it at this directory")
     private @Nullable Path mount;
 
+    @Option(names = "--write-behind", description = "With --mount: as for 'cairn mount'")
+    private boolean writeBehind;
+
     @Override
     protected void run(Session session) throws IOException {
+        if (writeBehind && mount == null) {
+            throw wrongUsage("--write-behind is for a mount. Add --mount DIR.");
+        }
         LocalCluster cluster = new LocalCluster(ClientOptions.home());
         session.ifInterruptedSay("Run 'cairn up' to finish starting the cluster, or 'cairn down' to stop it.");
         LocalCluster.Options options =
-                parse(() -> LocalCluster.Options.DEFAULT.port(port).nodes(nodes));
+                parse(() -> LocalCluster.Options.DEFAULT.port(port).nodes(nodes).tls(tls));
         ClusterStatus status = cluster.up(options.timeout(session.options().timeout()));
 
         Console console = session.console();
@@ -51,12 +63,13 @@ public final class UpCommand extends Subcommand {
                         Units.count(all.size(), "node"),
                         all.getFirst().address().getPort(),
                         cluster.home()));
+        printDashboard(cluster, session);
         status.getProblemsList().forEach(console::println);
         if (nodes != null && nodes < all.size()) {
             console.note("The cluster already had " + all.size() + " nodes, and 'cairn up' removes none.");
         }
         if (mount != null) {
-            Mounts.mountLocal(cluster, mount, session);
+            Mounts.mountLocal(cluster, mount, writeBehind, session);
         }
         """
 
@@ -66,5 +79,15 @@ public final class UpCommand extends Subcommand {
           cairn status              see the nodes
           cairn down                stop; the data stays
         """.lines().forEach(console::println);
+    }
+
+    private static void printDashboard(LocalCluster cluster, Session session) throws IOException {
+        try (Cairn cairn = Cairn.connect(session.options().withCredential(cluster.credential()))) {
+            session.console()
+                    .println("Dashboard: "
+                            + new Activity(cairn.monitor()).dashboard().orElse("none; 'cairn events' says why"));
+        } catch (CairnException e) {
+            session.console().note("The dashboard's address is not known: " + e.getMessage());
+        }
     }
 }

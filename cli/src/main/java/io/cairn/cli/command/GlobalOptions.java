@@ -28,6 +28,12 @@ public final class GlobalOptions {
     @Nullable
     Duration timeout;
 
+    @Option(
+            names = "--trace",
+            scope = INHERIT,
+            description = "Print the id by which 'cairn trace' shows this command's requests")
+    boolean trace;
+
     @Option(names = "--help", usageHelp = true, scope = INHERIT, description = "Show this help")
     boolean help;
 

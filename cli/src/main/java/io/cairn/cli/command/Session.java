@@ -24,6 +24,7 @@ public final class Session implements AutoCloseable {
 
     private final Console console;
     private final ClientOptions options;
+    private final boolean traced;
     private final Thread signalHook = new Thread(this::interrupt, "interrupt");
     private final CountDownLatch interrupted = new CountDownLatch(1);
     private final List<Step> cleanups = new CopyOnWriteArrayList<>();
@@ -31,7 +32,8 @@ public final class Session implements AutoCloseable {
     private volatile @Nullable Cairn cairn;
     private volatile boolean failed;
 
-    Session(Console console, ClientOptions options) {
+    Session(Console console, ClientOptions options, boolean traced) {
+        this.traced = traced;
         this.console = console;
         this.options = options;
         Runtime.getRuntime().addShutdownHook(signalHook);
@@ -57,6 +59,10 @@ public final class Session implements AutoCloseable {
             }
             connection = Cairn.connect(options.withCaching(false));
             cairn = connection;
+            if (traced) {
+                console.note("To see this command's requests, run: cairn trace "
+                        + connection.monitor().traceThisClient());
+            }
         }
         return connection;
     }

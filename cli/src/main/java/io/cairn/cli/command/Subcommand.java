@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
@@ -16,6 +15,12 @@ public abstract class Subcommand implements Callable<Integer> {
     @SuppressWarnings("NullAway.Init") // Set by picocli.
     protected CommandSpec spec;
 
+    /** Makes a value of arguments, and may look at this machine to do so. */
+    @FunctionalInterface
+    protected interface Parser<T> {
+        T get() throws IOException;
+    }
+
     protected abstract void run(Session session) throws IOException;
 
     /** To be thrown for a command line that makes no sense, which has exit status 2. */
@@ -24,7 +29,7 @@ public abstract class Subcommand implements Callable<Integer> {
     }
 
     /** Reads arguments with code that throws {@link IllegalArgumentException} at a wrong one. */
-    protected final <T> T parse(Supplier<T> parser) {
+    protected final <T> T parse(Parser<T> parser) throws IOException {
         try {
             return parser.get();
         } catch (IllegalArgumentException e) {
@@ -40,7 +45,7 @@ public abstract class Subcommand implements Callable<Integer> {
     @Override
     public final Integer call() throws IOException {
         GlobalOptions global = global();
-        try (Session session = new Session(global.console, parse(global::clientOptions))) {
+        try (Session session = new Session(global.console, parse(global::clientOptions), global.trace)) {
             run(session);
             return session.hasFailed() ? ExitCode.SOFTWARE : ExitCode.OK;
         }

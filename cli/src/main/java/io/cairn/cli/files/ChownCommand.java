@@ -1,7 +1,7 @@
 package io.cairn.cli.files;
 
 import io.cairn.cli.command.Session;
-import io.cairn.cli.os.Accounts;
+import io.cairn.client.Accounts;
 import io.cairn.client.AttributeChange;
 import java.io.IOException;
 import java.util.Optional;
@@ -24,8 +24,8 @@ public final class ChownCommand extends AttributeCommand {
         }
         AttributeChange user = parts[0].isEmpty()
                 ? AttributeChange.NONE
-                : AttributeChange.NONE.uid(find(Accounts.users(), "user", parts[0]));
-        AttributeChange both = parts.length == 1 ? user : user.gid(find(Accounts.groups(), "group", parts[1]));
+                : AttributeChange.NONE.uid(find(Accounts.USERS, "user", parts[0]));
+        AttributeChange both = parts.length == 1 ? user : user.gid(find(Accounts.GROUPS, "group", parts[1]));
         change(session, _ -> Optional.of(both));
     }
 

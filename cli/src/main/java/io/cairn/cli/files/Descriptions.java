@@ -3,8 +3,8 @@ package io.cairn.cli.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonObject;
-import io.cairn.cli.os.Accounts;
 import io.cairn.cli.os.RawText;
+import io.cairn.client.Accounts;
 import io.cairn.client.DirectoryEntry;
 import io.cairn.client.FileStatus;
 import java.util.Arrays;
@@ -14,18 +14,17 @@ import java.util.Base64;
 final class Descriptions {
     private record Kind(char letter, String name) {}
 
-    private final Accounts users = Accounts.users();
-    private final Accounts groups = Accounts.groups();
+    private Descriptions() {}
 
-    String owner(FileStatus status) {
-        return users.nameOf(status.uid());
+    static String owner(FileStatus status) {
+        return Accounts.USERS.nameOf(status.uid());
     }
 
-    String group(FileStatus status) {
-        return groups.nameOf(status.gid());
+    static String group(FileStatus status) {
+        return Accounts.GROUPS.nameOf(status.gid());
     }
 
-    JsonObject toJson(DirectoryEntry entry) {
+    static JsonObject toJson(DirectoryEntry entry) {
         FileStatus status = entry.status();
         JsonObject json = new JsonObject();
         addBytes(json, "path", entry.path().toBytes());

@@ -26,7 +26,6 @@ sealed interface ListingFormat extends AutoCloseable {
         private final Console console;
         private final boolean detailed;
         private final boolean human;
-        private final Descriptions descriptions = new Descriptions();
         private final Table table;
         private boolean started;
 
@@ -59,8 +58,8 @@ sealed interface ListingFormat extends AutoCloseable {
             table.row(
                     Descriptions.permissions(status),
                     status.links(),
-                    descriptions.owner(status),
-                    descriptions.group(status),
+                    Descriptions.owner(status),
+                    Descriptions.group(status),
                     status.isDevice() ? Descriptions.device(status) : size(status),
                     modified.truncatedTo(ChronoUnit.MINUTES).toString().replace('T', ' '),
                     Descriptions.withTarget(name, status));
@@ -77,7 +76,6 @@ sealed interface ListingFormat extends AutoCloseable {
     }
 
     final class Json implements ListingFormat {
-        private final Descriptions descriptions = new Descriptions();
         private final JsonList list;
 
         Json(Console console) {
@@ -90,7 +88,7 @@ sealed interface ListingFormat extends AutoCloseable {
 
         @Override
         public void entry(String name, DirectoryEntry entry) {
-            list.add(descriptions.toJson(entry));
+            list.add(Descriptions.toJson(entry));
         }
 
         @Override

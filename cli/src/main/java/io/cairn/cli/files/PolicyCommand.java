@@ -34,6 +34,13 @@ public final class PolicyCommand extends Subcommand {
     private @Nullable Integer replicas;
 
     @Option(
+            names = "--erasure",
+            paramLabel = "K+M",
+            description =
+                    "Keep quiet files as K data and M parity shards, such as 4+2, each on a node of its own; or 'none'. --replicas alone turns it off too")
+    private @Nullable String erasure;
+
+    @Option(
             names = "--object-size",
             paramLabel = "SIZE",
             description = "The size of the objects that files are cut into: a multiple of 64K, up to 800M")
@@ -65,6 +72,13 @@ public final class PolicyCommand extends Subcommand {
             description = "The most files and directories that the tree may hold, with its trash; or 'none'. For"
                     + " administrators")
     private @Nullable String maxFiles;
+
+    @Option(
+            names = "--pin",
+            paramLabel = "SHARD",
+            description = "Keep the tree's names in this metadata shard, whatever its load; or 'none'. Shards are"
+                    + " numbered from 1, and the next number creates one. For administrators")
+    private @Nullable String pin;
 
     @Option(names = "--wait", description = "Return only when the files that exist follow the policy")
     private boolean waits;
@@ -104,6 +118,9 @@ public final class PolicyCommand extends Subcommand {
         if (replicas != null) {
             change = change.withReplicas(replicas);
         }
+        if (erasure != null) {
+            change = withErasure(change, erasure.strip());
+        }
         if (objectSize != null) {
             change = change.withObjectSize(Units.parseSize(objectSize));
         }
@@ -115,6 +132,9 @@ public final class PolicyCommand extends Subcommand {
         }
         if (maxFiles != null) {
             change = is(maxFiles, "none") ? change.withoutMaxFiles() : change.withMaxFiles(limit(count(maxFiles)));
+        }
+        if (pin != null) {
+            change = withPin(change, pin.strip());
         }
         return stripe == null ? change : withStripe(change, stripe.strip());
     }
@@ -137,6 +157,29 @@ public final class PolicyCommand extends Subcommand {
         return value;
     }
 
+    static DirectoryPolicy withPin(DirectoryPolicy policy, String text) {
+        if (is(text, "none")) {
+            return policy.withoutPin();
+        }
+        if (!text.matches("0*[1-9][0-9]{0,8}")) {
+            throw new IllegalArgumentException("'" + text
+                    + "' is not a shard. Give its number, from 1, or 'none'. 'cairn status' lists the shards.");
+        }
+        return policy.withPin(Integer.parseInt(text));
+    }
+
+    static DirectoryPolicy withErasure(DirectoryPolicy policy, String text) {
+        if (is(text, "none")) {
+            return policy.withoutErasure();
+        }
+        Matcher parts = Pattern.compile("([0-9]{1,9}) *\\+ *([0-9]{1,9})").matcher(text);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("'" + text
+                    + "' is not a code. Give the numbers of data and parity shards, such as 4+2, or 'none'.");
+        }
+        return policy.withErasure(Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2)));
+    }
+
     static DirectoryPolicy withStripe(DirectoryPolicy policy, String text) {
         if (text.equalsIgnoreCase("none")) {
             return policy.withoutStriping();
@@ -153,6 +196,7 @@ public final class PolicyCommand extends Subcommand {
         DirectoryPolicy.Stripe stripe = policy.stripe().orElseThrow();
         try (Table table = new Table(console, "ll", 1)) {
             table.row("Replicas:", String.valueOf(policy.replicas().orElseThrow()));
+            table.row("Erasure code:", policy.erasure().map(String::valueOf).orElse("none"));
             table.row("Object size:", Units.size(policy.objectSize().orElseThrow()));
             table.row(
                     "Stripe:",
@@ -163,6 +207,7 @@ public final class PolicyCommand extends Subcommand {
             table.row("Trash:", kept.isZero() ? "off" : Units.duration(kept));
             table.row("Quota:", shown(policy.quota(), Units::size));
             table.row("Max files:", shown(policy.maxFiles(), Long::toString));
+            policy.pin().ifPresent(shard -> table.row("Pinned to:", "shard " + shard));
             relayout.addTo(table);
         }
     }
@@ -176,12 +221,14 @@ public final class PolicyCommand extends Subcommand {
         JsonObject json = new JsonObject();
         Descriptions.addBytes(json, "path", path.toBytes());
         json.addProperty("replicas", policy.replicas().orElseThrow());
+        policy.erasure().ifPresent(code -> json.addProperty("erasure", code.toString()));
         json.addProperty("objectSize", policy.objectSize().orElseThrow());
         json.addProperty("stripeUnit", stripe.unit());
         json.addProperty("stripeCount", stripe.count());
         json.addProperty("trashSeconds", policy.trash().orElseThrow().toSeconds());
         policy.quota().ifPresent(bytes -> json.addProperty("quotaBytes", bytes));
         policy.maxFiles().ifPresent(files -> json.addProperty("maxFiles", files));
+        policy.pin().ifPresent(shard -> json.addProperty("pin", shard));
         return json;
     }
 }

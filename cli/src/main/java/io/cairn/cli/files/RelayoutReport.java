@@ -25,7 +25,9 @@ record RelayoutReport(RelayoutProgress progress) {
 
     /** Adds nothing if every file follows the policy. */
     void addTo(Table table) {
-        if (progress.isRunning()) {
+        if (progress.searching() && progress.filesDone() + progress.filesLeft() == 0) {
+            table.row("Re-layout:", "looking for files to rewrite, or to move to their shard");
+        } else if (progress.isRunning()) {
             table.row(
                     "Re-layout:",
                     "%s of %s done, %s of %s%s"
@@ -35,6 +37,9 @@ record RelayoutReport(RelayoutProgress progress) {
                                     Units.size(progress.bytesDone()),
                                     Units.size(totalBytes(progress)),
                                     progress.searching() ? ", and looking for more" : ""));
+        }
+        if (progress.waitingFiles() > 0) {
+            table.row("To be coded:", Units.count(progress.waitingFiles(), "file") + ", once quiet");
         }
         leftOver().forEach(files -> table.row("Set aside:", files));
     }
@@ -46,6 +51,7 @@ record RelayoutReport(RelayoutProgress progress) {
         json.addProperty("bytesLeft", progress.bytesLeft());
         json.addProperty("filesDone", progress.filesDone());
         json.addProperty("bytesDone", progress.bytesDone());
+        json.addProperty("waitingFiles", progress.waitingFiles());
         json.addProperty("sharedFiles", progress.sharedFiles());
         json.addProperty("failedFiles", progress.failedFiles());
         json.addProperty("failure", progress.failure());
@@ -64,7 +70,9 @@ record RelayoutReport(RelayoutProgress progress) {
     private List<String> leftOver() {
         List<String> files = new ArrayList<>();
         if (progress.sharedFiles() > 0) {
-            files.add(Units.count(progress.sharedFiles(), "file") + " whose data a snapshot shares");
+            files.add(
+                    Units.count(progress.sharedFiles(), "file")
+                            + " whose data a snapshot shares, and which would have to be cut anew or made less safe than the snapshot's policy asks");
         }
         if (progress.failedFiles() > 0) {
             files.add(Units.count(progress.failedFiles(), "file") + " that could not be copied (" + progress.failure()

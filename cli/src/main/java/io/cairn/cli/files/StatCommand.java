@@ -31,8 +31,6 @@ public final class StatCommand extends Subcommand {
     @Parameters(paramLabel = "PATH", arity = "1..*", description = "Files, directories and links")
     private List<CairnPath> paths = List.of();
 
-    private final Descriptions descriptions = new Descriptions();
-
     @Override
     protected void run(Session session) throws IOException {
         Cairn cairn = session.cairn();
@@ -40,7 +38,7 @@ public final class StatCommand extends Subcommand {
             session.attempt(() -> {
                 DirectoryEntry entry = new DirectoryEntry(path, follow ? cairn.stat(path) : cairn.statLink(path));
                 if (json) {
-                    session.console().println(descriptions.toJson(entry).toString());
+                    session.console().println(Descriptions.toJson(entry).toString());
                 } else {
                     print(entry, session.console());
                 }
@@ -60,8 +58,8 @@ public final class StatCommand extends Subcommand {
             table.row("Inode:", status.inode());
             table.row("Links:", status.links());
             table.row("Mode:", Descriptions.octal(status) + " (" + Descriptions.permissions(status) + ")");
-            table.row("Uid:", Integer.toUnsignedString(status.uid()) + " (" + descriptions.owner(status) + ")");
-            table.row("Gid:", Integer.toUnsignedString(status.gid()) + " (" + descriptions.group(status) + ")");
+            table.row("Uid:", Integer.toUnsignedString(status.uid()) + " (" + Descriptions.owner(status) + ")");
+            table.row("Gid:", Integer.toUnsignedString(status.gid()) + " (" + Descriptions.group(status) + ")");
             table.row("Access:", time(status.accessed()));
             table.row("Modify:", time(status.modified()));
             table.row("Change:", time(status.changed()));

@@ -7,7 +7,7 @@ import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.JsonList;
 import io.cairn.cli.console.Table;
 import io.cairn.cli.console.Units;
-import io.cairn.cli.os.Accounts;
+import io.cairn.client.Accounts;
 import io.cairn.client.CairnPath;
 import io.cairn.client.Trash;
 import io.cairn.client.TrashItem;
@@ -26,8 +26,6 @@ import picocli.CommandLine.Parameters;
 final class TrashLsCommand extends Subcommand {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss").withZone(ZoneId.systemDefault());
-
-    private final Accounts users = Accounts.users();
 
     @Option(names = "--json", description = "Print a JSON array")
     private boolean json;
@@ -62,8 +60,8 @@ final class TrashLsCommand extends Subcommand {
         table.row(
                 TIME.format(item.deleted()),
                 Units.roughDuration(item.timeLeft()),
-                users.nameOf(item.owner()),
-                users.nameOf(item.deleter()),
+                Accounts.USERS.nameOf(item.owner()),
+                Accounts.USERS.nameOf(item.deleter()),
                 item.isDirectory() ? "-" : Units.shortSize(item.size()),
                 item.version(),
                 Paths.text(item.path()) + (item.isDirectory() ? "/" : ""));
@@ -75,8 +73,8 @@ final class TrashLsCommand extends Subcommand {
         line.addProperty("version", item.version());
         line.addProperty("directory", item.isDirectory());
         line.addProperty("size", item.size());
-        line.addProperty("owner", users.nameOf(item.owner()));
-        line.addProperty("deleter", users.nameOf(item.deleter()));
+        line.addProperty("owner", Accounts.USERS.nameOf(item.owner()));
+        line.addProperty("deleter", Accounts.USERS.nameOf(item.deleter()));
         line.addProperty("deleted", item.deleted().toString());
         line.addProperty("secondsLeft", item.timeLeft().toSeconds());
         return line;

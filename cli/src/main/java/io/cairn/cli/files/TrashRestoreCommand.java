@@ -52,10 +52,13 @@ final class TrashRestoreCommand extends Subcommand {
             result.addProperty("restored", done.restored());
             result.addProperty("kept", done.kept());
             result.addProperty("otherVersions", done.otherVersions());
+            done.movedTo().ifPresent(place -> Descriptions.addBytes(result, "movedTo", place.toBytes()));
             console.println(result.toString());
             return;
         }
         console.println("Restored " + Paths.text(path) + ": " + Units.count(done.restored(), "item") + ".");
+        done.movedTo()
+                .ifPresent(place -> console.note("A directory has been renamed since: see " + Paths.text(place) + "."));
         if (done.kept() > 0) {
             console.note("Left " + Units.count(done.kept(), "item")
                     + " in the trash, where the name is taken or you may not write.");

@@ -8,7 +8,7 @@ import io.cairn.node.NodeConfig;
 import io.cairn.protocol.PrivateFiles;
 import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.auth.Credential;
-import io.cairn.protocol.wire.Identity;
+import io.cairn.protocol.map.Roles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -25,16 +25,11 @@ import java.util.stream.Stream;
 record Home(Path directory) {
     private static final String LOCK = "cluster.lock";
     private static final String MOUNT_LOGS = "mounts";
-    private static final String CLUSTER_FILES = "cluster\\.(conf|key)|credential(\\.new)?|node[0-9]+";
+    private static final String CLUSTER_FILES = "cluster\\.(conf|key)|credential|node[0-9]+";
     private static final int STICKY = 01000;
 
     Path credential() {
         return directory.resolve("credential");
-    }
-
-    /** Where the credential waits while the cluster is being founded, so that no command can store anything yet. */
-    Path provisionalCredential() {
-        return directory.resolve("credential.new");
     }
 
     /** Waits until no other process is starting or stopping this cluster. */
@@ -76,24 +71,32 @@ record Home(Path directory) {
             }
         }
         Files.deleteIfExists(key());
-        Files.deleteIfExists(provisionalCredential());
         Files.delete(directory.resolve(ClusterFile.NAME));
     }
 
-    void generateKey() throws IOException {
-        ClusterKey.generate().save(key());
+    void generateKey(boolean tls) throws IOException {
+        ClusterKey key = ClusterKey.generate();
+        (tls ? key.withTlsOnLoopback() : key).save(key());
     }
 
-    /** The owner's credential. */
-    Credential issueCredential(List<LocalNode> nodes) throws IOException {
-        Identity owner = Identity.newBuilder()
-                .setName(System.getProperty("user.name"))
-                .setUid(ThisProcess.uid())
-                .setGid(ThisProcess.gid())
-                .setAdministrator(true)
-                .build();
-        return ClusterKey.load(key())
-                .issue(owner, nodes.stream().map(LocalNode::address).toList());
+    ClusterKey loadKey() throws IOException {
+        return ClusterKey.load(key());
+    }
+
+    /** Writes the owner's credential. Until a cluster is founded it has none, so no command can store anything. */
+    void issueCredential(List<LocalNode> nodes) throws IOException {
+        loadKey()
+                .issueFounder(ThisProcess.uid(), ThisProcess.gid(), addressesOf(nodes))
+                .save(credential());
+    }
+
+    /** A credential to watch the nodes start with. It cannot be revoked, so they admit it at once. */
+    Credential inspector(List<LocalNode> nodes) throws IOException {
+        return loadKey().issueToSelf("cairn up", addressesOf(nodes));
+    }
+
+    private static List<InetSocketAddress> addressesOf(List<LocalNode> nodes) {
+        return nodes.stream().map(LocalNode::address).toList();
     }
 
     /** Sets up the nodes that have no configuration. In a founded cluster they join, also one that was wiped. */
@@ -125,7 +128,10 @@ record Home(Path directory) {
                                 cluster.founded() ? others : List.of(),
                                 key(),
                                 new NodeConfig.Owner(ThisProcess.uid(), ThisProcess.gid()),
-                                cluster.gracePeriod())
+                                cluster.gracePeriod(),
+                                Roles.ALL,
+                                null,
+                                node.dashboardPort())
                         .save();
             }
         }
@@ -161,7 +167,7 @@ record Home(Path directory) {
         }
     }
 
-    private Path key() {
+    Path key() {
         return directory.resolve("cluster.key");
     }
 }

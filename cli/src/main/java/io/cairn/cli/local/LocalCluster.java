@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.net.BindException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * object and this JVM: whoever opens the directory next finds them.
  */
 public final class LocalCluster {
-    public static final int MAX_NODES = 100;
+    public static final int MAX_NODES = NodeConfig.DASHBOARD_OFFSET;
 
     private static final int DEFAULT_PORT = 7400;
     private static final int DEFAULT_NODES = 3;
@@ -34,16 +33,21 @@ public final class LocalCluster {
 
     /**
      * What to start, such as {@code Options.DEFAULT.port(9000).nodes(5)}. A port or size that is not given is the one
-     * that the cluster has, or else 7400 and 3. Disks and the grace period count only when the cluster is created.
+     * that the cluster has, or else 7400 and 3. Disks, the grace period and TLS count only when the cluster is created.
      */
     public record Options(
-            @Nullable Integer port, @Nullable Integer nodes, int disksPerNode, Duration gracePeriod, Duration timeout) {
+            @Nullable Integer port,
+            @Nullable Integer nodes,
+            int disksPerNode,
+            Duration gracePeriod,
+            boolean tls,
+            Duration timeout) {
         public static final Options DEFAULT =
-                new Options(null, null, 1, NodeConfig.DEFAULT_GRACE_PERIOD, Duration.ofSeconds(60));
+                new Options(null, null, 1, NodeConfig.DEFAULT_GRACE_PERIOD, false, Duration.ofSeconds(60));
 
         public Options {
-            if (port != null && (port < 1 || port > LAST_PORT - MAX_NODES + 1)) {
-                throw new IllegalArgumentException("the port must be from 1 to " + (LAST_PORT - MAX_NODES + 1));
+            if (port != null && (port < 1 || port > LAST_PORT - Ports.PER_CLUSTER + 1)) {
+                throw new IllegalArgumentException("the port must be from 1 to " + (LAST_PORT - Ports.PER_CLUSTER + 1));
             }
             if (nodes != null && (nodes < 1 || nodes > MAX_NODES)) {
                 throw new IllegalArgumentException("a local cluster has from 1 to " + MAX_NODES + " nodes");
@@ -51,33 +55,34 @@ public final class LocalCluster {
         }
 
         public Options port(@Nullable Integer first) {
-            return new Options(first, nodes, disksPerNode, gracePeriod, timeout);
+            return new Options(first, nodes, disksPerNode, gracePeriod, tls, timeout);
         }
 
         public Options nodes(@Nullable Integer count) {
-            return new Options(port, count, disksPerNode, gracePeriod, timeout);
+            return new Options(port, count, disksPerNode, gracePeriod, tls, timeout);
         }
 
         public Options disksPerNode(int count) {
-            return new Options(port, nodes, count, gracePeriod, timeout);
+            return new Options(port, nodes, count, gracePeriod, tls, timeout);
         }
 
         public Options gracePeriod(Duration period) {
-            return new Options(port, nodes, disksPerNode, period, timeout);
+            return new Options(port, nodes, disksPerNode, period, tls, timeout);
+        }
+
+        /** Whether to encrypt all traffic, though it stays on loopback. */
+        public Options tls(boolean forced) {
+            return new Options(port, nodes, disksPerNode, gracePeriod, forced, timeout);
         }
 
         public Options timeout(Duration limit) {
-            return new Options(port, nodes, disksPerNode, gracePeriod, limit);
+            return new Options(port, nodes, disksPerNode, gracePeriod, tls, limit);
         }
     }
 
     /** Nodes start from the ahead-of-time cache that the launcher names, if it does. */
     public LocalCluster(Path home) {
-        this(
-                home,
-                Optional.ofNullable(System.getProperty("cairn.node.aot")).stream()
-                        .map(cache -> "-XX:AOTCache=" + cache)
-                        .toList());
+        this(home, NodeJvm.cacheFlags());
     }
 
     /** With further flags for the nodes' JVMs, which run in the nodes' own directories. */
@@ -95,7 +100,7 @@ public final class LocalCluster {
                 .filter(cluster -> cluster.credential().equals(file));
     }
 
-    /** The first of ten ports that are free now, for a short-lived cluster. */
+    /** The first of ten ports that are free now, as are those of their dashboards, for a short-lived cluster. */
     public static int freePort() throws IOException {
         return Ports.freeBlock();
     }
@@ -107,6 +112,10 @@ public final class LocalCluster {
     /** The owner's credential, which is an administrator's. */
     public Path credential() {
         return home.credential();
+    }
+
+    public Path keyFile() {
+        return home.key();
     }
 
     public ClientOptions clientOptions() {
@@ -137,16 +146,30 @@ public final class LocalCluster {
             ClusterFile cluster =
                     existing.isPresent() && existing.get().founded() ? grow(existing.get(), options) : create(options);
             List<LocalNode> nodes = nodesOf(cluster);
-            Path credential = cluster.founded() ? credential() : home.provisionalCredential();
-            home.issueCredential(nodes).save(credential);
+            if (cluster.founded()) {
+                home.issueCredential(nodes);
+            }
             home.configure(cluster, nodes);
             home.makePrivate();
-            ClusterStatus status = new Startup(nodes, cluster.founded()).run(credential, options.timeout());
+            ClusterStatus status = new Startup(nodes, cluster.founded()).run(home.inspector(nodes), options.timeout());
             if (!cluster.founded()) {
                 cluster.asFounded().save(home());
-                Files.move(credential, credential(), StandardCopyOption.ATOMIC_MOVE);
+                home.issueCredential(nodes);
             }
             return status;
+        }
+    }
+
+    /** Starts the nodes that are down, and waits for nothing: a cluster that is to be restored cannot take writes. */
+    public synchronized void startNodes() throws IOException {
+        try (Closeable _ = home.lock()) {
+            ClusterFile cluster = ClusterFile.load(home()).orElseThrow();
+            home.configure(cluster, nodesOf(cluster));
+            for (LocalNode node : nodesOf(cluster)) {
+                if (!node.isRunning()) {
+                    node.start();
+                }
+            }
         }
     }
 
@@ -182,7 +205,7 @@ public final class LocalCluster {
                 false);
         requireFreePorts(nodesOf(cluster), "Choose other ports with 'cairn up --port PORT'.");
         cluster.save(home());
-        home.generateKey();
+        home.generateKey(options.tls());
         return cluster;
     }
 
@@ -191,6 +214,11 @@ public final class LocalCluster {
             throw new IOException(("the cluster in %s keeps the port that it was created with, %s. Leave out --port,"
                             + " or set CAIRN_HOME to another directory for a second cluster.")
                     .formatted(home(), cluster.port()));
+        }
+        if (options.tls() && !home.loadKey().tlsOnLoopback()) {
+            throw new IOException(("the cluster in %s was created without --tls. Leave that out, or set CAIRN_HOME to"
+                            + " another directory for a second cluster.")
+                    .formatted(home()));
         }
         if (options.nodes() == null || options.nodes() <= cluster.nodes()) {
             return cluster;

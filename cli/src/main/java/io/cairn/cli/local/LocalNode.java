@@ -2,9 +2,8 @@ package io.cairn.cli.local;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
-import io.cairn.node.NodeMain;
+import io.cairn.node.NodeConfig;
 import io.cairn.protocol.PrivateFiles;
 import java.io.File;
 import java.io.IOException;
@@ -19,17 +18,15 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** One node of a {@link LocalCluster}, and its process if it has one. */
 public final class LocalNode {
     private static final Duration POLL = Duration.ofMillis(10);
-    /** Keeps what the node creates private, and cuts it loose from the caller's terminal. The pid stays the same. */
-    private static final List<String> DETACHED = List.of("sh", "-c", "umask 077 && exec setsid \"$@\"", "sh");
 
     private final String name;
     private final Path directory;
     private final InetSocketAddress address;
+    private final int dashboardPort;
     private final int diskCount;
     private final List<String> jvmFlags;
 
@@ -37,6 +34,8 @@ public final class LocalNode {
         this.name = "node" + number;
         this.directory = home.resolve(name);
         this.address = Ports.address(cluster.port() + number - 1);
+        int offset = NodeConfig.DASHBOARD_OFFSET + number - 1;
+        this.dashboardPort = offset < Ports.PER_CLUSTER ? cluster.port() + offset : 0;
         this.diskCount = cluster.disksPerNode();
         this.jvmFlags = jvmFlags;
     }
@@ -51,6 +50,11 @@ public final class LocalNode {
 
     public InetSocketAddress address() {
         return address;
+    }
+
+    /** 0 for a node past the twentieth, for which the cluster has no port left. */
+    int dashboardPort() {
+        return dashboardPort;
     }
 
     public List<Path> disks() {
@@ -75,12 +79,10 @@ public final class LocalNode {
         }
         Ports.requireFree(address);
         PrivateFiles.write(output(), new byte[0]);
-        ProcessBuilder builder = new ProcessBuilder(command());
-        // If RocksDB has to unpack its library, each killed node would otherwise leave a copy in /tmp.
-        builder.environment().put("ROCKSDB_SHAREDLIB_DIR", directory.toString());
-        // Payloads in huge pages reach a disk in a few large requests instead of many small ones.
-        builder.environment().putIfAbsent("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
-        Process process = builder.directory(directory.toFile())
+        // Cut loose from the caller's terminal. The pid stays the same.
+        List<String> command = new ArrayList<>(List.of("setsid"));
+        command.addAll(NodeJvm.command(directory, jvmFlags));
+        Process process = new ProcessBuilder(command)
                 .redirectInput(new File("/dev/null"))
                 .redirectErrorStream(true)
                 .redirectOutput(output().toFile())
@@ -126,21 +128,6 @@ public final class LocalNode {
                 .findFirst()
                 .map(line -> line.substring("cairn: ".length()))
                 .orElse("its process ended. See " + output() + " and the log beside it.");
-    }
-
-    private List<String> command() {
-        List<String> command = new ArrayList<>(DETACHED);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(NodeMain.JVM_FLAGS);
-        command.addAll(jvmFlags);
-        command.add("-Djava.library.path=" + System.getProperty("java.library.path"));
-        command.add("-cp");
-        command.add(Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-                .map(entry -> Path.of(entry).toAbsolutePath().toString())
-                .collect(joining(File.pathSeparator)));
-        command.add(NodeMain.class.getName());
-        command.add(directory.toString());
-        return command;
     }
 
     private Optional<ProcessStat> process() {

@@ -1,5 +1,7 @@
 package io.cairn.cli.local;
 
+import static io.cairn.node.NodeConfig.DASHBOARD_OFFSET;
+
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -9,9 +11,11 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** The loopback ports that local nodes listen on. */
 final class Ports {
+    static final int PER_CLUSTER = 100;
+
     // Below the range that the kernel draws from for outgoing connections, which could take a stopped node's port.
     private static final int FIRST_SPARE = 23_000;
-    private static final int SPARE_BLOCKS = 900;
+    private static final int SPARE_BLOCKS = 448;
     private static final int BLOCK = 10;
 
     private Ports() {}
@@ -34,8 +38,10 @@ final class Ports {
     static int freeBlock() throws IOException {
         int offset = ThreadLocalRandom.current().nextInt(SPARE_BLOCKS);
         for (int block = 0; block < SPARE_BLOCKS; block++) {
-            int first = FIRST_SPARE + (offset + block) % SPARE_BLOCKS * BLOCK;
-            if (isFreeBlock(first)) {
+            int spare = (offset + block) % SPARE_BLOCKS * BLOCK;
+            // Every other stretch is left to the dashboards of the one before it.
+            int first = FIRST_SPARE + spare + spare / DASHBOARD_OFFSET * DASHBOARD_OFFSET;
+            if (isFreeBlock(first) && isFreeBlock(first + DASHBOARD_OFFSET)) {
                 return first;
             }
         }

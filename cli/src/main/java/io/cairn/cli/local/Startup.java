@@ -4,10 +4,10 @@ import io.cairn.client.Cairn;
 import io.cairn.client.ClientOptions;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Defaults;
+import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.wire.ClusterStatus;
 import java.io.IOException;
 import java.net.BindException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,7 +34,7 @@ final class Startup {
     }
 
     /** Returns when the cluster takes writes and is healthy, or at the time-out if it only takes writes. */
-    ClusterStatus run(Path credential, Duration timeout) throws IOException {
+    ClusterStatus run(Credential credential, Duration timeout) throws IOException {
         ClusterStatus status;
         try {
             status = awaitReady(credential, System.nanoTime() + timeout.toNanos());
@@ -48,7 +48,7 @@ final class Startup {
         return status;
     }
 
-    private ClusterStatus awaitReady(Path credential, long deadline) throws IOException {
+    private ClusterStatus awaitReady(Credential credential, long deadline) throws IOException {
         superviseNodes();
         while (true) {
             ClusterStatus status = askStatus(credential);
@@ -90,8 +90,17 @@ final class Startup {
 
     private boolean isSettled(ClusterStatus status) {
         boolean canBeHealthy = failures.isEmpty() && nodes.size() >= Defaults.REPLICAS;
-        return nodes.stream().allMatch(node -> failures.containsKey(node) || hasJoined(node, status))
+        return nodes.stream()
+                        .allMatch(node ->
+                                failures.containsKey(node) || hasJoined(node, status) || wasDrained(node, status))
                 && (status.getHealth() == ClusterStatus.Health.OK || !canBeHealthy);
+    }
+
+    /** It stays out until it is restarted. */
+    private boolean wasDrained(LocalNode node, ClusterStatus status) {
+        return !started.contains(node)
+                && status.getNodesList().stream()
+                        .noneMatch(known -> known.getNode().getName().equals(node.name()));
     }
 
     /** Just after a crash, the cluster may still count the node's previous process as up. */
@@ -102,9 +111,8 @@ final class Startup {
                         && node.pid().equals(OptionalLong.of(known.getPid())));
     }
 
-    private static ClusterStatus askStatus(Path credential) throws IOException {
-        try (Cairn cairn = Cairn.connect(
-                ClientOptions.defaults().withCredential(credential).withTimeout(STATUS_TIMEOUT))) {
+    private static ClusterStatus askStatus(Credential credential) throws IOException {
+        try (Cairn cairn = Cairn.connect(credential, ClientOptions.defaults().withTimeout(STATUS_TIMEOUT))) {
             return cairn.status();
         } catch (CairnException e) {
             return ClusterStatus.newBuilder().addProblems("No node answers.").build();

@@ -59,6 +59,7 @@ final class BackgroundMount {
                 "--read-only=" + options.readOnly(),
                 "--stale-ok=" + client.staleOk(),
                 "--lazy=" + options.lazy(),
+                "--write-behind=" + options.writeBehind(),
                 directory.toString()));
         return command;
     }

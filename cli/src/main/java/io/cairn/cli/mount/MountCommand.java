@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -36,6 +38,18 @@ public final class MountCommand extends Subcommand {
     @Option(names = "--lazy", description = "Cache and buffer shared files too; fsync shows writes to other clients")
     private boolean lazy;
 
+    @Option(
+            names = "--write-behind",
+            description = "Return from creates, closes, renames and deletes at once, and commit them within a second")
+    private boolean writeBehind;
+
+    @Option(
+            names = "-o",
+            paramLabel = "LIST",
+            split = ",",
+            description = "Options as mount(8) takes them: ro, stale-ok, lazy, write-behind")
+    private List<String> listed = List.of();
+
     @Option(names = "--foreground", description = "Serve the mount in this process, until it is unmounted")
     private boolean foreground;
 
@@ -45,10 +59,14 @@ public final class MountCommand extends Subcommand {
 
     @Override
     protected void run(Session session) throws IOException {
+        listed.forEach(this::turnOn);
+        if (writeBehind && staleOk) {
+            throw wrongUsage("--write-behind needs the cache that --stale-ok turns off. Give only one of them.");
+        }
         ClientOptions client = session.options()
                 .withStaleOk(staleOk)
                 .withTimeout(givenTimeout().orElse(DEFAULT_TIMEOUT));
-        Mount.Options options = new Mount.Options(client, readOnly, lazy);
+        Mount.Options options = new Mount.Options(client, readOnly, lazy, writeBehind);
         if (Mounts.clear(directory, session).isPresent()) {
             throw Errors.cannot("mount", directory, "Cairn is mounted there already. Run 'cairn umount' first.");
         }
@@ -63,6 +81,18 @@ public final class MountCommand extends Subcommand {
             serve(Mounts.prepare(directory, session), options, session);
         } else {
             BackgroundMount.start(Mounts.prepare(directory, session), options, session.console());
+        }
+    }
+
+    private void turnOn(String option) {
+        switch (option.strip().toLowerCase(Locale.ROOT).replace('_', '-')) {
+            case "ro", "read-only" -> readOnly = true;
+            case "stale-ok" -> staleOk = true;
+            case "lazy" -> lazy = true;
+            case "write-behind" -> writeBehind = true;
+            case "rw", "defaults", "nosuid", "nodev", "" -> {}
+            default ->
+                throw wrongUsage("there is no mount option '" + option + "'. Give ro, stale-ok, lazy or write-behind.");
         }
     }
 

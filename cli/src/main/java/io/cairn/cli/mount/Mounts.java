@@ -23,18 +23,25 @@ public final class Mounts {
     private static final Duration EXIT_PATIENCE = Duration.ofSeconds(5);
 
     private static final Duration POLL = Duration.ofMillis(10);
+    private static final String LOST = "has lost changes that were not synced. Its log says why.";
 
     private Mounts() {}
 
     /** Mounts the local cluster in the background, unless it is mounted there already. */
-    public static void mountLocal(LocalCluster cluster, Path directory, Session session) throws IOException {
+    public static void mountLocal(LocalCluster cluster, Path directory, boolean writeBehind, Session session)
+            throws IOException {
         ClientOptions client = cluster.clientOptions().withTimeout(MountCommand.DEFAULT_TIMEOUT);
         Optional<MountedDirectory> existing = clear(directory, session);
         if (existing.isEmpty()) {
             BackgroundMount.start(
-                    prepare(directory, session), new Mount.Options(client, false, false), session.console());
+                    prepare(directory, session),
+                    new Mount.Options(client, false, false, writeBehind),
+                    session.console());
         } else if (existing.get().belongsTo(client)) {
             session.console().println("Cairn is mounted at " + existing.get().path() + ".");
+            if (writeBehind) {
+                session.console().note("It was mounted already, and keeps its options. 'cairn umount' ends it.");
+            }
         } else {
             throw Errors.cannot("mount", directory, "another cluster is mounted there. Run 'cairn umount' first.");
         }
@@ -63,9 +70,16 @@ public final class Mounts {
     /** Takes a dead mount off the directory, and gives a live one. */
     static Optional<MountedDirectory> clear(Path directory, Session session) throws IOException {
         Optional<MountedDirectory> mount = find(directory);
-        if (mount.isPresent() && mount.get().sync(session.options().timeout()) instanceof Synced.Dead) {
+        if (mount.isEmpty()) {
+            return mount;
+        }
+        Synced synced = mount.get().sync(session.options().timeout());
+        if (synced instanceof Synced.Dead) {
             mount.get().abort();
             return clear(directory, session);
+        }
+        if (synced instanceof Synced.Lost) {
+            session.console().note("The mount at " + mount.get().path() + " " + LOST);
         }
         return mount;
     }
@@ -100,15 +114,18 @@ public final class Mounts {
                 }
             }
             case Synced.Lost _ -> {
-                remove(mount, force, session);
-                throw new IOException(("unmounted %s, but writes to files that were not closed or synced were lost."
-                                + " The mount's log says why.")
-                        .formatted(mount.path()));
+                try {
+                    remove(mount, force, session);
+                } catch (IOException e) {
+                    throw new IOException(e.getMessage() + " It also " + LOST, e);
+                }
+                throw new IOException("unmounted " + mount.path() + ", but it " + LOST);
             }
             case Synced.Dead _ -> {
                 mount.abort();
                 session.console()
-                        .note("The process that served %s had ended. Files that were closed or synced are safe."
+                        .note(("The process that served %s had ended. What was synced is safe, and without"
+                                        + " --write-behind so is what was closed.")
                                 .formatted(mount.path()));
             }
             case Synced.Silent _ -> {
@@ -119,8 +136,7 @@ public final class Mounts {
                 }
                 mount.abort();
                 throw new IOException(
-                        "unmounted %s by force. Writes to files that were not closed or synced may be lost."
-                                .formatted(mount.path()));
+                        "unmounted %s by force. Writes that were not synced may be lost.".formatted(mount.path()));
             }
         }
     }

@@ -1,8 +1,13 @@
 package io.cairn.cli.os;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -25,6 +30,22 @@ public final class ThisProcess {
         List<String> all = commandLine();
         String mainClass = System.getProperty("sun.java.command").split(" ", 2)[0];
         return all.subList(0, all.indexOf(mainClass) + 1);
+    }
+
+    /** Becomes another program, with the same pid, so that signals and service managers deal with that directly. */
+    public static void replaceWith(List<String> command) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            // One more than the words, for the null that ends them.
+            MemorySegment words = arena.allocate(ADDRESS, command.size() + 1L);
+            for (int i = 0; i < command.size(); i++) {
+                words.setAtIndex(ADDRESS, i, Libc.string(arena, RawText.encode(command.get(i))));
+            }
+            Libc.call(
+                    Libc.function("execv", FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS)),
+                    words.getAtIndex(ADDRESS, 0),
+                    words);
+        }
+        throw new IOException("cannot run " + command.getFirst());
     }
 
     public static boolean isTerminal(int descriptor) {

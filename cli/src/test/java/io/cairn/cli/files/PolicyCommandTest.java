@@ -29,4 +29,46 @@ class PolicyCommandTest {
                 .isThrownBy(() -> PolicyCommand.withStripe(DirectoryPolicy.NONE, text))
                 .withMessageContaining(message);
     }
+
+    @ParameterizedTest
+    @CsvSource({"2, 2", "012, 12", "None, 0"})
+    void aPinIsAShardsNumber(String text, int shard) {
+        DirectoryPolicy pinned = PolicyCommand.withPin(DirectoryPolicy.NONE, text);
+
+        assertThat(pinned.pin().orElse(0)).isEqualTo(shard);
+        assertThat(pinned).isNotEqualTo(DirectoryPolicy.NONE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0", "-1", "node2", "99999999999", "''"})
+    void anyOtherPinIsRefused(String text) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> PolicyCommand.withPin(DirectoryPolicy.NONE, text))
+                .withMessageContaining("is not a shard");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4+2, 4+2", "10 + 4, 10+4", "NONE,"})
+    void aCodeIsItsDataAndParityShards(String text, String code) {
+        assertThat(PolicyCommand.withErasure(DirectoryPolicy.NONE, text)
+                        .erasure()
+                        .map(String::valueOf)
+                        .orElse(null))
+                .isEqualTo(code);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "4, is not a code",
+        "'4,2', is not a code",
+        "4+99999999999, is not a code",
+        "4+0, cannot be 4+0",
+        "2+4, cannot be 2+4",
+        "260+2, cannot be 260+2"
+    })
+    void anyOtherCodeIsRefused(String text, String message) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> PolicyCommand.withErasure(DirectoryPolicy.NONE, text))
+                .withMessageContaining(message);
+    }
 }

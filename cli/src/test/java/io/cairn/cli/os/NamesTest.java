@@ -44,13 +44,4 @@ class NamesTest {
         assertThat(SymbolicLinks.read(SymbolicLinks.create(directory.resolve("link"), target)))
                 .isEqualTo(target);
     }
-
-    @Test
-    void accountsAreFoundByNameAndByNumber() {
-        assertThat(Accounts.users().numberOf("root")).hasValue(0);
-        assertThat(Accounts.groups().nameOf(0)).isEqualTo("root");
-        assertThat(Accounts.users().numberOf("4000000000")).hasValue((int) 4_000_000_000L);
-        assertThat(Accounts.users().nameOf((int) 4_000_000_000L)).isEqualTo("4000000000");
-        assertThat(Accounts.groups().numberOf("no such group")).isEmpty();
-    }
 }

@@ -4,6 +4,8 @@ import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Interest;
+import io.cairn.protocol.wire.MetadataReply;
+import io.cairn.protocol.wire.MetadataRequest;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,9 @@ public final class HeldInode {
     public final long number;
     Interest interest = Interest.INTEREST_NONE;
 
+    /** The shard that its interest, claim and locks are at. Null if it is used without any shard's knowledge. */
+    volatile @Nullable Tenancy home;
+
     @Nullable
     Pin pin;
 
@@ -33,6 +38,7 @@ public final class HeldInode {
 
     private @Nullable Attributes attributes;
     private @Nullable Content content;
+    private @Nullable HeldToken token;
     private volatile long stamp;
 
     public HeldInode(long number) {
@@ -53,6 +59,24 @@ public final class HeldInode {
         return interest.getNumber() >= level.getNumber();
     }
 
+    /** 0 if it is used without any shard's knowledge. */
+    public int shard() {
+        Tenancy at = home;
+        return at == null ? 0 : at.shard;
+    }
+
+    /** For any thread: whether the lease at its shard holds. */
+    public boolean isLeased() {
+        Tenancy at = home;
+        return at != null && at.lease.isValid();
+    }
+
+    /** Names the lease that it is held under, or is 0. */
+    public long lease() {
+        Tenancy at = home;
+        return at == null ? 0 : at.lease.name();
+    }
+
     /** Completes when CACHE can be granted again. */
     public CompletableFuture<?> givenUp() {
         return givingUp;
@@ -68,14 +92,41 @@ public final class HeldInode {
         stamp++;
     }
 
+    public @Nullable HeldToken token() {
+        return token;
+    }
+
+    /** Lets a request by number go through even if the file's path or mode has changed since it was opened. */
+    public MetadataRequest.Builder asOpened(MetadataRequest.Builder request) {
+        return token == null ? request : request.setOpened(token.token);
+    }
+
+    /** For a reply about this inode. */
+    public void learn(MetadataReply reply) {
+        learn(reply.getAttributes(), reply.hasContent() ? reply.getContent() : null);
+        if (reply.hasToken()) {
+            learn(new HeldToken(reply.getToken()));
+        }
+    }
+
+    public void learn(HeldToken news) {
+        if (token == null || news.supersedes(token)) {
+            token = news;
+        }
+    }
+
     /** Replies overtake one another, so older news is ignored. */
-    public void learn(Attributes news, @Nullable Content itsContent) {
+    void learn(Attributes news, @Nullable Content itsContent) {
         if (attributes == null || news.getVersion() > attributes.getVersion()) {
             attributes = news;
             content = itsContent;
         } else if (news.getVersion() == attributes.getVersion() && itsContent != null) {
             content = itsContent;
         }
+    }
+
+    boolean isAt(Tenancy tenancy) {
+        return tenancy.equals(home);
     }
 
     void forgetAll() {

@@ -4,37 +4,41 @@ import static io.cairn.protocol.wire.Interest.INTEREST_CACHE;
 import static io.cairn.protocol.wire.Interest.INTEREST_NONE;
 import static io.cairn.protocol.wire.Interest.INTEREST_OPEN;
 import static io.cairn.protocol.wire.Interest.INTEREST_READ;
+import static java.util.Objects.requireNonNull;
 
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.wire.Grants;
 import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.Recall;
-import io.cairn.protocol.wire.Release;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The inodes that a client has an interest in, the least recently used first, and the way that interests go back. */
+/**
+ * The inodes that a client has an interest in, the least recently used first, and the way that interests go back. Each
+ * is held at one shard, its home.
+ */
 final class Interests {
     private static final int MAX_INODES = 1 << 16;
 
     private final Map<Long, HeldInode> table = new LinkedHashMap<>(16, 0.75f, true);
     private final LongFunction<CompletableFuture<?>> emptyCachesAbove;
-    private final Runnable onUrgentRelease;
-    private List<Release> releases = new ArrayList<>();
-    private long lease;
-    /** The newest grant or recall that has arrived. */
-    private long seen;
-    /** A release covers the grants up to here, so one of them that arrives late is void. */
-    private long released;
 
-    Interests(LongFunction<CompletableFuture<?>> emptyCachesAbove, Runnable onUrgentRelease) {
+    Interests(LongFunction<CompletableFuture<?>> emptyCachesAbove) {
         this.emptyCachesAbove = emptyCachesAbove;
-        this.onUrgentRelease = onUrgentRelease;
+    }
+
+    /**
+     * Whether a grant shows that an inode has moved. Under a lease that has run out it may be from before the last move.
+     * And an open file may have left its old home because this client was fenced there, which must not go unnoticed.
+     */
+    static boolean mayFollow(HeldInode held, Tenancy to) {
+        return to.lease.isValid() && (held.pin == null || held.isLeased());
     }
 
     @Nullable
@@ -42,39 +46,63 @@ final class Interests {
         return table.get(inode);
     }
 
-    HeldInode obtain(long inode) {
-        return table.computeIfAbsent(inode, HeldInode::new);
+    /** @param home counts only for an inode that is not held yet */
+    HeldInode obtain(long inode, Tenancy home) {
+        HeldInode held = table.get(inode);
+        if (held == null) {
+            held = new HeldInode(inode);
+            held.home = home;
+            home.inodes++;
+            table.put(inode, held);
+        }
+        return held;
     }
 
     List<HeldInode> all() {
         return List.copyOf(table.values());
     }
 
-    boolean isEmpty() {
-        return table.isEmpty() && releases.isEmpty();
+    List<HeldInode> at(Tenancy home) {
+        return table.values().stream().filter(held -> held.isAt(home)).toList();
     }
 
-    void accept(Grants grants, boolean mayCache) {
-        if (grants.getLease() != lease) {
+    void accept(Tenancy from, Grants grants, boolean mayCache) {
+        if (grants.getLease() != from.releases.lease()) {
             return;
         }
-        if (grants.getSerial() <= released) {
+        if (from.releases.covers(grants.getSerial())) {
             // The shard may still count them, so they are noted, and released in their time.
-            grants.getReadList().forEach(this::obtain);
-            grants.getCacheList().forEach(this::obtain);
+            grants.getReadList().forEach(inode -> obtain(inode, from));
+            grants.getCacheList().forEach(inode -> obtain(inode, from));
             return;
         }
-        seen = Math.max(seen, grants.getSerial());
-        grants.getReadList().forEach(inode -> raise(obtain(inode), INTEREST_READ));
-        for (long inode : grants.getCacheList()) {
-            HeldInode held = obtain(inode);
-            raise(held, mayCache && held.givingUp.isDone() ? INTEREST_CACHE : INTEREST_READ);
+        from.releases.saw(grants.getSerial());
+        grants.getReadList().forEach(inode -> raise(from, inode, false));
+        grants.getCacheList().forEach(inode -> raise(from, inode, mayCache));
+    }
+
+    void recall(Tenancy from, Recall recall) {
+        from.releases.saw(recall.getSerial());
+        HeldInode held = obtain(recall.getInode(), from);
+        if (held.isAt(from)) {
+            lower(held, recall.getInterest(), true);
+        } else {
+            from.releases.add(held.number, INTEREST_NONE);
+            from.releaseSoon();
         }
     }
 
-    void recall(Recall recall) {
-        seen = Math.max(seen, recall.getSerial());
-        lower(obtain(recall.getInode()), recall.getInterest(), true);
+    /** Gives an inode a new home. Others may have changed it on its way, so nothing that is cached of it stays. */
+    void move(HeldInode held, Tenancy to) {
+        if (held.has(INTEREST_CACHE) && !held.leaving) {
+            held.givingUp = Futures.ended(emptyCachesAbove.apply(held.number));
+        }
+        stopCaching(held, INTEREST_NONE);
+        Tenancy from = homeOf(held);
+        from.releases.add(held.number, INTEREST_NONE);
+        from.inodes--;
+        to.inodes++;
+        held.home = to;
     }
 
     /** Keeps at most this interest, and no more than an open file needs. */
@@ -82,9 +110,9 @@ final class Interests {
         if (held.has(INTEREST_CACHE) && !held.leaving) {
             giveUpCache(held);
         }
-        long begunIn = lease;
+        BooleanSupplier sameLease = sameLease(held);
         Futures.after(held.givingUp, () -> {
-            if (lease == begunIn && !held.has(INTEREST_CACHE)) {
+            if (sameLease.getAsBoolean() && !held.has(INTEREST_CACHE)) {
                 release(held, most, urgent);
             }
         });
@@ -99,6 +127,11 @@ final class Interests {
     /** Lets go of a file that is about to be deleted, and that no cache above can therefore be asked for. */
     void discard(HeldInode held) {
         Futures.background(emptyCachesAbove.apply(held.number));
+        drop(held);
+    }
+
+    /** As {@link #discard}, where the caller sees to the caches above. */
+    void drop(HeldInode held) {
         stopCaching(held, INTEREST_NONE);
         release(held, INTEREST_NONE, false);
     }
@@ -116,33 +149,34 @@ final class Interests {
         }
     }
 
-    /** Voids every interest, and completes when the caches above are empty. */
-    CompletableFuture<?> restart(long newLease) {
-        lease = newLease;
-        seen = 0;
-        released = 0;
-        releases.clear();
+    /** Voids every interest at one shard, and completes when the caches above are empty. */
+    CompletableFuture<?> restart(Tenancy home) {
         List<CompletableFuture<?>> emptying = new ArrayList<>();
-        for (HeldInode held : all()) {
+        for (HeldInode held : at(home)) {
             if (held.has(INTEREST_CACHE)) {
                 emptying.add(held.leaving ? held.givingUp : emptyCachesAbove.apply(held.number));
             }
             stopCaching(held, INTEREST_NONE);
             held.givingUp = Futures.done();
             if (held.pin == null) {
-                table.remove(held.number);
+                remove(held);
             }
         }
         return Futures.all(emptying);
     }
 
-    List<Release> takeReleases() {
-        if (releases.isEmpty()) {
-            return List.of();
+    private void raise(Tenancy from, long inode, boolean cache) {
+        HeldInode held = obtain(inode, from);
+        if (!held.isAt(from)) {
+            if (!mayFollow(held, from)) {
+                return;
+            }
+            move(held, from);
         }
-        List<Release> taken = releases;
-        releases = new ArrayList<>();
-        return taken;
+        Interest level = cache && held.givingUp.isDone() ? INTEREST_CACHE : INTEREST_READ;
+        if (!held.has(level)) {
+            held.interest = level;
+        }
     }
 
     /** Reads go on under CACHE while the caches above are emptied, because emptying them waits for those reads. */
@@ -150,9 +184,9 @@ final class Interests {
         CompletableFuture<Void> givenUp = new CompletableFuture<>();
         held.leaving = true;
         held.givingUp = givenUp;
-        long begunIn = lease;
+        BooleanSupplier sameLease = sameLease(held);
         Futures.after(emptyCachesAbove.apply(held.number), () -> {
-            if (lease == begunIn && held.leaving) {
+            if (sameLease.getAsBoolean() && held.leaving) {
                 stopCaching(held, INTEREST_READ);
             }
             Futures.after(held.pin == null ? Futures.done() : held.pin.readsEnded(), () -> givenUp.complete(null));
@@ -165,19 +199,32 @@ final class Interests {
             keep = most == INTEREST_READ && held.pin.isReading() ? INTEREST_READ : INTEREST_OPEN;
         }
         held.interest = least(held.interest, keep);
-        if (held.pin == null && !table.remove(held.number, held) && table.containsKey(held.number)) {
+        if (held.pin == null && !remove(held) && table.containsKey(held.number)) {
             return; // It has been dropped and granted anew meanwhile.
         }
-        released = seen;
-        releases.add(Release.newBuilder()
-                .setLease(lease)
-                .setInode(held.number)
-                .setSerial(seen)
-                .setKeep(keep)
-                .build());
+        homeOf(held).releases.add(held.number, keep);
         if (urgent) {
-            onUrgentRelease.run();
+            homeOf(held).releaseSoon();
         }
+    }
+
+    private boolean remove(HeldInode held) {
+        boolean removed = table.remove(held.number, held);
+        if (removed) {
+            homeOf(held).inodes--;
+        }
+        return removed;
+    }
+
+    /** Tells later whether the inode is still held under the lease of this moment. */
+    private static BooleanSupplier sameLease(HeldInode held) {
+        Tenancy home = held.home;
+        long lease = home == null ? 0 : home.releases.lease();
+        return () -> home != null && held.isAt(home) && home.releases.lease() == lease;
+    }
+
+    private static Tenancy homeOf(HeldInode held) {
+        return requireNonNull(held.home);
     }
 
     private static void stopCaching(HeldInode held, Interest most) {
@@ -185,12 +232,6 @@ final class Interests {
         held.leaving = false;
         held.names = null;
         held.dropData();
-    }
-
-    private static void raise(HeldInode held, Interest level) {
-        if (!held.has(level)) {
-            held.interest = level;
-        }
     }
 
     private static Interest least(Interest one, Interest other) {

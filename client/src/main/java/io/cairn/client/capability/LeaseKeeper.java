@@ -38,22 +38,30 @@ final class LeaseKeeper {
     }
 
     private final Backend backend;
+    private final int shard;
     private final Tenant tenant;
     private final List<CompletableFuture<Void>> waiters = new ArrayList<>();
     private long id;
+    private long replacements;
     private long heard;
     private boolean confirmed;
     private boolean polling;
     private volatile long validUntil;
 
-    LeaseKeeper(Backend backend, Tenant tenant) {
+    LeaseKeeper(Backend backend, int shard, Tenant tenant) {
         this.backend = backend;
+        this.shard = shard;
         this.tenant = tenant;
         validUntil = backend.nanoTime();
     }
 
     long id() {
         return id;
+    }
+
+    /** Unlike its id, this differs from that of every other shard's lease too. 0 if there is no lease. */
+    long name() {
+        return id == 0 ? 0 : (long) shard << Integer.SIZE | replacements;
     }
 
     /** For any thread. */
@@ -86,7 +94,12 @@ final class LeaseKeeper {
     void keep() {
         if (!polling) {
             polling = true;
-            Futures.when(backend.session().thenCompose(this::renew), renewed -> pollAgain(), this::failed);
+            CompletableFuture<Void> poll = backend.session(shard).thenCompose(session -> {
+                CompletableFuture<Void> renewal = renew(session);
+                session.retainUntil(renewal);
+                return renewal;
+            });
+            Futures.when(poll, renewed -> pollAgain(), this::failed);
         }
     }
 
@@ -94,6 +107,7 @@ final class LeaseKeeper {
     CompletableFuture<?> replace(long next) {
         long left = Math.max(0, validUntil - backend.nanoTime());
         id = next;
+        replacements++;
         heard = 0;
         confirmed = false;
         validUntil = backend.nanoTime();
@@ -111,7 +125,9 @@ final class LeaseKeeper {
         if (!confirmed) {
             renewal.addAllOpen(tenant.openFiles());
         }
-        return backend.ask(MetadataRequest.newBuilder().setHolder(session.id()).setRenewLease(renewal))
+        return backend.ask(
+                        shard,
+                        MetadataRequest.newBuilder().setHolder(session.id()).setRenewLease(renewal))
                 .thenCompose(reply ->
                         lease == id && !session.isEnded() ? answered(reply.getLease(), sentAt) : Futures.done())
                 .whenComplete((done, thrown) -> {
@@ -155,9 +171,10 @@ final class LeaseKeeper {
         }
     }
 
-    private static CairnException noLeader() {
+    private CairnException noLeader() {
         return new CairnException(
                 ErrorCode.UNAVAILABLE,
-                "gave up waiting for the leader of the metadata shard. Run 'cairn status' to see what is wrong.");
+                "gave up waiting for the leader of metadata shard " + shard
+                        + ". Run 'cairn status' to see what is wrong.");
     }
 }

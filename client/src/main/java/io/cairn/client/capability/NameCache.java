@@ -21,15 +21,15 @@ final class NameCache {
         this.interests = interests;
     }
 
-    void learn(MetadataRequest.Builder request, MetadataReply reply) {
-        applyOwnChanges(reply);
+    void learn(Tenancy from, MetadataRequest.Builder request, MetadataReply reply) {
+        applyOwnChanges(from, reply);
         if (request.hasLookup()) {
-            Names names = namesAsOf(reply.getDirectory());
+            Names names = namesAsOf(from, reply.getDirectory());
             if (names != null) {
                 put(names, request.getLookup().getName(), reply.getAttributes().getInode());
             }
         } else if (request.hasList()) {
-            Names names = namesAsOf(reply.getDirectory());
+            Names names = namesAsOf(from, reply.getDirectory());
             if (names != null) {
                 Page page = reply.getPage();
                 page.getEntriesList()
@@ -38,7 +38,7 @@ final class NameCache {
                 names.complete |= request.getList().getAfter().isEmpty() && !page.getMore();
             }
         } else if (request.hasMakeDirectory() && !request.getMakeDirectory().getParents()) {
-            Names names = namesAsOf(reply.getAttributes());
+            Names names = namesAsOf(from, reply.getAttributes());
             if (names != null) {
                 names.complete = true;
             }
@@ -48,9 +48,9 @@ final class NameCache {
         }
     }
 
-    private void applyOwnChanges(MetadataReply reply) {
+    private void applyOwnChanges(Tenancy from, MetadataReply reply) {
         for (NameChange change : reply.getNamesList()) {
-            Names names = namesOf(interests.find(change.getDirectory()));
+            Names names = namesOf(from, interests.find(change.getDirectory()));
             if (names != null) {
                 put(names, change.getName(), change.getInode());
             }
@@ -63,13 +63,14 @@ final class NameCache {
         }
     }
 
-    private @Nullable Names namesAsOf(Attributes directory) {
+    private @Nullable Names namesAsOf(Tenancy from, Attributes directory) {
         HeldInode held = interests.find(directory.getInode());
-        return held == null || held.knowsNewerThan(directory) ? null : namesOf(held);
+        return held == null || held.knowsNewerThan(directory) ? null : namesOf(from, held);
     }
 
-    private static @Nullable Names namesOf(@Nullable HeldInode directory) {
-        if (directory == null || !directory.has(Interest.INTEREST_CACHE)) {
+    /** Only a directory's own shard keeps its names right. Any other has them recalled before it changes them. */
+    private static @Nullable Names namesOf(Tenancy from, @Nullable HeldInode directory) {
+        if (directory == null || !directory.isAt(from) || !directory.has(Interest.INTEREST_CACHE)) {
             return null;
         }
         if (directory.names == null) {

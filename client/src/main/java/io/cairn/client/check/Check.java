@@ -5,7 +5,6 @@ import static io.cairn.protocol.layout.Checksums.BLOCK_SIZE;
 import com.google.protobuf.ByteString;
 import io.cairn.client.check.Finding.Kind;
 import io.cairn.client.cluster.Cluster;
-import io.cairn.client.cluster.Replicas;
 import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.wire.InodePage;
@@ -32,8 +31,9 @@ public final class Check {
     private long degradedObjects;
 
     /** @param lostGroups as the cluster's status has them now */
-    public Check(Cluster cluster, CheckOptions options, List<Long> lostGroups, Consumer<Finding> listener) {
-        this.inodes = new Inodes(cluster.metadata());
+    public Check(Cluster cluster, CheckOptions options, List<Long> lostGroups, Consumer<Finding> listener)
+            throws IOException {
+        this.inodes = Inodes.ofAllShards(cluster);
         this.namespace = new NamespaceCheck(inodes);
         this.survey = new ObjectSurvey(cluster, options.verifyData(), object -> true);
         this.loss = options.acceptLoss() ? new Loss(cluster, inodes, lostGroups) : null;
@@ -68,48 +68,39 @@ public final class Check {
 
     private void checkNames(ScannedInode inode) throws IOException {
         Optional<String> fault = namespace.faultOf(inode);
-        if (fault.isPresent()) {
-            report(Kind.INCONSISTENT, Inodes.numberOf(inode), 0, 0, fault.get());
+        // A change that spans shards shows in one before the other, so only what a second look finds too is a fault.
+        Optional<ScannedInode> again = fault.isEmpty() ? Optional.empty() : inodes.find(Inodes.numberOf(inode));
+        if (again.isPresent() && namespace.faultOf(again.get()).equals(fault)) {
+            report(Kind.INCONSISTENT, Inodes.numberOf(inode), 0, 0, fault.orElseThrow());
         }
     }
 
     private void judge(SurveyedObject object) throws IOException {
         objects++;
-        degradedObjects += object.isDegraded() ? 1 : 0;
+        Redundancy found = object.redundancy();
+        degradedObjects += found.isDegraded() ? 1 : 0;
         if (loss != null) {
-            loss.notice(object.survey());
+            found.surveys().forEach(loss::notice);
         }
-        if (object.isSound() || !object.isStillNeeded(inodes)) {
+        BitSet damaged = found.damaged();
+        List<Redundancy.Flaw> flaws = found.flaws();
+        if ((!found.isUnavailable() && damaged.isEmpty() && flaws.isEmpty()) || !object.isStillNeeded(inodes)) {
             return;
         }
-        if (object.isLost()) {
+        if (found.isLost()) {
             boolean accepted = loss != null && loss.acceptWhole(object);
-            reportWhole(accepted ? Kind.ZEROED : Kind.LOST, object, "no copy is left");
-        } else if (object.survey().copies().isEmpty()) {
-            reportWhole(Kind.UNAVAILABLE, object, "every copy is on a node or disk that is down");
+            reportWhole(accepted ? Kind.ZEROED : Kind.LOST, object, found.loss());
+        } else if (found.isUnavailable()) {
+            reportWhole(Kind.UNAVAILABLE, object, found.absence());
         } else {
-            BitSet damaged = object.damagedEverywhere();
-            judgeCopies(object, damaged);
-            judgeBlocks(object, damaged);
+            for (Redundancy.Flaw flaw : flaws) {
+                reportWhole(flaw.kind(), object, flaw.detail());
+            }
+            judgeBlocks(object, damaged, found.damage());
         }
     }
 
-    private void judgeCopies(SurveyedObject object, BitSet damagedEverywhere) throws IOException {
-        for (Replicas.Copy copy : object.survey().copies()) {
-            if (copy.mendedBlocks() > 0) {
-                reportWhole(Kind.MENDED, object, "the copy on " + copy.node() + " was damaged");
-            }
-            if (!copy.exists() || !copy.damaged().equals(damagedEverywhere)) {
-                String state = copy.exists() ? "damaged" : "missing";
-                reportWhole(Kind.BAD_COPY, object, "the copy on " + copy.node() + " is " + state);
-            }
-        }
-    }
-
-    private void judgeBlocks(SurveyedObject object, BitSet damaged) throws IOException {
-        String detail = object.awaitsAnotherCopy()
-                ? "every copy that is up is damaged, but one that is down may be sound"
-                : "no copy is sound";
+    private void judgeBlocks(SurveyedObject object, BitSet damaged, String detail) throws IOException {
         for (int first = damaged.nextSetBit(0); first >= 0; first = damaged.nextSetBit(damaged.nextClearBit(first))) {
             int start = first * BLOCK_SIZE;
             int end = damaged.nextClearBit(first) * BLOCK_SIZE;

@@ -51,8 +51,9 @@ final class Loss {
 
     /** Makes a lost object a hole. False if its group may yet come back, or the file has been deleted. */
     boolean acceptWhole(SurveyedObject object) throws IOException {
-        if (object.survey().copies().isEmpty()
-                && !groups.contains(object.survey().group().getId())) {
+        if (object.surveys().stream()
+                .anyMatch(survey -> survey.copies().isEmpty()
+                        && !groups.contains(survey.group().getId()))) {
             return false;
         }
         return record(object, List.of(Ranges.of(object.id().index(), object.id().index() + 1)));
@@ -64,12 +65,13 @@ final class Loss {
      */
     boolean acceptBlocks(SurveyedObject object, int start, int end) throws IOException {
         Content content = object.file().getContent();
-        if (object.awaitsAnotherCopy()
+        if (!(object.redundancy() instanceof Copies copies)
+                || copies.awaitsAnotherDisk()
                 || content.hasCutAt()
                 || !Generations.isOwnWritten(content, object.id().index())) {
             return false;
         }
-        int stop = Math.min(end, object.storedLength());
+        int stop = Math.min(end, copies.storedLength());
         // A write in the era of an unfinished recovery would pass for its cut, so the era is not raised to that.
         long era = content.getEra();
         boolean zeroed = (era > 0 && zero(object, era - 1, start, stop)) || zero(object, era, start, stop);
@@ -111,7 +113,7 @@ final class Loss {
         AcceptLoss.Builder accept =
                 AcceptLoss.newBuilder().setInode(object.inode()).addAllObjects(holes);
         try {
-            await(inodes.shard().change(MetadataRequest.newBuilder().setAcceptLoss(accept)));
+            await(inodes.metadata().change(MetadataRequest.newBuilder().setAcceptLoss(accept)));
             return true;
         } catch (CairnException e) {
             if (e.code() == ErrorCode.ESTALE) {

@@ -30,7 +30,7 @@ final class NamespaceCheck {
         Attributes attributes = inode.getAttributes();
         boolean directory = attributes.getType() == Attributes.Type.DIRECTORY;
         int expected = directory ? 1 : attributes.getLinks();
-        if (inode.getNames() == 0) {
+        if (inode.getNames() == 0 && attributes.getLinks() == 0) {
             return Optional.of("its record is missing");
         }
         if (inode.getNames() != expected) {
@@ -84,7 +84,7 @@ final class NamespaceCheck {
         long count = 0;
         while (true) {
             Page page = Futures.await(
-                            inodes.shard().ask(MetadataRequest.newBuilder().setList(list)))
+                            inodes.metadata().ask(MetadataRequest.newBuilder().setList(list)))
                     .getPage();
             count += page.getEntriesList().stream()
                     .filter(entry -> entry.getAttributes().getType() == Attributes.Type.DIRECTORY)

@@ -2,6 +2,8 @@ package io.cairn.client.check;
 
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
+import io.cairn.client.cluster.Replicas;
+import io.cairn.protocol.layout.Code;
 import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.wire.Range;
@@ -42,7 +44,7 @@ public final class ObjectSurvey {
             for (Range range : file.getContent().getWrittenList()) {
                 for (long index = range.getStart(); index < range.getEnd(); index++) {
                     ObjectId id = Generations.shown(file.getContent(), index);
-                    if (wanted.test(id)) {
+                    if (Code.stored(id).stream().anyMatch(wanted)) {
                         asked.add(ask(file, id));
                     }
                     if (asked.size() == (verify ? IN_FLIGHT_WHEN_VERIFYING : IN_FLIGHT)) {
@@ -57,8 +59,12 @@ public final class ObjectSurvey {
     }
 
     private CompletableFuture<SurveyedObject> ask(ScannedInode file, ObjectId id) {
-        return cluster.replicas()
-                .survey(id, verify ? SurveyedObject.lengthOf(file, id) : 0)
-                .thenApply(survey -> new SurveyedObject(file, id, survey));
+        int verified = verify ? SurveyedObject.storedLengthOf(file, id) : 0;
+        List<CompletableFuture<Replicas.Survey>> surveys = Code.stored(id).stream()
+                .map(part -> cluster.replicas().survey(part, verified))
+                .toList();
+        return Futures.all(surveys)
+                .thenApply(all -> new SurveyedObject(
+                        file, id, surveys.stream().map(CompletableFuture::join).toList()));
     }
 }

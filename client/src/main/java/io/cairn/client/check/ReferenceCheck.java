@@ -38,7 +38,7 @@ final class ReferenceCheck {
     /** A layer that is counted wrongly, and a file that shows it, or else the root. */
     record Fault(long layer, long inode) {}
 
-    /** The shard's records as they are now. Neither scan is one snapshot. */
+    /** The shards' records as they are now. Neither scan is one snapshot. */
     interface Records {
         /** Also the inodes that have no name. */
         void forEachInode(Consumer<ScannedInode> action) throws IOException;
@@ -90,7 +90,7 @@ final class ReferenceCheck {
         witnesses.keySet().removeIf(layer -> {
             Layer record = before.get(layer);
             return !Objects.equals(record, after.get(layer))
-                    || (record != null && runsOf(record).equals(counted.get(layer)));
+                    || (record != null && runsOf(record).equals(counted.getOrDefault(layer, List.of())));
         });
         return witnesses;
     }
@@ -116,7 +116,11 @@ final class ReferenceCheck {
     }
 
     private static List<CountedRun> runsOf(Layer layer) {
-        return layer.getRunsCount() == 0 ? Counts.plus(List.of(), OWN, 1) : layer.getRunsList();
+        List<CountedRun> runs = layer.getRunsCount() == 0 ? Counts.plus(List.of(), OWN, 1) : layer.getRunsList();
+        for (CountedRun held : layer.getHeldList()) {
+            runs = Counts.plus(runs, Ranges.of(held.getStart(), held.getEnd()), -held.getFiles());
+        }
+        return runs;
     }
 
     private static void forEachReference(ScannedInode file, BiConsumer<Long, Range> action) {

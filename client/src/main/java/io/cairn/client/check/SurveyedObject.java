@@ -1,26 +1,27 @@
 package io.cairn.client.check;
 
 import io.cairn.client.cluster.Replicas;
+import io.cairn.protocol.layout.Code;
 import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Layout;
-import io.cairn.protocol.wire.Member;
-import io.cairn.protocol.wire.Pool;
 import io.cairn.protocol.wire.ScannedInode;
 import java.io.IOException;
-import java.util.BitSet;
-import java.util.stream.Stream;
+import java.util.List;
 
-/** An object that a file must have, and what its replicas said of it afterwards. */
-public record SurveyedObject(ScannedInode file, ObjectId id, Replicas.Survey survey) {
-    /** Whether its whole group is lost, or the group is there without it. */
+/** An object that a file must have, and what the disks said of it afterwards: one survey for each shard, or just one. */
+public record SurveyedObject(ScannedInode file, ObjectId id, List<Replicas.Survey> surveys) {
     public boolean isLost() {
-        return survey.copies().isEmpty()
-                ? survey.map().isLost(survey.group())
-                : present().findAny().isEmpty();
+        return redundancy().isLost();
+    }
+
+    Redundancy redundancy() {
+        return Code.isCoded(id.pool())
+                ? new Shards(Code.of(id.pool()), storedLengthOf(file, id), surveys)
+                : new Copies(surveys.get(0));
     }
 
     /** Whether the file, which may have been deleted or cut since it was scanned, must still have the object. */
@@ -49,51 +50,18 @@ public record SurveyedObject(ScannedInode file, ObjectId id, Replicas.Survey sur
         return lengthOf(file, id);
     }
 
-    static int lengthOf(ScannedInode file, ObjectId id) {
+    /** How many bytes matter of each of its copies or shards. */
+    static int storedLengthOf(ScannedInode file, ObjectId id) {
+        return Code.isCoded(id.pool())
+                ? Code.of(id.pool()).shardLength(Generations.codedLength(file.getContent(), id.index()))
+                : lengthOf(file, id);
+    }
+
+    private static int lengthOf(ScannedInode file, ObjectId id) {
         Content content = file.getContent();
         return Math.min(
                 Generations.visibleLength(content, id.index()),
                 Extent.lengthBefore(
                         content.getLayout(), id.index(), file.getAttributes().getSize()));
-    }
-
-    boolean isSound() {
-        return !survey.copies().isEmpty()
-                && survey.copies().stream()
-                        .allMatch(copy -> copy.exists()
-                                && copy.mendedBlocks() == 0
-                                && copy.damaged().isEmpty());
-    }
-
-    boolean isDegraded() {
-        int wanted = survey.map()
-                .pools()
-                .getOrDefault(id.pool(), Pool.getDefaultInstance())
-                .getReplicas();
-        return !survey.copies().isEmpty() && survey.copies().size() < wanted;
-    }
-
-    /** The blocks that no serving copy has sound. */
-    BitSet damagedEverywhere() {
-        BitSet blocks = new BitSet();
-        present().forEach(copy -> blocks.or(copy.damaged()));
-        present().forEach(copy -> blocks.and(copy.damaged()));
-        return blocks;
-    }
-
-    int storedLength() {
-        return present().mapToInt(Replicas.Copy::length).min().orElse(0);
-    }
-
-    /** Whether a disk that does not serve now, and has not been given up, may have a better copy. */
-    boolean awaitsAnotherCopy() {
-        return survey.group().getMembersList().stream()
-                .filter(member -> member.getState() != Member.State.SERVING)
-                .map(member -> survey.map().disks().get(member.getDisk()))
-                .anyMatch(disk -> disk != null && !disk.getOut());
-    }
-
-    private Stream<Replicas.Copy> present() {
-        return survey.copies().stream().filter(Replicas.Copy::exists);
     }
 }

@@ -1,6 +1,7 @@
 package io.cairn.client.cluster;
 
 import io.cairn.protocol.layout.ObjectId;
+import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Mutation;
@@ -23,24 +24,46 @@ public interface Backend {
 
     Duration timeout();
 
-    boolean isAdministrator();
+    /** What the credential says of itself. */
+    Identity identity();
 
     <T extends @Nullable Object> CompletableFuture<T> submit(Supplier<CompletableFuture<T>> work);
 
     /** Cancelling the future cancels its timer. */
     CompletableFuture<?> delay(Duration duration);
 
-    /** Sends the shard's leader a read, or a change that is safe to repeat. */
-    CompletableFuture<MetadataReply> ask(MetadataRequest.Builder request);
+    /** Whether the client's map has this shard. If not, a newer map is asked for. */
+    boolean hasShard(int shard);
 
-    /** Sends a read that a follower may answer, if the client allows stale reads. */
-    CompletableFuture<MetadataReply> read(MetadataRequest.Builder request);
+    /** Sends a shard's leader a read, or a change that is safe to repeat. */
+    CompletableFuture<MetadataReply> ask(int shard, MetadataRequest.Builder request);
 
-    /** The session in force, which is opened if there is none. */
-    CompletableFuture<Session> session();
+    /** Sends a shard a read that a follower may answer, if the client allows stale reads. */
+    CompletableFuture<MetadataReply> read(int shard, MetadataRequest.Builder request);
 
-    CompletableFuture<ObjectReader.Found> readObject(ObjectId object, int offset, int length);
+    /** The session in force at a shard, which is opened if there is none. */
+    CompletableFuture<Session> session(int shard);
+
+    /** The client's one router, which works through this. */
+    Router router();
+
+    /** See {@link Router#ask}. */
+    default CompletableFuture<MetadataReply> ask(MetadataRequest.Builder request) {
+        return router().ask(request);
+    }
+
+    /** See {@link Router#read}. */
+    default CompletableFuture<MetadataReply> read(MetadataRequest.Builder request) {
+        return router().read(request);
+    }
+
+    CompletableFuture<ObjectReader.Found> readObject(Pass pass, ObjectId object, int offset, int length);
 
     /** Takes over the data. */
-    CompletableFuture<MutationDone> mutate(ObjectId object, Mutation.Builder mutation, ByteBuf data);
+    CompletableFuture<MutationDone> mutate(Pass pass, ObjectId object, Mutation.Builder mutation, ByteBuf data);
+
+    /** For nodes and administrators. */
+    default CompletableFuture<ObjectReader.Found> readObject(ObjectId object, int offset, int length) {
+        return readObject(Pass.NONE, object, offset, length);
+    }
 }

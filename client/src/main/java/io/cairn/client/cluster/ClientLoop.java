@@ -1,8 +1,8 @@
 package io.cairn.client.cluster;
 
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.transport.EventLoops;
-import io.cairn.protocol.wire.ErrorCode;
 import io.netty.channel.EventLoop;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -28,7 +28,7 @@ public final class ClientLoop {
     }
 
     static CairnException closed() {
-        return new CairnException(ErrorCode.EBADF, "the client has been closed");
+        return new CairnException(Dialer.CLOSED);
     }
 
     /** Starts a piece of work on the loop. */

@@ -1,6 +1,7 @@
 package io.cairn.client.cluster;
 
 import io.cairn.protocol.layout.ObjectId;
+import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Mutation;
@@ -15,14 +16,50 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The backend that is a real cluster. */
-record ClusterBackend(
-        ClientLoop loop,
-        Duration timeout,
-        boolean isAdministrator,
-        ShardClient shard,
-        ObjectReader reader,
-        ObjectWriter writer)
-        implements Backend {
+final class ClusterBackend implements Backend {
+    private final ClientLoop loop;
+    private final Duration timeout;
+    private final Identity identity;
+    private final ShardClients shards;
+    private final ObjectReader reader;
+    private final ObjectWriter writer;
+    private final Router router = new Router(this);
+
+    ClusterBackend(
+            ClientLoop loop,
+            Duration timeout,
+            Identity identity,
+            ShardClients shards,
+            ObjectReader reader,
+            ObjectWriter writer) {
+        this.loop = loop;
+        this.timeout = timeout;
+        this.identity = identity;
+        this.shards = shards;
+        this.reader = reader;
+        this.writer = writer;
+    }
+
+    @Override
+    public Duration timeout() {
+        return timeout;
+    }
+
+    @Override
+    public Identity identity() {
+        return identity;
+    }
+
+    @Override
+    public Router router() {
+        return router;
+    }
+
+    @Override
+    public boolean hasShard(int shard) {
+        return shards.isInMap(shard);
+    }
+
     @Override
     public long nanoTime() {
         return System.nanoTime();
@@ -47,27 +84,27 @@ record ClusterBackend(
     }
 
     @Override
-    public CompletableFuture<MetadataReply> ask(MetadataRequest.Builder request) {
-        return shard.ask(request);
+    public CompletableFuture<MetadataReply> ask(int shard, MetadataRequest.Builder request) {
+        return shards.get(shard).ask(request);
     }
 
     @Override
-    public CompletableFuture<MetadataReply> read(MetadataRequest.Builder request) {
-        return shard.read(request);
+    public CompletableFuture<MetadataReply> read(int shard, MetadataRequest.Builder request) {
+        return shards.get(shard).read(request);
     }
 
     @Override
-    public CompletableFuture<Session> session() {
-        return shard.session();
+    public CompletableFuture<Session> session(int shard) {
+        return shards.get(shard).session();
     }
 
     @Override
-    public CompletableFuture<ObjectReader.Found> readObject(ObjectId object, int offset, int length) {
-        return reader.read(object, offset, length);
+    public CompletableFuture<ObjectReader.Found> readObject(Pass pass, ObjectId object, int offset, int length) {
+        return reader.read(pass, object, offset, length);
     }
 
     @Override
-    public CompletableFuture<MutationDone> mutate(ObjectId object, Mutation.Builder mutation, ByteBuf data) {
-        return writer.mutate(object, mutation, data);
+    public CompletableFuture<MutationDone> mutate(Pass pass, ObjectId object, Mutation.Builder mutation, ByteBuf data) {
+        return writer.mutate(pass, object, mutation, data);
     }
 }

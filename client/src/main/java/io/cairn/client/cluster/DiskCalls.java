@@ -27,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
 final class DiskCalls {
     private static final Duration ATTEMPT_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration CHECK_PERIOD = Duration.ofMillis(50);
-    /** A call is slow after this long if its disk answers nothing at all meanwhile. */
+    /** A call is slow after this long if not a byte comes from its disk meanwhile. */
     private static final long SILENCE_NANOS = Duration.ofMillis(150).toNanos();
 
     private static final long SLOW_NANOS = Duration.ofSeconds(1).toNanos();
@@ -38,13 +38,15 @@ final class DiskCalls {
 
     private static final class Pending {
         final Target target;
+        final Endpoint endpoint;
         final DiskState disk;
         final CompletableFuture<?> reply;
         final long sentAt = System.nanoTime();
         boolean slow;
 
-        Pending(Target target, DiskState disk, CompletableFuture<?> reply) {
+        Pending(Target target, Endpoint endpoint, DiskState disk, CompletableFuture<?> reply) {
             this.target = target;
+            this.endpoint = endpoint;
             this.disk = disk;
             this.reply = reply;
         }
@@ -52,16 +54,20 @@ final class DiskCalls {
 
     private static final class DiskState {
         int inFlight;
-        long answeredAt = System.nanoTime();
-        long avoidUntil = answeredAt;
+        /** When the latest call that has been answered was sent. */
+        long answeredUpTo = System.nanoTime();
+
+        long avoidUntil = answeredUpTo;
     }
 
     private final Dialer dialer;
     private final MapCache maps;
+    private final Node self;
     private final Set<Pending> pending = new LinkedHashSet<>();
     private final Map<Long, DiskState> disks = new HashMap<>();
 
-    DiskCalls(ClientLoop loop, Dialer dialer, MapCache maps) {
+    DiskCalls(ClientLoop loop, Dialer dialer, MapCache maps, Node self) {
+        this.self = self;
         this.dialer = dialer;
         this.maps = maps;
         loop.every(CHECK_PERIOD, this::noticeSlowCalls);
@@ -87,23 +93,21 @@ final class DiskCalls {
             return Futures.failed(ErrorCode.STALE_MAP, "the disk has left the cluster");
         }
         request.setEpoch(map.epoch())
+                .setTrace(target.attempt().trace())
                 .setGroup(target.group().getId())
                 .setChainVersion(target.group().getVersion());
+        Endpoint endpoint = Endpoint.between(self, node, Service.SERVICE_STORAGE, target.disk());
         CompletableFuture<Reply<T>> reply = dialer.call(
-                Endpoint.of(node, Service.SERVICE_STORAGE, target.disk()),
-                request.build(),
-                payload,
-                answer,
-                target.attempt().atMost(ATTEMPT_TIMEOUT));
+                endpoint, request.build(), payload, answer, target.attempt().atMost(ATTEMPT_TIMEOUT));
         DiskState disk = disks.computeIfAbsent(target.disk(), id -> new DiskState());
-        Pending call = new Pending(target, disk, reply);
+        Pending call = new Pending(target, endpoint, disk, reply);
         disk.inFlight++;
         pending.add(call);
         return reply.whenComplete((answered, thrown) -> {
             pending.remove(call);
             disk.inFlight--;
             if (thrown == null) {
-                disk.answeredAt = System.nanoTime();
+                disk.answeredUpTo = Math.max(disk.answeredUpTo, call.sentAt);
             } else if (CairnException.from(thrown).code() == ErrorCode.UNAVAILABLE) {
                 disk.avoidUntil = System.nanoTime() + AVOID_NANOS;
                 maps.waitsFor(target.group());
@@ -115,14 +119,15 @@ final class DiskCalls {
         long now = System.nanoTime();
         for (Pending call : List.copyOf(pending)) {
             long age = now - call.sentAt;
-            boolean silent = Math.min(age, now - call.disk.answeredAt) > SILENCE_NANOS;
+            boolean silent = Math.min(age, dialer.silenceNanos(call.endpoint)) > SILENCE_NANOS;
             if (silent) {
                 call.disk.avoidUntil = now + AVOID_NANOS;
             }
             if (silent || age > SLOW_NANOS) {
                 maps.waitsFor(call.target.group());
                 maps.refresh();
-                if (!call.slow) {
+                // A call that only waits its turn on a slow link would wait longer if others were asked too.
+                if (!call.slow && (silent || call.disk.answeredUpTo > call.sentAt)) {
                     call.slow = true;
                     call.target.onSlow().run();
                 }

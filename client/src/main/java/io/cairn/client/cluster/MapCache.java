@@ -15,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The client's copy of the cluster map. */
 final class MapCache {
@@ -28,6 +29,7 @@ final class MapCache {
     private ClusterMap current = ClusterMap.EMPTY;
     private CompletableFuture<?> lastFetch = Futures.done();
     private long lastFetchAt;
+    private @Nullable Endpoint answering;
     private int turn;
     private long awaitedGroup;
 
@@ -54,13 +56,33 @@ final class MapCache {
         long now = System.nanoTime();
         if (lastFetch.isDone() || now - lastFetchAt > SECOND_OPINION_NANOS) {
             lastFetchAt = now;
-            lastFetch = fetch(current.epoch(), FETCH_TIMEOUT);
+            lastFetch = fetch(nextNode(), current.epoch(), FETCH_TIMEOUT);
         }
     }
 
     /** Asks the next node for its map, and gives the newest that is known after its answer. */
     CompletableFuture<ClusterMap> fetchWhole(Duration timeout) {
-        return fetch(0, timeout);
+        return fetch(nextNode(), 0, timeout);
+    }
+
+    /** Asks all the seeds at once for their maps, and tells whether any gave one. */
+    CompletableFuture<Boolean> fetchFromAnySeed() {
+        CompletableFuture<Boolean> fetched = new CompletableFuture<>();
+        List<CompletableFuture<Void>> fetches = seeds.stream()
+                .map(seed -> fetch(Endpoint.of(seed, Service.SERVICE_NODE, 0), 0, FETCH_TIMEOUT)
+                        .thenRun(() -> fetched.complete(true)))
+                .toList();
+        Futures.after(Futures.all(fetches), () -> fetched.complete(false));
+        return fetched;
+    }
+
+    /** The node that answered last, since the next in turn may be one that hangs. */
+    Endpoint answeringNode() {
+        return answering == null ? nextNode() : answering;
+    }
+
+    void heard(Endpoint node, boolean answered) {
+        answering = answered ? node : null;
     }
 
     /** Every node that is known, in turn. */
@@ -71,12 +93,14 @@ final class MapCache {
         return List.copyOf(nodes).get(Math.floorMod(turn++, nodes.size()));
     }
 
-    private CompletableFuture<ClusterMap> fetch(long haveEpoch, Duration timeout) {
+    private CompletableFuture<ClusterMap> fetch(Endpoint node, long haveEpoch, Duration timeout) {
         NodeRequest request = NodeRequest.newBuilder()
                 .setGetMap(GetMap.newBuilder().setHaveEpoch(haveEpoch).setAwaitedGroup(awaitedGroup))
                 .build();
         awaitedGroup = 0;
-        return dialer.call(nextNode(), request, MapUpdate.parser(), timeout).thenApply(this::adopt);
+        return dialer.call(node, request, MapUpdate.parser(), timeout)
+                .whenComplete((update, thrown) -> heard(node, thrown == null))
+                .thenApply(this::adopt);
     }
 
     private ClusterMap adopt(MapUpdate update) {

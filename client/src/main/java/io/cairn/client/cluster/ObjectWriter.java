@@ -1,12 +1,15 @@
 package io.cairn.client.cluster;
 
+import io.cairn.protocol.layout.Code;
 import io.cairn.protocol.layout.ObjectId;
+import io.cairn.protocol.token.Permits;
 import io.cairn.protocol.transport.Reply;
 import io.cairn.protocol.wire.DeleteObjects;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.MutationDone;
 import io.cairn.protocol.wire.StorageRequest;
+import io.cairn.protocol.wire.Token;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.security.SecureRandom;
@@ -39,8 +42,11 @@ public final class ObjectWriter {
     }
 
     /** Takes over the data. */
-    CompletableFuture<MutationDone> mutate(ObjectId object, Mutation.Builder mutation, ByteBuf data) {
-        return loop.submit(() -> fullDisks.outlast(object.content(), () -> send(object, mutation, data)))
+    CompletableFuture<MutationDone> mutate(Pass pass, ObjectId object, Mutation.Builder mutation, ByteBuf data) {
+        return loop.submit(() ->
+                        mutation.getWrite().getYields() || mutation.getWrite().hasIfLength()
+                                ? send(pass, object, mutation, data)
+                                : fullDisks.outlast(object.content(), () -> send(pass, object, mutation, data)))
                 .whenComplete((done, thrown) -> data.release());
     }
 
@@ -51,7 +57,9 @@ public final class ObjectWriter {
             List<ObjectId> left = new ArrayList<>();
             for (ObjectId object : objects) {
                 Group group = maps.current().groupOf(object);
-                if (group == null) {
+                // A shard's disk may be away for long, and the others need not wait for it.
+                if (group == null
+                        || (Code.isShard(object.pool()) && Chains.serving(group).isEmpty())) {
                     maps.refresh();
                     left.add(object);
                 } else {
@@ -61,8 +69,7 @@ public final class ObjectWriter {
             }
 
             return Futures.all(byGroup.values().stream()
-                            .map(together -> deleteTogether(together)
-                                    .handle((done, thrown) -> thrown != null && left.addAll(together)))
+                            .map(together -> deleteTogether(together).thenAccept(left::addAll))
                             .toList())
                     .thenApply(ended -> left);
         });
@@ -72,28 +79,40 @@ public final class ObjectWriter {
         return window.drained();
     }
 
-    private CompletableFuture<MutationDone> deleteTogether(List<ObjectId> objects) {
+    /** Gives the objects that are left. */
+    private CompletableFuture<List<ObjectId>> deleteTogether(List<ObjectId> objects) {
         DeleteObjects.Builder delete = DeleteObjects.newBuilder();
         objects.forEach(object -> delete.addObjects(Chains.nameOf(object)));
-        return send(objects.get(0), Mutation.newBuilder().setDelete(delete), Unpooled.EMPTY_BUFFER);
+        return send(Pass.NONE, objects.get(0), Mutation.newBuilder().setDelete(delete), Unpooled.EMPTY_BUFFER)
+                .thenApply(done -> List.<ObjectId>of())
+                .exceptionallyCompose(
+                        thrown -> areSplitUp(objects) ? delete(objects) : CompletableFuture.completedFuture(objects));
     }
 
-    private CompletableFuture<MutationDone> send(ObjectId object, Mutation.Builder mutation, ByteBuf data) {
+    private boolean areSplitUp(List<ObjectId> objects) {
+        return objects.stream().map(maps.current()::groupOf).distinct().count() > 1;
+    }
+
+    private CompletableFuture<MutationDone> send(Pass pass, ObjectId object, Mutation.Builder mutation, ByteBuf data) {
+        Pass.Need need = new Pass.Need(true, permit -> Permits.coverMutation(permit, mutation));
         CompletableFuture<MutationDone> outcome = window.run(id -> {
             mutation.setFirstEpoch(maps.current().epoch());
             return retrier.run(
                     GOAL,
-                    attempt -> Forgotten.judge(
-                            attempt.number(), sendToHead(object, mutation.setId(id.get()), data, attempt)));
+                    attempt -> pass.show(
+                            need,
+                            token -> Forgotten.judge(
+                                    attempt.number(),
+                                    sendToHead(token, object, mutation.setId(id.get()), data, attempt))));
         });
         return Forgotten.renewing(
                 outcome,
                 () -> retrier.run(GOAL, attempt -> maps.fetchWhole(attempt.atMost(MAP_TIMEOUT)))
-                        .thenCompose(map -> send(object, mutation, data)));
+                        .thenCompose(map -> send(pass, object, mutation, data)));
     }
 
     private CompletableFuture<MutationDone> sendToHead(
-            ObjectId object, Mutation.Builder mutation, ByteBuf data, Retrier.Attempt attempt) {
+            Token token, ObjectId object, Mutation.Builder mutation, ByteBuf data, Retrier.Attempt attempt) {
         Group group = maps.current().groupOf(object);
         List<Long> chain = Chains.serving(group);
         if (group == null || chain.isEmpty()) {
@@ -101,7 +120,7 @@ public final class ObjectWriter {
         }
         return calls.call(
                         new DiskCalls.Target(group, chain.get(0), attempt, () -> {}),
-                        StorageRequest.newBuilder().setMutation(mutation),
+                        StorageRequest.newBuilder().setMutation(mutation).setToken(token),
                         data.isReadable() ? List.of(data.retainedDuplicate()) : List.of(),
                         MutationDone.parser())
                 .thenApply(Reply::withoutPayload);

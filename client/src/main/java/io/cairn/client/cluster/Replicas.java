@@ -10,11 +10,12 @@ import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.ObjectData;
 import io.cairn.protocol.wire.ReadObject;
 import io.cairn.protocol.wire.StorageRequest;
+import io.cairn.protocol.wire.Token;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Asks every serving replica of an object how its own copy is, from any thread. */
+/** Asks every serving replica of an object how its own copy is, for an administrator, from any thread. */
 public final class Replicas {
     private static final Retrier.Goal GOAL = new Retrier.Goal("every replica of the data", false);
     private static final int BYTES_PER_CHECK = 4 << 20;
@@ -61,8 +62,12 @@ public final class Replicas {
     }
 
     /** Has one replica verify its copy of a range, and mend it. */
-    static CompletableFuture<Checked> check(DiskCalls calls, DiskCalls.Target target, ReadObject range) {
-        return calls.call(target, StorageRequest.newBuilder().setCheck(range), List.of(), Checked.parser())
+    static CompletableFuture<Checked> check(DiskCalls calls, DiskCalls.Target target, ReadObject range, Token token) {
+        return calls.call(
+                        target,
+                        StorageRequest.newBuilder().setCheck(range).setToken(token),
+                        List.of(),
+                        Checked.parser())
                 .thenApply(Reply::withoutPayload);
     }
 
@@ -90,7 +95,7 @@ public final class Replicas {
                 .setOffset(offset)
                 .setLength(Math.min(BYTES_PER_CHECK, end - offset))
                 .build();
-        return check(calls, target, range).thenCompose(checked -> {
+        return check(calls, target, range, Token.getDefaultInstance()).thenCompose(checked -> {
             checked.getDamagedBlocksList().stream()
                     .filter(block -> (long) block * Checksums.BLOCK_SIZE < end)
                     .forEach(copy.damaged()::set);

@@ -1,6 +1,7 @@
 package io.cairn.client.cluster;
 
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.watch.TraceIds;
 import io.cairn.protocol.wire.ErrorCode;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -21,14 +22,19 @@ final class Retrier {
     private final ClientLoop loop;
     private final MapCache maps;
     private final Duration timeout;
+    final TraceIds traceIds = new TraceIds();
+
     private final Set<Job<?>> paused = new LinkedHashSet<>();
     private boolean closed;
 
     /** What a request waits for, and whether giving up leaves its outcome unknown. */
-    record Goal(String waitingFor, boolean changes) {}
+    record Goal(String waitingFor, boolean changes) {
+        /** For what is asked of a node itself, which leaves no trace. */
+        static final Goal ANY_NODE = new Goal("any node of the cluster", false);
+    }
 
-    /** One try: its number, from 1, and the time that is left for all tries. */
-    record Attempt(int number, long nanosLeft) {
+    /** One try: its number, from 1, the time that is left for all tries, and the id that nodes log them by. */
+    record Attempt(int number, long nanosLeft, long trace) {
         Duration atMost(Duration limit) {
             return nanosLeft < limit.toNanos() ? Duration.ofNanos(nanosLeft) : limit;
         }
@@ -43,7 +49,7 @@ final class Retrier {
 
     static boolean isPassing(CairnException failure) {
         return switch (failure.code()) {
-            case UNAVAILABLE, NOT_LEADER, STALE_MAP, BAD_CHECKSUM, WAITING -> true;
+            case UNAVAILABLE, NOT_LEADER, STALE_MAP, BAD_CHECKSUM, WAITING, STALE_TOKEN -> true;
             default -> false;
         };
     }
@@ -68,6 +74,7 @@ final class Retrier {
         private final Function<Attempt, CompletableFuture<T>> work;
         private final CompletableFuture<T> result = new CompletableFuture<>();
         private final long deadline = System.nanoTime() + timeout.toNanos();
+        private final long trace = traceIds.next();
         private int attempts;
         private @Nullable Future<?> timer;
 
@@ -81,7 +88,7 @@ final class Retrier {
                 result.completeExceptionally(ClientLoop.closed());
                 return;
             }
-            Attempt next = new Attempt(++attempts, deadline - System.nanoTime());
+            Attempt next = new Attempt(++attempts, deadline - System.nanoTime(), trace);
             Futures.when(ClientLoop.start(() -> work.apply(next)), result::complete, this::failed);
         }
 
@@ -94,9 +101,10 @@ final class Retrier {
 
         private void failed(CairnException failure) {
             if (closed || !isPassing(failure)) {
-                result.completeExceptionally(failure);
+                boolean puzzling = failure.code() == ErrorCode.EIO || failure.code() == ErrorCode.INTERNAL;
+                result.completeExceptionally(puzzling ? withId(failure) : failure);
             } else if (System.nanoTime() - deadline >= 0) {
-                result.completeExceptionally(gaveUp(failure));
+                result.completeExceptionally(withId(gaveUp(failure)));
             } else if (failure.code() == ErrorCode.WAITING) {
                 attempt();
             } else {
@@ -107,6 +115,16 @@ final class Retrier {
                 paused.add(this);
                 timer = loop.after(Duration.ofMillis(Math.min(millis, LONGEST_PAUSE_MILLIS)), this::resume);
             }
+        }
+
+        private CairnException withId(CairnException failure) {
+            if (goal.equals(Goal.ANY_NODE)) {
+                return failure;
+            }
+            String message = failure.getMessage() + " (request " + TraceIds.format(trace) + ")";
+            CairnException named = new CairnException(failure.code(), message);
+            named.initCause(failure.getCause());
+            return named;
         }
 
         private CairnException gaveUp(CairnException last) {

@@ -217,10 +217,11 @@ final class Appender {
         int objectSize = claim.content().getLayout().getObjectSize();
         Extent tail = Extent.at(claim.content().getLayout(), claim.size(), 0);
         long base = claim.size() - tail.offset();
-        return claim.prepare(claim.size())
+        return claim.objects
+                .prepare(claim.size())
                 .thenCompose(prepared -> offer(tail, records))
                 .thenCompose(done -> {
-                    claim.stored(tail.index());
+                    claim.objects.stored(tail.index());
                     int taken = 0;
                     for (int at = done.getStart(); at < done.getEnd(); at += records.get(taken++).length) {
                         records.get(taken).offset = base + at;
@@ -243,7 +244,7 @@ final class Appender {
                 .setChecksums(Checksums.of(0, payload))
                 .setMustExist(Ranges.contains(content.getWrittenList(), tail.index()));
         records.forEach(entry -> append.addLengths(entry.length));
-        return holder.backend().mutate(object, Mutation.newBuilder().setAppend(append), payload);
+        return holder.backend().mutate(claim.pass, object, Mutation.newBuilder().setAppend(append), payload);
     }
 
     /** Moves on from a closed object. If its overflow has been carried, the committed size says so. */
@@ -268,19 +269,20 @@ final class Appender {
         }
         WriteObject.Builder write =
                 WriteObject.newBuilder().setEra(content.getEra()).setIfEmpty(true);
-        return claim.prepare(border)
-                .thenCompose(
-                        prepared -> holder.backend().readObject(Generations.own(content, index), objectSize, overflow))
+        return claim.objects
+                .prepare(border)
+                .thenCompose(prepared ->
+                        holder.backend().readObject(claim.pass, Generations.own(content, index), objectSize, overflow))
                 .thenCompose(found -> {
                     if (found.data().readableBytes() != overflow) {
                         found.data().release();
                         return Futures.failed(ErrorCode.STALE_ERA, "the end of the file was cut off");
                     }
                     return ContentObjects.write(
-                            holder.backend(), Generations.own(content, index + 1), write, found.data());
+                            holder.backend(), claim.pass, Generations.own(content, index + 1), write, found.data());
                 })
                 .thenCompose(carried -> {
-                    claim.stored(index + 1);
+                    claim.objects.stored(index + 1);
                     return grow(border + overflow);
                 });
     }

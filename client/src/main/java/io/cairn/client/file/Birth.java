@@ -3,6 +3,7 @@ package io.cairn.client.file;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.Location;
+import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.SetAttributes;
 import io.cairn.protocol.wire.User;
@@ -12,11 +13,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A file that is written before the shard knows of it. Its first commit makes name, attributes and size together. */
 public final class Birth {
+    /** Sends a create when its turn among other changes has come. */
+    public interface Courier {
+        /** The file has lost data unless it is {@code whole}. */
+        CompletableFuture<MetadataReply> carry(CreateFile create, boolean whole);
+    }
+
     private final CreateFile.Builder create;
     private final @Nullable User user;
     private final boolean visible;
     private final CompletableFuture<Void> over = new CompletableFuture<>();
     private Attributes attributes = Attributes.getDefaultInstance();
+    private @Nullable Courier courier;
 
     private Birth(CreateFile create, @Nullable User user, boolean visible) {
         this.create = create.toBuilder();
@@ -36,6 +44,13 @@ public final class Birth {
         return birth;
     }
 
+    /** A visible file that is written behind. No quota binds it, and its directory may be uncommitted too. */
+    public static Birth behind(CreateFile create, User user, Attributes attributes, Courier courier) {
+        Birth birth = visible(create, user, attributes);
+        birth.courier = courier;
+        return birth;
+    }
+
     /** Completes when the file has been committed, or never will be. */
     public CompletableFuture<Void> over() {
         return over;
@@ -49,7 +64,12 @@ public final class Birth {
         return create.getLocation();
     }
 
-    Attributes attributes() {
+    @Nullable
+    Courier courier() {
+        return courier;
+    }
+
+    public Attributes attributes() {
         return attributes;
     }
 

@@ -1,10 +1,14 @@
 package io.cairn.client.file;
 
+import io.cairn.client.capability.HeldInode;
 import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Chains;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
+import io.cairn.client.cluster.Pass;
+import io.cairn.protocol.CairnException;
 import io.cairn.protocol.layout.Checksums;
+import io.cairn.protocol.layout.Code;
 import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.Layouts;
@@ -12,12 +16,14 @@ import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.CutObject;
+import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.FinishRecovery;
 import io.cairn.protocol.wire.FinishTruncate;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Mutation;
+import io.cairn.protocol.wire.MutationDone;
 import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.Recovery;
 import io.cairn.protocol.wire.WriteObject;
@@ -38,20 +44,25 @@ public final class ContentObjects {
     private ContentObjects() {}
 
     /** Writes bytes that lie within one object, and takes them over. */
-    static CompletableFuture<?> write(Backend backend, Content content, long position, ByteBuf data) {
+    static CompletableFuture<?> write(Backend backend, Pass pass, Content content, long position, ByteBuf data) {
         Extent extent = Extent.at(content.getLayout(), position, data.readableBytes());
         WriteObject.Builder write = WriteObject.newBuilder()
                 .setEra(content.getEra())
                 .setOffset(extent.offset())
                 .setMustExist(Ranges.contains(content.getWrittenList(), extent.index()));
-        return write(backend, Generations.own(content, extent.index()), write, data);
+        return write(backend, pass, Generations.own(content, extent.index()), write, data);
     }
 
-    /** Checksums the data, and takes it over. */
-    public static CompletableFuture<?> write(
+    /** For nodes and administrators. It checksums the data, and takes it over. */
+    public static CompletableFuture<MutationDone> write(
             Backend backend, ObjectId object, WriteObject.Builder write, ByteBuf data) {
+        return write(backend, Pass.NONE, object, write, data);
+    }
+
+    static CompletableFuture<MutationDone> write(
+            Backend backend, Pass pass, ObjectId object, WriteObject.Builder write, ByteBuf data) {
         write.setObject(Chains.nameOf(object)).setChecksums(Checksums.of(write.getOffset(), data));
-        return backend.mutate(object, Mutation.newBuilder().setWrite(write), data);
+        return backend.mutate(pass, object, Mutation.newBuilder().setWrite(write), data);
     }
 
     /** Deletes every object that the purges may have, and gives the tickets of those that are now done. */
@@ -68,9 +79,31 @@ public final class ContentObjects {
                         .toList());
     }
 
-    /** Finishes a truncate that has begun, if there is one. Any number of clients may do so at once. */
+    /** Finishes the truncate that this reply began. */
+    public static CompletableFuture<?> finishTruncate(Backend backend, MetadataReply begun) {
+        HeldInode file = new HeldInode(begun.getAttributes().getInode());
+        file.learn(begun);
+        Pass pass = FilePass.unnoticed(backend, file);
+        return finishTruncate(
+                backend,
+                pass,
+                file.number,
+                begun.getContent(),
+                request -> backend.ask(request.setOpened(begun.getToken())));
+    }
+
+    /** For nodes: finishes a truncate that has begun, if there is one. Any number of clients may do so at once. */
     public static CompletableFuture<?> finishTruncate(
             Backend backend,
+            long inode,
+            Content content,
+            Function<MetadataRequest.Builder, CompletableFuture<MetadataReply>> shard) {
+        return finishTruncate(backend, Pass.NONE, inode, content, shard);
+    }
+
+    static CompletableFuture<?> finishTruncate(
+            Backend backend,
+            Pass pass,
             long inode,
             Content content,
             Function<MetadataRequest.Builder, CompletableFuture<MetadataReply>> shard) {
@@ -88,12 +121,20 @@ public final class ContentObjects {
                 .build();
         FinishTruncate.Builder finish =
                 FinishTruncate.newBuilder().setInode(inode).setEra(content.getEra());
-        return cut(backend, affected, kept)
-                .thenCompose(cut -> shard.apply(MetadataRequest.newBuilder().setFinishTruncate(finish)));
+        // No token covers the cuts once somebody else has finished them.
+        return cut(backend, pass, affected, kept)
+                .thenCompose(cut -> Futures.dropResult(
+                        shard.apply(MetadataRequest.newBuilder().setFinishTruncate(finish))))
+                .exceptionallyCompose(thrown -> CairnException.from(thrown).code() == ErrorCode.STALE_ERA
+                        ? Futures.done()
+                        : CompletableFuture.failedFuture(thrown));
     }
 
     /** Fences a file's lost writer out of its objects, drops what it had not made durable, and gives the size. */
-    public static CompletableFuture<?> recover(Backend backend, Recovery recovery) {
+    public static CompletableFuture<?> recover(
+            Backend backend,
+            Recovery recovery,
+            Function<MetadataRequest.Builder, CompletableFuture<MetadataReply>> shard) {
         Content content = recovery.getContent();
         long size = recovery.getSize();
         Extent tail = Extent.at(content.getLayout(), size, Integer.MAX_VALUE);
@@ -105,11 +146,11 @@ public final class ContentObjects {
         };
         FinishRecovery.Builder finish =
                 FinishRecovery.newBuilder().setInode(recovery.getInode()).setEra(content.getEra());
-        return cut(backend, content, kept)
+        return cut(backend, Pass.NONE, content, kept)
                 .thenCompose(cut -> recovery.getRecoverTail()
                         ? lengthOf(backend, Generations.own(content, tail.index()))
                         : CompletableFuture.completedFuture(0))
-                .thenCompose(length -> backend.ask(MetadataRequest.newBuilder()
+                .thenCompose(length -> shard.apply(MetadataRequest.newBuilder()
                         .setFinishRecovery(finish.setSize(size + Math.max(0, length - tail.offset())))));
     }
 
@@ -121,8 +162,9 @@ public final class ContentObjects {
     }
 
     /** Shortens the granted objects, and makes them refuse writes of earlier eras. */
-    private static CompletableFuture<Void> cut(Backend backend, Content content, LongToIntFunction kept) {
+    private static CompletableFuture<Void> cut(Backend backend, Pass pass, Content content, LongToIntFunction kept) {
         Function<ObjectId, CompletableFuture<?>> cut = object -> backend.mutate(
+                pass,
                 object,
                 Mutation.newBuilder()
                         .setCut(CutObject.newBuilder()
@@ -165,7 +207,8 @@ public final class ContentObjects {
                     range++;
                     taken = 0;
                 } else {
-                    batch.add(Generations.own(current, current.getGranted(range).getStart() + taken++));
+                    batch.addAll(Code.stored(
+                            Generations.own(current, current.getGranted(range).getStart() + taken++)));
                 }
             }
             return batch;

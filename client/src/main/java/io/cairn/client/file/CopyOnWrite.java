@@ -3,6 +3,7 @@ package io.cairn.client.file;
 import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Chains;
 import io.cairn.client.cluster.Futures;
+import io.cairn.client.cluster.Pass;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.ObjectId;
@@ -17,6 +18,7 @@ import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
@@ -49,33 +51,32 @@ final class CopyOnWrite {
                         .orElseThrow();
     }
 
-    /** Has the replicas copy shared objects that are granted, one after another. */
-    static CompletableFuture<Void> copy(Backend backend, Content content, Range objects) {
-        long index = objects.getStart();
-        if (index == objects.getEnd()) {
-            return Futures.done();
-        }
+    /** Has the nodes copy a shared object that is granted. */
+    static CompletableFuture<Void> copy(Backend backend, Pass pass, Content content, long index) {
         ObjectId object = Generations.own(content, index);
-        CopyObject step = CopyObject.newBuilder()
+        SharedRun run = Objects.requireNonNull(Generations.sharedAt(content, index));
+        CopyObject.Builder step = CopyObject.newBuilder()
                 .setObject(Chains.nameOf(object))
                 .setEra(content.getEra())
-                .setFromGeneration(Generations.shown(content, index).generation())
-                .setLength(Generations.visibleLength(content, index))
-                .build();
-        return repeat(backend, object, step, 0)
-                .thenCompose(copied -> copy(backend, content, Ranges.of(index + 1, objects.getEnd())));
+                .setFromGeneration(run.getGeneration())
+                .setLength(Generations.visibleLength(content, index));
+        if (run.getPool() != object.pool()) {
+            step.setSource(Content.newBuilder().setLayout(content.getLayout()).addShared(run));
+        }
+        return repeat(backend, pass, object, step.build(), 0);
     }
 
-    private static CompletableFuture<Void> repeat(Backend backend, ObjectId object, CopyObject step, int copied) {
+    private static CompletableFuture<Void> repeat(
+            Backend backend, Pass pass, ObjectId object, CopyObject step, int copied) {
         int stepsLeft = 1 + Math.max(0, step.getLength() - copied - 1) / Limits.COPY_STEP_BYTES;
         List<CompletableFuture<MutationDone>> steps = new ArrayList<>();
-        while (steps.size() < Math.min(stepsLeft, STEPS_IN_FLIGHT)) {
-            steps.add(backend.mutate(object, Mutation.newBuilder().setCopy(step), Unpooled.EMPTY_BUFFER));
+        while (steps.size() < Math.min(stepsLeft, step.hasSource() ? 1 : STEPS_IN_FLIGHT)) {
+            steps.add(backend.mutate(pass, object, Mutation.newBuilder().setCopy(step), Unpooled.EMPTY_BUFFER));
         }
         return Futures.all(steps).thenCompose(all -> {
             int reached =
                     steps.stream().mapToInt(done -> done.join().getEnd()).max().orElseThrow();
-            return reached >= step.getLength() ? Futures.done() : repeat(backend, object, step, reached);
+            return reached >= step.getLength() ? Futures.done() : repeat(backend, pass, object, step, reached);
         });
     }
 

@@ -4,13 +4,13 @@ import static io.cairn.protocol.wire.Claim.CLAIM_BUFFER;
 import static io.cairn.protocol.wire.Claim.CLAIM_NONE;
 
 import io.cairn.client.capability.HeldInode;
+import io.cairn.client.capability.HeldToken;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
+import io.cairn.client.cluster.Pass;
 import io.cairn.client.cluster.Session;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Limits;
-import io.cairn.protocol.layout.Extent;
-import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.AbandonContent;
 import io.cairn.protocol.wire.Acquire;
 import io.cairn.protocol.wire.Attributes;
@@ -19,18 +19,14 @@ import io.cairn.protocol.wire.Claim;
 import io.cairn.protocol.wire.CommitWrites;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.ErrorCode;
-import io.cairn.protocol.wire.GrantObjects;
 import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
-import io.cairn.protocol.wire.Range;
+import io.cairn.protocol.wire.RenewReserved;
 import io.cairn.protocol.wire.Surrender;
-import io.cairn.protocol.wire.Unshare;
-import io.cairn.protocol.wire.WrittenContent;
 import io.netty.buffer.ByteBuf;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -40,32 +36,30 @@ import org.jspecify.annotations.Nullable;
  * requests are made one at a time.
  */
 final class FileClaim implements WriteBuffer.Sink {
-    private static final int MOST_GRANTED_AHEAD = 16;
-
+    final Pass pass;
+    final ClaimedObjects objects;
     private final Holder holder;
     private final HeldInode held;
     private final Allowance allowance;
     private @Nullable Session session;
     private @Nullable Birth birth;
+    private @Nullable StreamLock stream;
     private Claim claim = CLAIM_NONE;
-    /** With the objects that were written since the last commit. */
-    private Content content = Content.getDefaultInstance();
-
-    private List<Range> newlyWritten = List.of();
     private long committedSize;
     private long size;
     private long time;
     private boolean modified;
-    private boolean touched;
     /** While above 0, the file grows only up to here, and the shard would recover its size from the object. */
     private long tailEnd;
     /** The shard may think that there is a claim, under which writes went wrong. */
     private boolean tainted;
 
     FileClaim(Holder holder, HeldInode held) {
+        this.pass = FilePass.of(holder.backend(), held, this::renewToken);
+        this.objects = new ClaimedObjects(holder, held, pass, this::change);
         this.holder = holder;
         this.held = held;
-        this.allowance = new Allowance(holder.backend(), held.number);
+        this.allowance = new Allowance(holder, held);
     }
 
     Claim claim() {
@@ -86,7 +80,7 @@ final class FileClaim implements WriteBuffer.Sink {
     }
 
     Content content() {
-        return content;
+        return objects.content();
     }
 
     long size() {
@@ -103,7 +97,7 @@ final class FileClaim implements WriteBuffer.Sink {
 
     /** Whether what the objects have would be recovered without a commit. */
     boolean isRecoverable() {
-        return tailEnd > 0 && newlyWritten.isEmpty();
+        return tailEnd > 0 && objects.newlyWritten().isEmpty();
     }
 
     /** Whether a write would break the promise that makes the size recoverable. */
@@ -122,22 +116,21 @@ final class FileClaim implements WriteBuffer.Sink {
     }
 
     View overlay(View committed) {
-        List<Range> written = committed.content().getWrittenList();
-        for (Range range : newlyWritten) {
-            written = Ranges.plus(written, range);
-        }
-        return new View(Math.max(size, committed.size()), withWritten(committed.content(), written));
+        return new View(Math.max(size, committed.size()), objects.overlay(committed.content()));
+    }
+
+    /** For the one stream that has the file, or will when it is born. */
+    void carry(StreamLock lock) {
+        stream = lock;
     }
 
     void conceive(Session owner, Birth pending, Layout layout) {
         session = owner;
         birth = pending;
+        owner.retainUntil(pending.over());
         claim = CLAIM_BUFFER;
-        content = Content.newBuilder()
-                .setId(held.number)
-                .setLayout(layout)
-                .addGranted(Ranges.of(0, 1))
-                .build();
+        objects.reserve(layout);
+        held.learn(new HeldToken(owner.reservedToken(layout.getPool())));
     }
 
     /** Takes on a claim that came with a reply. */
@@ -148,9 +141,10 @@ final class FileClaim implements WriteBuffer.Sink {
     }
 
     CompletableFuture<Void> acquire(Acquire.Builder acquire) {
-        return holder.leasedSession().thenCompose(owner -> {
+        MetadataRequest.Builder request = MetadataRequest.newBuilder().setAcquire(acquire.setInode(held.number));
+        return holder.inSession(request, owner -> {
             session = owner;
-            return change(MetadataRequest.newBuilder().setAcquire(acquire.setInode(held.number)))
+            return change(request)
                     .whenComplete((reply, thrown) -> tainted |=
                             thrown != null && CairnException.from(thrown).code() == ErrorCode.UNAVAILABLE)
                     .thenAccept(reply -> adopt(owner, reply));
@@ -160,55 +154,6 @@ final class FileClaim implements WriteBuffer.Sink {
     /** Fails with {@code EDQUOT}, and loses nothing, unless the file may reach this size. */
     CompletableFuture<Void> makeRoom(long end, long appended) {
         return allowance.cover(end, appended, session, birth);
-    }
-
-    /** Makes sure that the object at a position may be written. */
-    CompletableFuture<Void> prepare(long position) {
-        if (content.hasCutAt()) {
-            return finishTruncate(content).thenCompose(finished -> prepare(position));
-        }
-        long index = Extent.at(content.getLayout(), position, 0).index();
-        List<Range> shared = CopyOnWrite.due(content, index);
-        if (!shared.isEmpty()) {
-            CompletableFuture<Void> copied = Futures.done();
-            for (Range objects : shared) {
-                copied = copied.thenCompose(earlier -> unshare(objects));
-            }
-            return copied.thenCompose(all -> prepare(position));
-        }
-        if (Ranges.contains(content.getGrantedList(), index)) {
-            return Futures.done();
-        }
-        // A growing file is granted ahead of need, since its buffer drains while this waits.
-        long ahead = Ranges.covers(content.getGrantedList(), 0, index) ? Math.min(index, MOST_GRANTED_AHEAD) : 1;
-        return grant(Ranges.of(index, index + Math.max(1, ahead)));
-    }
-
-    private CompletableFuture<Void> unshare(Range objects) {
-        Unshare.Builder unshare = Unshare.newBuilder()
-                .setInode(held.number)
-                .setEra(content.getEra())
-                .setStart(objects.getStart())
-                .setEnd(objects.getEnd());
-        boolean granted = Ranges.covers(content.getGrantedList(), objects.getStart(), objects.getEnd());
-        return (granted ? Futures.done() : grant(CopyOnWrite.toGrant(content, objects)))
-                .thenCompose(ready -> CopyOnWrite.copy(holder.backend(), content, objects))
-                .thenCompose(copied -> change(MetadataRequest.newBuilder().setUnshare(unshare)))
-                .thenAccept(reply -> content = content.toBuilder()
-                        .clearShared()
-                        .addAllShared(reply.getContent().getSharedList())
-                        .build());
-    }
-
-    private CompletableFuture<Void> grant(Range objects) {
-        GrantObjects.Builder grant = GrantObjects.newBuilder().setObjects(objects);
-        return change(MetadataRequest.newBuilder()
-                        .setGrantObjects(
-                                birth == null ? grant.setInode(held.number) : grant.setReservedContent(held.number)))
-                .thenRun(() -> content = content.toBuilder()
-                        .clearGranted()
-                        .addAllGranted(Ranges.plus(content.getGrantedList(), objects))
-                        .build());
     }
 
     /** Notes a write that ends here. */
@@ -222,21 +167,9 @@ final class FileClaim implements WriteBuffer.Sink {
         }
     }
 
-    /** Notes that an object exists. */
-    void stored(long index) {
-        if (!Ranges.contains(content.getWrittenList(), index)) {
-            Range object = Ranges.of(index, index + 1);
-            newlyWritten = Ranges.plus(newlyWritten, object);
-            content = withWritten(content, Ranges.plus(content.getWrittenList(), object));
-        }
-    }
-
     @Override
     public CompletableFuture<Void> store(long position, ByteBuf data) {
-        touched = true;
-        return ContentObjects.write(holder.backend(), content, position, data)
-                .thenRun(
-                        () -> stored(Extent.at(content.getLayout(), position, 0).index()));
+        return objects.store(position, data);
     }
 
     @Override
@@ -257,9 +190,9 @@ final class FileClaim implements WriteBuffer.Sink {
         boolean promises = promiseTail && keep == null && claim == CLAIM_BUFFER && size < Limits.FILE_BYTES;
         CommitWrites.Builder commit = CommitWrites.newBuilder()
                 .setInode(held.number)
-                .setEra(content.getEra())
+                .setEra(content().getEra())
                 .setSize(size)
-                .addAllWritten(newlyWritten)
+                .addAllWritten(objects.newlyWritten())
                 .setWantBuffer(keep == null)
                 .setRecoverTail(promises);
         if (claim == CLAIM_BUFFER) {
@@ -268,14 +201,14 @@ final class FileClaim implements WriteBuffer.Sink {
         if (keep != null) {
             commit.setKeep(keep);
         }
-        return change(MetadataRequest.newBuilder().setCommitWrites(commit).setWant(Interest.INTEREST_CACHE))
+        return changeAtRest(MetadataRequest.newBuilder().setCommitWrites(commit).setWant(Interest.INTEREST_CACHE))
                 .thenAccept(reply -> {
-                    if (!newlyWritten.isEmpty()) {
+                    if (!objects.newlyWritten().isEmpty()) {
                         held.dropData(); // Until now, these objects may have been read as holes.
                     }
                     lowerTo(reply.getClaim());
                     adoptState(reply);
-                    tailEnd = promises ? Pieces.endOf(content.getLayout(), size) : 0;
+                    tailEnd = promises ? Pieces.endOf(content().getLayout(), size) : 0;
                 });
     }
 
@@ -283,20 +216,29 @@ final class FileClaim implements WriteBuffer.Sink {
     CompletableFuture<Void> surrender(Claim keep) {
         Surrender.Builder surrender =
                 Surrender.newBuilder().setInode(held.number).setKeep(keep);
-        return change(MetadataRequest.newBuilder().setSurrender(surrender)).thenRun(() -> lowerTo(keep));
+        return changeAtRest(MetadataRequest.newBuilder().setSurrender(surrender))
+                .thenRun(() -> lowerTo(keep));
     }
 
-    /** For a file in which everything is committed, and on which this client has BUFFER or no claim. */
-    CompletableFuture<Void> truncate(Session owner, long newSize) {
+    /**
+     * For a file in which everything is committed, and on which this client has BUFFER or no claim. It goes out in the
+     * session that the ticket was good in, so it cannot outlive that session's locks.
+     */
+    CompletableFuture<Void> truncate(Ticket ticket, long newSize) {
         BeginTruncate.Builder begin = BeginTruncate.newBuilder()
                 .setLocation(Location.newBuilder().setBase(held.number))
                 .setSize(newSize);
-        held.dropData();
-        return holder.change(owner, MetadataRequest.newBuilder().setBeginTruncate(begin))
+        MetadataRequest.Builder request = MetadataRequest.newBuilder().setBeginTruncate(begin);
+        return holder.inSession(
+                        request,
+                        owner -> ticket.check().thenCompose(usable -> {
+                            held.dropData();
+                            return holder.change(owner, request);
+                        }))
                 .thenCompose(reply -> {
                     held.dropData();
                     adoptState(reply);
-                    return finishTruncate(reply.getContent());
+                    return objects.finishTruncate(reply.getContent());
                 });
     }
 
@@ -305,7 +247,7 @@ final class FileClaim implements WriteBuffer.Sink {
         tainted |= claim != CLAIM_NONE;
         lowerTo(CLAIM_NONE);
         modified = false;
-        newlyWritten = List.of();
+        objects.forgetWrites();
         size = 0;
         holder.lower(held, Interest.INTEREST_OPEN);
     }
@@ -347,40 +289,51 @@ final class FileClaim implements WriteBuffer.Sink {
     }
 
     private CompletableFuture<Void> beBorn(Birth pending, @Nullable Claim keep) {
-        WrittenContent.Builder written = WrittenContent.newBuilder()
-                .setId(held.number)
-                .setLayout(content.getLayout())
-                .setSize(size)
-                .addAllWritten(newlyWritten)
-                .setUntouched(!touched && content.getGranted(0).getEnd() == 1 && content.getGrantedCount() == 1);
-        return change(pending.request(written, keep == null).setWant(Interest.INTEREST_CACHE))
-                .thenAccept(reply -> {
-                    lowerTo(reply.getClaim());
-                    adoptState(reply);
-                    endBirth();
+        MetadataRequest.Builder create =
+                pending.request(objects.written().setSize(size), keep == null).setWant(Interest.INTEREST_CACHE);
+        Birth.Courier courier = pending.courier();
+        CompletableFuture<MetadataReply> sent = courier == null
+                ? change(stream == null ? create : stream.takenBy(create))
+                : courier.carry(create.getCreateFile(), !tainted);
+        return sent.thenAccept(reply -> {
+            lowerTo(reply.getClaim());
+            adoptState(reply);
+            endBirth();
+        });
+    }
+
+    private CompletableFuture<MetadataReply> renewToken() {
+        Session owner = session;
+        if (birth == null || owner == null) {
+            return holder.ask(FilePass.request(held));
+        }
+        RenewReserved.Builder renew = RenewReserved.newBuilder().setContent(held.number);
+        return holder.consult(owner, MetadataRequest.newBuilder().setRenewReserved(renew))
+                .thenCompose(reply -> {
+                    if (!reply.hasToken()) {
+                        return Futures.failed(ErrorCode.STALE_TOKEN, "the file is being committed");
+                    }
+                    owner.keepReservedToken(content().getLayout().getPool(), reply.getToken());
+                    held.learn(new HeldToken(reply.getToken()));
+                    return CompletableFuture.completedFuture(reply);
                 });
     }
 
     private void endBirth() {
         Birth ended = birth;
         birth = null;
+        objects.endReservation();
         if (ended != null) {
             ended.over().complete(null);
         }
     }
 
-    private CompletableFuture<Void> finishTruncate(Content begun) {
-        return ContentObjects.finishTruncate(holder.backend(), held.number, begun, holder::ask)
-                .thenRun(() -> content = content.toBuilder().clearCutAt().build());
-    }
-
     private void adoptState(MetadataReply reply) {
-        content = reply.getContent();
+        objects.adopt(reply.getContent());
         size = reply.getAttributes().getSize();
         committedSize = size;
         allowance.reset(reply);
         time = reply.getAttributes().getMtime();
-        newlyWritten = List.of();
         modified = false;
         tailEnd = 0;
     }
@@ -397,7 +350,8 @@ final class FileClaim implements WriteBuffer.Sink {
         return holder.change(Objects.requireNonNull(session), request);
     }
 
-    private static Content withWritten(Content content, List<Range> written) {
-        return content.toBuilder().clearWritten().addAllWritten(written).build();
+    /** For a request that leaves nothing uncommitted. */
+    private CompletableFuture<MetadataReply> changeAtRest(MetadataRequest.Builder request) {
+        return stream == null ? change(request) : stream.endedBy(request, this::change);
     }
 }

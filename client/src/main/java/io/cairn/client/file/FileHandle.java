@@ -33,6 +33,7 @@ public final class FileHandle {
     private final Ticket ticket;
     private final ReadAhead ahead;
     private final Runnable onClose;
+    private @Nullable StreamLock stream;
     private boolean hasRead;
     private boolean lostLocks;
     private boolean open = true;
@@ -64,6 +65,24 @@ public final class FileHandle {
         ticket.lazy = lazy;
     }
 
+    /** For the client's thread: makes this the output stream of a new file, whose create takes the lock. */
+    public FileHandle asStream(StreamLock lock) {
+        stream = lock;
+        file.writer.claim.carry(lock);
+        return this;
+    }
+
+    /** Makes this the output stream of a file that exists, and gives its size. {@code EBUSY} if it has one. */
+    public CompletableFuture<Long> becomeStream() {
+        return call(() -> {
+            StreamLock lock = new StreamLock();
+            stream = lock;
+            return lock.take(file.holder, inode())
+                    .thenCompose(taken -> asStream(lock).attributes())
+                    .thenApply(Attributes::getSize);
+        });
+    }
+
     public CompletableFuture<Layout> layout() {
         return call(() -> file.reader.currentView().thenApply(View::layout));
     }
@@ -88,7 +107,7 @@ public final class FileHandle {
     }
 
     public boolean isCurrent(long stamp) {
-        return stamp == file.held.stamp() && (ticket.lazy || file.holder.hasLease());
+        return stamp == file.held.stamp() && (ticket.lazy || file.held.isLeased());
     }
 
     /** Completes once the write may return, which is late when much is buffered. */
@@ -237,12 +256,24 @@ public final class FileHandle {
             }
             open = false;
             ahead.drop();
-            return lastWork.get().whenComplete((done, thrown) -> {
+            return (stream == null ? lastWork.get() : endStream(stream, lastWork)).whenComplete((done, thrown) -> {
                 file.writer.dismiss(ticket);
                 file.handles.remove(this);
                 onClose.run();
             });
         });
+    }
+
+    private CompletableFuture<Void> endStream(StreamLock lock, Supplier<CompletableFuture<Void>> lastWork) {
+        lock.close();
+        // A cluster that did not answer the commit would make the caller wait as long again.
+        return lastWork.get()
+                .whenComplete((done, thrown) -> {
+                    if (thrown != null) {
+                        Futures.background(lock.release(file.holder, inode()));
+                    }
+                })
+                .thenCompose(done -> Futures.ended(lock.release(file.holder, inode())));
     }
 
     private <T extends @Nullable Object> CompletableFuture<T> call(ByteBuf data, Supplier<CompletableFuture<T>> work) {

@@ -33,6 +33,10 @@ final class FileLocks {
         return any;
     }
 
+    boolean mayHoldAny() {
+        return !owners.isEmpty();
+    }
+
     boolean mayHold(Lock lock) {
         return owners.contains(new Owner(lock.getOwner(), lock.getFlock()));
     }

@@ -46,7 +46,10 @@ final class FileReader {
         this.writer = writer;
         this.gate = gate;
         this.want = want;
-        pieces = new PieceReader(holder.backend(), this::currentView);
+        pieces = new PieceReader(
+                holder.backend(),
+                want == Interest.INTEREST_NONE ? FilePass.unnoticed(holder.backend(), held) : writer.claim.pass,
+                this::currentView);
         askedAt = holder.backend().nanoTime();
         readAt = askedAt;
     }
@@ -58,7 +61,7 @@ final class FileReader {
     /** Whether nobody else can have changed the file. */
     boolean isTrusted() {
         if (writer.claim.claim() == Claim.CLAIM_BUFFER) {
-            return writer.yielded().isDone() && (holder.hasLease() || writer.claim.isHidden());
+            return writer.yielded().isDone() && (held.isLeased() || writer.claim.isHidden());
         }
         return holder.trusts(held) && held.content() != null && !writer.claim.isTainted();
     }
@@ -90,10 +93,12 @@ final class FileReader {
         if (known != null && known.getSize() <= size) {
             open.setAfterVersion(known.getVersion());
         }
-        return holder.backend().ask(MetadataRequest.newBuilder().setOpen(open)).thenApply(reply -> {
-            held.learn(reply.getAttributes(), reply.getContent());
-            return reply.getAttributes().getSize();
-        });
+        return holder.backend()
+                .ask(held.asOpened(MetadataRequest.newBuilder().setOpen(open)))
+                .thenApply(reply -> {
+                    held.learn(reply);
+                    return reply.getAttributes().getSize();
+                });
     }
 
     /** As much of a range as one request reads, if the layout is known. */
@@ -134,7 +139,7 @@ final class FileReader {
             return holder.ask(request.setWant(insist ? Interest.INTEREST_CACHE : want));
         }
         return holder.backend().read(request).thenApply(reply -> {
-            held.learn(reply.getAttributes(), reply.hasContent() ? reply.getContent() : null);
+            held.learn(reply);
             return reply;
         });
     }
@@ -145,7 +150,7 @@ final class FileReader {
     }
 
     private CompletableFuture<Void> doubtEnded() {
-        return writer.yielded().isDone() ? holder.leased() : writer.yielded();
+        return writer.yielded().isDone() ? holder.leased(held.number) : writer.yielded();
     }
 
     private CompletableFuture<ByteBuf> start(Read read) {
@@ -181,9 +186,9 @@ final class FileReader {
         if (!gate.opened().isDone()) {
             return gate.opened().thenCompose(opened -> attempt(read, null));
         }
-        long lease = holder.leaseId();
+        long lease = held.lease();
         return gate.pass(fetch(read, view, length, true)).thenCompose(data -> {
-            if (holder.leaseId() == lease && (holder.hasLease() || isTrusted())) {
+            if (held.lease() == lease && (held.isLeased() || isTrusted())) {
                 return CompletableFuture.completedFuture(data);
             }
             data.release();
@@ -203,7 +208,7 @@ final class FileReader {
             return !stored;
         }
         return !held.has(Interest.INTEREST_READ)
-                || !holder.hasLease()
+                || !held.isLeased()
                 || (want == Interest.INTEREST_CACHE && !read.lazy() && readAt - askedAt > ASKING_NANOS);
     }
 

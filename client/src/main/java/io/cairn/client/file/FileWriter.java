@@ -75,6 +75,10 @@ final class FileWriter {
         tickets.remove(ticket);
     }
 
+    CompletableFuture<Void> checkTickets() {
+        return Futures.all(tickets.stream().map(Ticket::check).toList());
+    }
+
     boolean isIdle() {
         return turns.isIdle();
     }
@@ -175,7 +179,7 @@ final class FileWriter {
 
     /** Takes on the claim that came with a create. If another opening may have changed it since, it is taken anew. */
     void inherit(MetadataReply created) {
-        Session session = holder.session();
+        Session session = holder.sessionOf(created);
         if (session != null && isAtRest() && !created.getReplayed()) {
             claim.adopt(session, created);
         } else {
@@ -195,9 +199,14 @@ final class FileWriter {
     void fence() {
         // A new file may belong to the next session already.
         if (claim.claim() == CLAIM_NONE) {
-            tickets.forEach(ticket -> ticket.fail(Ticket.fenced()));
+            refuseWrites();
             Futures.background(inTurn(Futures::done));
         }
+    }
+
+    /** For when a lock that may have guarded the file is lost. What was written until then is still committed. */
+    void refuseWrites() {
+        tickets.forEach(ticket -> ticket.fail(Ticket.fenced()));
     }
 
     void tick() {
@@ -220,7 +229,7 @@ final class FileWriter {
 
     /** Takes at least this claim, for a write at a position or, if that is negative, at the end. */
     CompletableFuture<Void> obtain(Claim need, long position) {
-        return (claim.isHidden() ? Futures.done() : holder.leased()).thenCompose(leased -> {
+        return (claim.isHidden() ? Futures.done() : holder.leasedToWrite(held.number)).thenCompose(leased -> {
             if (claim.isFenced()) {
                 return lose(Ticket.fenced());
             }
@@ -294,7 +303,7 @@ final class FileWriter {
             }
             if (claim.birth() != null) {
                 // Most files are synced once, and then need no claim.
-                return holder.leased().thenCompose(leased -> settle(CLAIM_NONE));
+                return holder.leased(held.number).thenCompose(leased -> settle(CLAIM_NONE));
             }
             if (synced >= mark.writes()) {
                 return Futures.done();
@@ -345,7 +354,7 @@ final class FileWriter {
 
     /** Copying a shared object may be what shows that this client was fenced. Any other refusal loses nothing. */
     private CompletableFuture<Void> prepare(long position) {
-        return claim.prepare(position).exceptionallyCompose(thrown -> {
+        return claim.objects.prepare(position).exceptionallyCompose(thrown -> {
             CairnException failure = CairnException.from(thrown);
             return failure.code() == ErrorCode.STALE_ERA ? lose(failure) : CompletableFuture.failedFuture(failure);
         });
@@ -359,10 +368,9 @@ final class FileWriter {
         return position + count;
     }
 
-    /** It goes out in the session that the ticket was good in, so it cannot outlive that session's locks. */
     private CompletableFuture<Void> resize(Ticket ticket, long size) {
-        return holder.leasedSession()
-                .thenCompose(session -> ticket.check().thenCompose(usable -> claim.truncate(session, size)))
+        return holder.leasedToWrite(held.number)
+                .thenCompose(leased -> claim.truncate(ticket, size))
                 .exceptionallyCompose(thrown -> {
                     CairnException failure = CairnException.from(thrown);
                     return failure.code() == ErrorCode.UNAVAILABLE

@@ -6,7 +6,6 @@ import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.Layout;
-import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.PlanCreate;
 import io.netty.buffer.ByteBuf;
@@ -14,6 +13,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** Files that are written before they have a name, and so appear whole or not at all. For any thread. */
 public final class NewFiles {
+    /** A file is born where its content is reserved, which should be the shard that will have its name. */
+    public record Plan(Layout layout, int shard) {}
+
     private final Backend backend;
     private final OpenFiles files;
 
@@ -23,29 +25,32 @@ public final class NewFiles {
     }
 
     /** Fails now, before any data is sent, if the file could not be created now. */
-    public CompletableFuture<Layout> plan(CreateFile create) {
-        return backend.ask(MetadataRequest.newBuilder()
+    public CompletableFuture<Plan> plan(CreateFile create) {
+        return backend.router()
+                .locate(MetadataRequest.newBuilder()
                         .setPlanCreate(PlanCreate.newBuilder().setCreate(create)))
-                .thenApply(MetadataReply::getLayout);
+                .thenApply(answer -> new Plan(answer.reply().getLayout(), answer.shard()));
     }
 
     /** The file gets its name at the handle's first sync or close. */
-    public CompletableFuture<FileHandle> begin(CreateFile create, Layout layout) {
-        return backend.submit(() -> backend.session()
+    public CompletableFuture<FileHandle> begin(CreateFile create, Plan plan) {
+        Layout layout = plan.layout();
+        return backend.submit(() -> backend.session(plan.shard())
                 .thenCompose(session -> Forgotten.renewing(
                         session.reserveContent(layout.getPool())
-                                .thenApply(content ->
-                                        files.openUnborn(session, content, layout, Birth.hidden(create), true)),
+                                .thenApply(content -> files.openUnborn(
+                                                session, content, layout, Birth.hidden(create), true)
+                                        .asStream(new StreamLock())),
                         () -> {
                             session.ended();
-                            return begin(create, layout);
+                            return begin(create, plan);
                         })));
     }
 
     /** Creates a file with all its bytes, which it takes over. */
     public CompletableFuture<Attributes> store(CreateFile create, ByteBuf data) {
         return plan(create)
-                .thenCompose(layout -> begin(create, layout))
+                .thenCompose(plan -> begin(create, plan))
                 .thenCompose(handle -> handle.write(0, data.retain())
                         .exceptionallyCompose(thrown -> Futures.ended(handle.abort())
                                 .thenCompose(aborted -> CompletableFuture.failedFuture(thrown)))

@@ -59,7 +59,7 @@ public final class OpenFiles implements Claimant {
     public FileHandle openCreated(MetadataReply created, boolean lazy) {
         FileHandle handle = newHandle(created.getAttributes().getInode(), true, lazy);
         OpenFile file = handle.file;
-        file.held.learn(created.getAttributes(), created.getContent());
+        file.held.learn(created);
         if (created.getClaim() == Claim.CLAIM_BUFFER) {
             file.writer.inherit(created);
         }
@@ -77,7 +77,7 @@ public final class OpenFiles implements Claimant {
     /** Opens a file for reading without the shard's knowledge. It sees at least what was written before. */
     public FileHandle openUnnoticed(MetadataReply opened, boolean lazy) {
         OpenFile file = new OpenFile(holder, opened.getAttributes().getInode(), Interest.INTEREST_NONE, dirtyBytes);
-        file.held.learn(opened.getAttributes(), opened.getContent());
+        file.held.learn(opened);
         return new FileHandle(file, false, lazy, readAheadBytes, () -> {});
     }
 
@@ -127,16 +127,16 @@ public final class OpenFiles implements Claimant {
         return handle.truncate(size).whenComplete((done, thrown) -> Futures.background(handle.close()));
     }
 
-    /** Commits every file that has a name, and gives back the claims. */
+    /** Commits every file that has a name, and gives back the claims. Fails if an open file has lost writes. */
     public CompletableFuture<Void> settleAll() {
         return Futures.all(List.copyOf(files.values()).stream()
-                .map(file -> file.writer.finish())
+                .map(file -> file.writer.finish().thenCompose(finished -> file.writer.checkTickets()))
                 .toList());
     }
 
     @Override
-    public boolean holdsAnything() {
-        return !files.isEmpty();
+    public boolean hasLocksAt(int shard) {
+        return files.values().stream().anyMatch(file -> file.held.shard() == shard && file.locks.mayHoldAny());
     }
 
     @Override
@@ -154,8 +154,15 @@ public final class OpenFiles implements Claimant {
     }
 
     @Override
-    public void fenced() {
-        List.copyOf(files.values()).forEach(OpenFile::fence);
+    public void fenced(int shard) {
+        boolean lostLocks = hasLocksAt(shard);
+        for (OpenFile file : List.copyOf(files.values())) {
+            if (file.held.shard() == shard) {
+                file.fence();
+            } else if (lostLocks) {
+                file.writer.refuseWrites();
+            }
+        }
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.cairn.client.file;
 import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.cluster.ObjectReader;
+import io.cairn.client.cluster.Pass;
 import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.ObjectId;
@@ -24,10 +25,12 @@ import java.util.function.Supplier;
  */
 final class PieceReader {
     private final Backend backend;
+    private final Pass pass;
     private final Supplier<CompletableFuture<View>> currentView;
 
-    PieceReader(Backend backend, Supplier<CompletableFuture<View>> currentView) {
+    PieceReader(Backend backend, Pass pass, Supplier<CompletableFuture<View>> currentView) {
         this.backend = backend;
+        this.pass = pass;
         this.currentView = currentView;
     }
 
@@ -70,7 +73,7 @@ final class PieceReader {
             return CompletableFuture.completedFuture(padded(Unpooled.EMPTY_BUFFER, length));
         }
         ObjectId object = Generations.shown(content, extent.index());
-        return backend.readObject(object, extent.offset(), stored)
+        return ShownObjects.read(backend, pass, content, extent.index(), extent.offset(), stored)
                 .thenCompose(found -> found.data().readableBytes() == stored
                         ? CompletableFuture.completedFuture(padded(found.data(), length))
                         : explainShortage(object, found, view, length));
@@ -89,10 +92,7 @@ final class PieceReader {
                         return CompletableFuture.completedFuture(
                                 padded(found.data().retain(), length));
                     }
-                    return Futures.<ByteBuf>failed(
-                            ErrorCode.EIO,
-                            "object %d of the file is lost. Run 'cairn fsck' to list what is affected."
-                                    .formatted(object.index()));
+                    return ShownObjects.<ByteBuf>lost(object.index());
                 })
                 .whenComplete((data, thrown) -> found.data().release());
     }

@@ -1,5 +1,6 @@
 package io.cairn.client.inode;
 
+import io.cairn.client.cluster.Futures;
 import java.util.concurrent.CompletableFuture;
 
 /** A cache above the client, such as a kernel's. */
@@ -11,4 +12,9 @@ public interface CacheListener {
      * its own recall.
      */
     CompletableFuture<?> recalled(long inode);
+
+    /** No recall will come for a closed file, whose last name is going in a call that is sure to succeed. */
+    default void deleted(long inode) {
+        Futures.background(recalled(inode));
+    }
 }

@@ -7,6 +7,7 @@ import io.cairn.client.cluster.Futures;
 import io.cairn.client.cluster.Session;
 import io.cairn.client.file.Birth;
 import io.cairn.client.file.OpenFiles;
+import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Claim;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Layout;
@@ -47,25 +48,37 @@ final class DirectoryClaims implements Claimant {
 
     private record Name(long directory, ByteString name) {}
 
+    /** A directory's uncommitted files: how many, when the last was made, and the committed mtime of that moment. */
+    private record Additions(int count, long time, long mtimeBefore) {
+        @Nullable
+        Additions lessOne() {
+            return count == 1 ? null : new Additions(count - 1, time, mtimeBefore);
+        }
+    }
+
     private final Holder holder;
     private final OpenFiles files;
+    private final boolean wanted;
     private final Map<Long, Claimed> claims = new LinkedHashMap<>();
     /** A request that may change the claim is in flight. */
     private final Set<Long> changing = new HashSet<>();
 
     private final Map<Name, Long> unborn = new LinkedHashMap<>();
+    private final Map<Long, Additions> additions = new HashMap<>();
 
     /** How many of this client's own requests may be adding each name. */
     private final Map<Name, Integer> beingAdded = new HashMap<>();
 
-    DirectoryClaims(Holder holder, OpenFiles files) {
+    /** @param wanted false for a client that writes behind, which takes stronger claims instead */
+    DirectoryClaims(Holder holder, OpenFiles files, boolean wanted) {
+        this.wanted = wanted;
         this.holder = holder;
         this.files = files;
         holder.enlist(this);
     }
 
     boolean hasRoom() {
-        return claims.size() + changing.size() < MAX_DIRECTORIES;
+        return wanted && claims.size() + changing.size() < MAX_DIRECTORIES;
     }
 
     /** The claim under which this name may be created now, if there is one. */
@@ -90,9 +103,32 @@ final class DirectoryClaims implements Claimant {
         return unborn.isEmpty() ? null : unborn.get(new Name(directory, name));
     }
 
-    void created(long directory, ByteString name, long inode, Birth birth) {
-        unborn.put(new Name(directory, name), inode);
-        Futures.after(birth.over(), () -> unborn.remove(new Name(directory, name)));
+    void created(Attributes parent, ByteString name, Attributes file, Birth birth) {
+        long directory = parent.getInode();
+        unborn.put(new Name(directory, name), file.getInode());
+        additions.compute(
+                directory,
+                (same, earlier) ->
+                        new Additions(earlier == null ? 1 : earlier.count() + 1, file.getCtime(), parent.getMtime()));
+        Futures.after(birth.over(), () -> {
+            unborn.remove(new Name(directory, name));
+            additions.computeIfPresent(directory, (same, left) -> left.lessOne());
+        });
+    }
+
+    /** A directory with the times that its uncommitted files give it, or null if it has no such file. */
+    @Nullable
+    Attributes withUnborn(Attributes committed) {
+        Additions added = additions.get(committed.getInode());
+        if (added == null) {
+            return null;
+        }
+        return committed.getMtime() != added.mtimeBefore()
+                ? committed
+                : committed.toBuilder()
+                        .setMtime(added.time())
+                        .setCtime(Math.max(added.time(), committed.getCtime()))
+                        .build();
     }
 
     /** Makes a change that may add a name. Until its reply, the cache cannot tell that the name is free. */
@@ -119,7 +155,7 @@ final class DirectoryClaims implements Claimant {
     }
 
     void granted(long directory, MetadataReply reply) {
-        Session session = holder.session();
+        Session session = holder.sessionOf(reply);
         if (reply.hasDirectoryLayout() && session != null) {
             claims.put(
                     directory,
@@ -140,8 +176,8 @@ final class DirectoryClaims implements Claimant {
     }
 
     @Override
-    public boolean holdsAnything() {
-        return !claims.isEmpty() || !changing.isEmpty();
+    public boolean holdsAnythingAt(int shard) {
+        return !changing.isEmpty() || claims.values().stream().anyMatch(claim -> claim.session.shard() == shard);
     }
 
     @Override
@@ -159,8 +195,8 @@ final class DirectoryClaims implements Claimant {
     }
 
     @Override
-    public void fenced() {
-        claims.clear();
+    public void fenced(int shard) {
+        claims.values().removeIf(claim -> claim.session.shard() == shard);
     }
 
     @Override

@@ -1,11 +1,15 @@
 package io.cairn.client.inode;
 
 import io.cairn.client.ClientOptions;
+import io.cairn.client.behind.Loss;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.protocol.wire.ClusterStatus;
+import io.cairn.protocol.wire.Identity;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A connection to a cluster for a program that works by inode number. */
 public final class InodeClient implements AutoCloseable {
@@ -19,8 +23,18 @@ public final class InodeClient implements AutoCloseable {
 
     /** Returns once a node has accepted the credential. */
     public static InodeClient connect(ClientOptions options, CacheListener listener) throws IOException {
-        Cluster cluster = Cluster.connect(options.loadCredential(), options.timeout(), options.staleOk());
-        return new InodeClient(cluster, new InodeTree(cluster.backend(), options.staleOk(), listener));
+        return connect(options, listener, null);
+    }
+
+    /** An {@code onLoss} turns write-behind on, and hears of the changes that it loses. */
+    public static InodeClient connect(ClientOptions options, CacheListener listener, @Nullable Consumer<Loss> onLoss)
+            throws IOException {
+        Cluster cluster = options.connect();
+        return new InodeClient(cluster, new InodeTree(cluster.backend(), options.staleOk(), listener, onLoss));
+    }
+
+    public Identity identity() {
+        return cluster.backend().identity();
     }
 
     public InodeTree tree() {

@@ -1,21 +1,16 @@
 package io.cairn.client.inode;
 
 import com.google.protobuf.ByteString;
+import io.cairn.client.behind.Loss;
+import io.cairn.client.behind.WriteBehind;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.FileHandle;
 import io.cairn.client.file.OpenFiles;
 import io.cairn.protocol.wire.Attributes;
-import io.cairn.protocol.wire.CreateFile;
-import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.GetXattr;
 import io.cairn.protocol.wire.ListXattrs;
-import io.cairn.protocol.wire.Location;
-import io.cairn.protocol.wire.MakeDirectory;
-import io.cairn.protocol.wire.MakeLink;
-import io.cairn.protocol.wire.MakeSpecial;
-import io.cairn.protocol.wire.MakeSymlink;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Remove;
@@ -24,7 +19,9 @@ import io.cairn.protocol.wire.SetAttributes;
 import io.cairn.protocol.wire.SetXattr;
 import io.cairn.protocol.wire.User;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,13 +35,22 @@ public final class InodeTree {
     private final DirectoryClaims directories;
     private final Lookups lookups;
     private final Opening opening;
+    private final WriteBehind behind;
+    private final Changing changing;
 
     public InodeTree(Backend backend, boolean staleOk, CacheListener listener) {
+        this(backend, staleOk, listener, null);
+    }
+
+    /** An {@code onLoss} turns write-behind on, which takes a trusted credential, and hears of the changes that it loses. */
+    public InodeTree(Backend backend, boolean staleOk, CacheListener listener, @Nullable Consumer<Loss> onLoss) {
         holder = new Holder(backend, listener::recalled);
         files = new OpenFiles(holder, staleOk ? OpenFiles.Caching.NOTHING : OpenFiles.Caching.EVERYTHING);
-        directories = new DirectoryClaims(holder, files);
-        lookups = new Lookups(holder, files, directories, staleOk);
-        opening = new Opening(holder, files, directories, lookups);
+        behind = new WriteBehind(holder, files, listener::recalled, listener::deleted, onLoss);
+        directories = new DirectoryClaims(holder, files, onLoss == null);
+        lookups = new Lookups(holder, files, directories, behind, staleOk);
+        opening = new Opening(holder, files, directories, lookups, behind);
+        changing = new Changing(holder, files, directories, lookups, behind);
     }
 
     /** Runs a task on the client's thread. */
@@ -84,84 +90,50 @@ public final class InodeTree {
     }
 
     public CompletableFuture<Found> makeDirectory(User user, long directory, ByteString name, int mode) {
-        return call(() -> {
-            MakeDirectory.Builder make = MakeDirectory.newBuilder()
-                    .setLocation(at(directory, name))
-                    .setMode(mode)
-                    .setWantBuffer(directories.hasRoom() && holder.isAdministrator());
-            return changeName(directory, name, by(user).setMakeDirectory(make)).thenApply(reply -> {
-                directories.granted(reply.getAttributes().getInode(), reply);
-                return lookups.found(directory, name, reply.getAttributes());
-            });
-        });
+        return call(() -> changing.makeDirectory(user, directory, name, mode));
     }
 
     public CompletableFuture<Found> makeSymlink(User user, long directory, ByteString name, ByteString target) {
-        MakeSymlink.Builder make =
-                MakeSymlink.newBuilder().setLocation(at(directory, name)).setTarget(target);
-        return call(() -> add(directory, name, by(user).setMakeSymlink(make)));
+        return call(() -> changing.makeSymlink(user, directory, name, target));
     }
 
     /** Makes a pipe, a socket, a device or an empty file. */
     public CompletableFuture<Found> makeSpecial(
             User user, long directory, ByteString name, Attributes.Type type, int mode, int device) {
-        Location location = at(directory, name);
-        MetadataRequest.Builder request = type == Attributes.Type.FILE
-                ? by(user).setCreateFile(
-                                CreateFile.newBuilder().setLocation(location).setMode(mode))
-                : by(user).setMakeSpecial(MakeSpecial.newBuilder()
-                        .setLocation(location)
-                        .setType(type)
-                        .setMode(mode)
-                        .setDevice(device));
-        return call(() -> add(directory, name, request));
+        return call(() -> changing.makeSpecial(user, directory, name, type, mode, device));
     }
 
     public CompletableFuture<Found> link(User user, long inode, long directory, ByteString name) {
-        MakeLink.Builder make =
-                MakeLink.newBuilder().setExisting(Lookups.at(inode)).setLocation(at(directory, name));
-        return call(() -> files.born(inode).thenCompose(born -> add(directory, name, by(user).setMakeLink(make))));
+        return call(() -> changing.link(user, inode, directory, name));
     }
 
     public CompletableFuture<?> remove(User user, long directory, ByteString name, Remove.Expect expect) {
-        Remove.Builder remove =
-                Remove.newBuilder().setLocation(at(directory, name)).setExpect(expect);
-        return call(() -> (expect == Remove.Expect.FILE ? Futures.done() : directories.commitAll())
-                .thenCompose(committed -> {
-                    holder.prepareToUnlink(directory, name);
-                    return changeName(directory, name, by(user).setRemove(remove));
-                }));
+        return call(() -> changing.remove(user, directory, name, expect));
     }
 
     /** Each location is a directory and one name. */
     public CompletableFuture<?> rename(User user, Rename rename) {
-        Location to = rename.getTo();
-        return call(() -> directories.adding(to.getBase(), to.getPath(), () -> renameNow(user, rename)));
+        return call(() -> changing.rename(user, rename));
     }
 
     public CompletableFuture<Seen> setAttributes(User user, long inode, SetAttributes change) {
-        return call(() -> files.changeUnborn(inode, user, change)
-                ? lookups.attributes(inode)
-                : directories
-                        .commitIn(inode)
-                        .thenCompose(committed -> files.commit(inode))
-                        .thenCompose(committed -> holder.change(
-                                by(user).setSetAttributes(change.toBuilder().setLocation(Lookups.at(inode)))))
-                        .thenApply(reply -> lookups.seen(reply.getAttributes())));
+        return call(() -> changing.setAttributes(user, inode, change));
     }
 
     public CompletableFuture<Seen> truncate(long inode, long size) {
-        return call(() -> files.truncate(inode, size).thenCompose(truncated -> lookups.attributes(inode)));
+        return call(() -> behind.change(inode, () -> files.truncate(inode, size))
+                .thenCompose(truncated -> lookups.attributes(inode)));
     }
 
-    public CompletableFuture<ByteString> getXattr(long inode, ByteString name) {
+    /** Empty if the inode has none at all, which the kernel finds before each chown. A failure would cost a stack trace. */
+    public CompletableFuture<Optional<ByteString>> getXattr(long inode, ByteString name) {
         GetXattr.Builder get =
                 GetXattr.newBuilder().setLocation(Lookups.at(inode)).setName(name);
         return call(() -> lookups.hasNoXattrs(inode)
                 .thenCompose(none -> none
-                        ? Futures.failed(ErrorCode.ENODATA, "no such attribute")
+                        ? CompletableFuture.completedFuture(Optional.empty())
                         : lookups.ask(MetadataRequest.newBuilder().setGetXattr(get))
-                                .thenApply(reply -> reply.getValues(0))));
+                                .thenApply(reply -> Optional.of(reply.getValues(0)))));
     }
 
     public CompletableFuture<List<ByteString>> listXattrs(long inode) {
@@ -174,48 +146,31 @@ public final class InodeTree {
     }
 
     public CompletableFuture<?> setXattr(long inode, SetXattr change) {
-        SetXattr.Builder set = change.toBuilder().setLocation(Lookups.at(inode));
-        return call(() -> files.born(inode)
-                .thenCompose(born -> holder.change(
-                        MetadataRequest.newBuilder().setSetXattr(set).setWant(lookups.want()))));
+        return call(() -> changing.setXattr(inode, change));
+    }
+
+    /** For close(2): the handle's own flush, after all that is written behind, or nothing for a file that is queued. */
+    public CompletableFuture<Void> flush(FileHandle file) {
+        return call(() -> behind.flush(file));
+    }
+
+    /** Follows the last {@link #flush}. */
+    public CompletableFuture<Void> close(FileHandle file) {
+        return call(() -> behind.close(file));
+    }
+
+    /** As the other syncs, it also fails if changes that were written behind have been lost since the last. */
+    public CompletableFuture<Void> sync(FileHandle file) {
+        return call(() -> behind.sync(file));
     }
 
     public CompletableFuture<?> syncDirectory(long directory) {
-        return call(() -> directories.commitIn(directory));
+        return call(() -> directories.commitIn(directory).thenCompose(committed -> behind.syncDirectory(directory)));
     }
 
     /** Fails if a buffered write cannot be made durable. */
     public CompletableFuture<?> syncAll() {
-        return call(files::settleAll);
-    }
-
-    private CompletableFuture<MetadataReply> renameNow(User user, Rename rename) {
-        return directories.commitAll().thenCompose(committed -> {
-            if (rename.getReplace() && !rename.getExchange()) {
-                holder.prepareToUnlink(rename.getTo().getBase(), rename.getTo().getPath());
-            }
-            return holder.change(by(user).setRename(rename));
-        });
-    }
-
-    private CompletableFuture<Found> add(long directory, ByteString name, MetadataRequest.Builder request) {
-        return changeName(directory, name, request)
-                .thenApply(reply -> lookups.found(directory, name, reply.getAttributes()));
-    }
-
-    private CompletableFuture<MetadataReply> changeName(
-            long directory, ByteString name, MetadataRequest.Builder request) {
-        Long unborn = directories.unborn(directory, name);
-        CompletableFuture<Void> born = unborn == null ? Futures.done() : Futures.ended(files.born(unborn));
-        return directories.adding(directory, name, () -> born.thenCompose(ended -> holder.change(request)));
-    }
-
-    private MetadataRequest.Builder by(User user) {
-        return MetadataRequest.newBuilder().setOnBehalfOf(user).setWant(lookups.want());
-    }
-
-    private static Location at(long directory, ByteString name) {
-        return Location.newBuilder().setBase(directory).setPath(name).build();
+        return call(() -> behind.syncAll(files::settleAll));
     }
 
     private <T extends @Nullable Object> CompletableFuture<T> call(Supplier<CompletableFuture<T>> work) {

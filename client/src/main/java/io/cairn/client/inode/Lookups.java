@@ -1,6 +1,8 @@
 package io.cairn.client.inode;
 
 import com.google.protobuf.ByteString;
+import io.cairn.client.behind.Knowledge;
+import io.cairn.client.behind.WriteBehind;
 import io.cairn.client.capability.HeldInode;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.file.OpenFiles;
@@ -20,12 +22,16 @@ final class Lookups {
     private final Holder holder;
     private final OpenFiles files;
     private final DirectoryClaims directories;
+    private final WriteBehind behind;
+    private final Knowledge knowledge;
     private final boolean staleOk;
 
-    Lookups(Holder holder, OpenFiles files, DirectoryClaims directories, boolean staleOk) {
+    Lookups(Holder holder, OpenFiles files, DirectoryClaims directories, WriteBehind behind, boolean staleOk) {
         this.holder = holder;
         this.files = files;
         this.directories = directories;
+        this.behind = behind;
+        this.knowledge = behind.knowledge;
         this.staleOk = staleOk;
     }
 
@@ -41,7 +47,7 @@ final class Lookups {
     CompletableFuture<Found> lookup(long directory, ByteString name) {
         Long unborn = directories.unborn(directory, name);
         if (unborn != null) {
-            return holder.leased()
+            return holder.leased(unborn)
                     .thenCompose(leased -> unborn.equals(directories.unborn(directory, name))
                             ? attributes(unborn).thenApply(seen -> new Found(seen, false, 0))
                             : lookup(directory, name));
@@ -50,6 +56,9 @@ final class Lookups {
         if (cached != null) {
             return CompletableFuture.completedFuture(cached);
         }
+        if (knowledge.isAhead(directory, name)) {
+            return behind.settle(directory).thenCompose(settled -> lookup(directory, name));
+        }
         return ask(MetadataRequest.newBuilder()
                         .setLookup(Lookup.newBuilder().setDirectory(directory).setName(name)))
                 .thenApply(reply -> found(directory, name, reply.hasAttributes() ? reply.getAttributes() : null));
@@ -57,17 +66,20 @@ final class Lookups {
 
     @Nullable
     Found cached(long directory, ByteString name) {
-        Long inode = holder.findName(directory, name);
-        Attributes known = inode == null ? null : known(inode);
+        Long inode = knowledge.name(directory, name);
+        Attributes known = inode == null ? null : knowledge.attributes(inode);
         return inode != null && (inode == 0 || known != null) ? found(directory, name, known) : null;
     }
 
     CompletableFuture<Seen> attributes(long inode) {
-        if (files.isOpen(inode) && (!staleOk || files.isUnborn(inode))) {
-            return files.attributesOfOpen(inode)
-                    .thenApply(attributes -> new Seen(attributes, holder.lends(holder.find(inode)), holder.leaseEnd()));
+        boolean ahead = knowledge.isAhead(inode);
+        if (!ahead && files.isOpen(inode) && (!staleOk || files.isUnborn(inode))) {
+            return files.attributesOfOpen(inode).thenApply(this::lent);
         }
-        Attributes known = known(inode);
+        Attributes known = knowledge.attributes(inode);
+        if (ahead && known == null) {
+            return behind.settle(inode).thenCompose(settled -> attributes(inode));
+        }
         return known != null
                 ? CompletableFuture.completedFuture(seen(known))
                 : ask(MetadataRequest.newBuilder().setStat(Stat.newBuilder().setLocation(at(inode))))
@@ -79,6 +91,7 @@ final class Lookups {
                 ListDirectory.newBuilder().setLocation(at(directory)).setAfter(after);
         return directories
                 .commitIn(directory)
+                .thenCompose(committed -> behind.settle(directory))
                 .thenCompose(committed -> ask(MetadataRequest.newBuilder().setList(list)))
                 .thenApply(reply -> new Listed(
                         reply.getPage().getEntriesList().stream()
@@ -99,22 +112,27 @@ final class Lookups {
 
     /** The name may be cached above only if it is cached here, as the same inode. */
     Found found(long directory, ByteString name, @Nullable Attributes attributes) {
-        Long cached = holder.findName(directory, name);
+        Long cached = knowledge.name(directory, name);
         boolean lent = cached != null
                 && cached == (attributes == null ? 0 : attributes.getInode())
-                && holder.lends(holder.find(directory));
-        return new Found(attributes == null ? null : seen(attributes), lent, holder.leaseEnd());
+                && knowledge.lends(directory);
+        return new Found(attributes == null ? null : seen(attributes), lent, knowledge.lentUntil(directory));
     }
 
     Seen seen(Attributes reported) {
+        Attributes queued = knowledge.queued(reported.getInode());
+        if (queued != null) {
+            return lent(queued);
+        }
         HeldInode held = holder.find(reported.getInode());
         Attributes known = held == null ? null : held.attributes();
         Attributes newest = known != null && known.getVersion() > reported.getVersion() ? known : reported;
-        return new Seen(files.withOwnWrites(newest), holder.lends(held), holder.leaseEnd());
+        Attributes ahead = directories.withUnborn(newest);
+        // The commit of a new file changes its directory's times, and no recall tells a cache above of that.
+        return ahead != null ? new Seen(ahead, false, 0) : lent(files.withOwnWrites(newest));
     }
 
-    private @Nullable Attributes known(long inode) {
-        HeldInode held = holder.find(inode);
-        return held != null && holder.trusts(held) ? held.attributes() : null;
+    private Seen lent(Attributes attributes) {
+        return new Seen(attributes, knowledge.lends(attributes.getInode()), knowledge.lentUntil(attributes.getInode()));
     }
 }

@@ -1,6 +1,8 @@
 package io.cairn.client.inode;
 
 import com.google.protobuf.ByteString;
+import io.cairn.client.behind.Forecast;
+import io.cairn.client.behind.WriteBehind;
 import io.cairn.client.capability.HeldInode;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
@@ -18,25 +20,42 @@ import java.util.concurrent.CompletableFuture;
 
 /** Opens and creates files, without a request where capabilities allow. */
 final class Opening {
-    private static final int SETGID = 02000;
     private static final int PERMISSIONS = 0777;
 
     private final Holder holder;
     private final OpenFiles files;
     private final DirectoryClaims directories;
     private final Lookups lookups;
+    private final WriteBehind behind;
 
-    Opening(Holder holder, OpenFiles files, DirectoryClaims directories, Lookups lookups) {
+    Opening(Holder holder, OpenFiles files, DirectoryClaims directories, Lookups lookups, WriteBehind behind) {
         this.holder = holder;
         this.files = files;
         this.directories = directories;
         this.lookups = lookups;
+        this.behind = behind;
     }
 
+    /** A write may land at any time, so all that is queued goes first. An open file has no queued change but its create. */
     CompletableFuture<FileHandle> open(long inode, boolean write, boolean lazy) {
+        return (write ? behind.flush() : behind.settle(inode))
+                .thenCompose(settled -> openNow(inode, write, lazy))
+                .thenCompose(handle -> behind.settle(inode).thenApply(settled -> handle));
+    }
+
+    CompletableFuture<Created> create(
+            User user, long directory, ByteString name, int mode, boolean exclusive, boolean lazy) {
+        return behind.additions
+                .create(user, directory, name, mode, lazy)
+                .thenCompose(queued -> queued.map(file -> CompletableFuture.completedFuture(
+                                new Created(lookups.found(directory, name, file.attributes()), file.handle())))
+                        .orElseGet(() -> createUnqueued(user, directory, name, mode, exclusive, lazy)));
+    }
+
+    private CompletableFuture<FileHandle> openNow(long inode, boolean write, boolean lazy) {
         HeldInode held = holder.find(inode);
         if (files.isUnborn(inode)
-                || (held != null && holder.trusts(held) && holder.isAdministrator() && !(write && isReadOnly(held)))) {
+                || (held != null && holder.trusts(held) && holder.isTrusted() && !(write && isReadOnly(held)))) {
             return CompletableFuture.completedFuture(files.open(inode, write, lazy));
         }
         Open.Builder open =
@@ -48,14 +67,14 @@ final class Opening {
         return holder.open(request.setWant(files.want())).thenApply(reply -> files.open(inode, write, lazy));
     }
 
-    CompletableFuture<Created> create(
+    private CompletableFuture<Created> createUnqueued(
             User user, long directory, ByteString name, int mode, boolean exclusive, boolean lazy) {
         CreateFile create = CreateFile.newBuilder()
                 .setLocation(Location.newBuilder().setBase(directory).setPath(name))
                 .setMode(mode)
                 .build();
         DirectoryClaims.Claimed claimed = directories.forCreating(directory, name);
-        if (claimed == null || (mode & ~PERMISSIONS) != 0 || !holder.isAdministrator()) {
+        if (claimed == null || (mode & ~PERMISSIONS) != 0 || !holder.isTrusted()) {
             return createNow(user, create, exclusive, lazy);
         }
         return claimed.session.reserveContent(claimed.layout.getPool()).thenCompose(content -> {
@@ -65,11 +84,12 @@ final class Opening {
             if (above == null || !claimed.equals(directories.forCreating(directory, name))) {
                 return createNow(user, create, exclusive, lazy);
             }
-            Attributes attributes = newFile(content, user, above, mode);
+            Attributes attributes =
+                    Forecast.file(content, user, above, mode, holder.backend().wallTime());
             Birth birth = Birth.visible(create, user, attributes);
             FileHandle handle = files.openUnborn(claimed.session, content, claimed.layout, birth, lazy);
-            directories.created(directory, name, content, birth);
-            Found found = new Found(new Seen(attributes, false, 0), holder.lends(parent), holder.leaseEnd());
+            directories.created(above, name, attributes, birth);
+            Found found = new Found(new Seen(attributes, false, 0), holder.lends(parent), holder.leaseEnd(parent));
             return CompletableFuture.completedFuture(new Created(found, handle));
         });
     }
@@ -81,7 +101,9 @@ final class Opening {
 
     private CompletableFuture<Created> createNow(User user, CreateFile create, boolean exclusive, boolean lazy) {
         Location at = create.getLocation();
-        return directories.adding(at.getBase(), at.getPath(), () -> sendCreate(user, create, exclusive, lazy));
+        return behind.changeNames(
+                at.getBase(),
+                () -> directories.adding(at.getBase(), at.getPath(), () -> sendCreate(user, create, exclusive, lazy)));
     }
 
     private CompletableFuture<Created> sendCreate(User user, CreateFile create, boolean exclusive, boolean lazy) {
@@ -95,26 +117,12 @@ final class Opening {
                 .thenCompose(born -> directories.createIn(
                         directory,
                         wantDirectory -> holder.change(MetadataRequest.newBuilder()
-                                .setCreateFile(full.setWantDirectory(wantDirectory && holder.isAdministrator()))
+                                .setCreateFile(full.setWantDirectory(wantDirectory && holder.isTrusted()))
                                 .setOnBehalfOf(user)
                                 .setWant(lookups.want()))))
                 .thenApply(reply -> {
                     FileHandle handle = files.openCreated(reply, lazy);
                     return new Created(lookups.found(directory, name, reply.getAttributes()), handle);
                 });
-    }
-
-    private Attributes newFile(long inode, User user, Attributes directory, int mode) {
-        long now = holder.backend().wallTime();
-        return Attributes.newBuilder()
-                .setInode(inode)
-                .setMode(mode)
-                .setUid(user.getUid())
-                .setGid((directory.getMode() & SETGID) != 0 ? directory.getGid() : user.getGid())
-                .setLinks(1)
-                .setAtime(now)
-                .setMtime(now)
-                .setCtime(now)
-                .build();
     }
 }

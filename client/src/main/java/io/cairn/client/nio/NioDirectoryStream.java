@@ -17,7 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A directory's entries, a page at a time. */
 final class NioDirectoryStream implements DirectoryStream<Path> {
+    /** From the constructor, through the provider and {@code Files}, to whoever called that. */
+    private static final int FRAMES_TO_THE_CALLER = 5;
+
     private final NioPath directory;
+    private final boolean forTreeWalk = isCalledByTreeWalk();
     private final DirectoryStream.Filter<? super Path> filter;
     private final Listing listing;
     private final AtomicBoolean started = new AtomicBoolean();
@@ -46,13 +50,27 @@ final class NioDirectoryStream implements DirectoryStream<Path> {
         open = false;
     }
 
+    /**
+     * The JDK's walker asks for each entry's attributes before anybody else sees the entry. It takes them from the
+     * listing where a provider implements an interface that only the JDK's own can, so this is how Cairn knows it.
+     */
+    private static boolean isCalledByTreeWalk() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.limit(FRAMES_TO_THE_CALLER)
+                        .anyMatch(frame -> frame.getClassName().equals("java.nio.file.FileTreeWalker")));
+    }
+
     private @Nullable Path nextAccepted() throws IOException {
         while (open) {
             DirectoryEntry entry = listing.next();
             if (entry == null) {
                 return null;
             }
-            Path path = directory.child(entry.path().nameBytes());
+            NioPath path = directory.child(entry.path().nameBytes());
+            // An entry has no links if the caller may not see its attributes.
+            if (forTreeWalk && entry.status().links() > 0) {
+                path.remember(entry.status());
+            }
             if (filter.accept(path)) {
                 return path;
             }

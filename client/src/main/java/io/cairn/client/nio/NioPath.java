@@ -29,6 +29,9 @@ final class NioPath implements Path {
     private final NioFileSystem files;
     private final String text;
 
+    /** What a listing gave for this path, until {@link #status} has used it once. */
+    private @Nullable FileStatus listed;
+
     /** A call of the public API that gives something. */
     interface Question<T> {
         T ask(Cairn cairn, CairnPath path) throws IOException;
@@ -70,11 +73,23 @@ final class NioPath implements Path {
     }
 
     FileStatus status(boolean follow) throws IOException {
+        FileStatus known = listed;
+        if (known != null) {
+            listed = null;
+            if (!follow || !known.isSymbolicLink()) {
+                return known;
+            }
+        }
         return ask(follow ? Cairn::stat : Cairn::statLink);
     }
 
     NioPath targetOf(FileStatus link) {
         return with(PathText.of(link.targetBytes()));
+    }
+
+    /** For a path that only its maker has, and whose status is the next thing to be asked for. */
+    void remember(FileStatus status) {
+        listed = status;
     }
 
     NioPath child(byte[] name) {

@@ -62,6 +62,11 @@ public record GroupDirectory(Path root, Set<String> founders) {
         return root.resolve("checkpoints");
     }
 
+    /** Exists only while a backup is being taken. */
+    public Path export() {
+        return root.resolve("export");
+    }
+
     /** The open database, which is rebuilt from the latest checkpoint and the log at every start. */
     public Path state() {
         return root.resolve("state");

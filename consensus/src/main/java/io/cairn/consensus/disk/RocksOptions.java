@@ -9,7 +9,7 @@ import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 
-/** How the databases of one host are tuned. They share a cache, which bounds their indexes and filters too. */
+/** How the databases of one node are tuned. They share a cache, which bounds their indexes and filters too. */
 public final class RocksOptions implements AutoCloseable {
     static {
         RocksDB.loadLibrary();

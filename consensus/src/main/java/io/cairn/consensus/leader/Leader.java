@@ -9,6 +9,7 @@ import java.util.Deque;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,8 +47,13 @@ public final class Leader implements Leadership {
 
     /** The store must hold every earlier entry, and no other member's lease may still run. */
     public Leader(long term, Store store, Log log, Executor executor, LongSupplier nanoClock) {
+        this(term, store, log, executor, nanoClock, bytes -> bytes);
+    }
+
+    /** As the other, with a cache that is only a share of the usual. The share may change. */
+    public Leader(long term, Store store, Log log, Executor executor, LongSupplier nanoClock, LongUnaryOperator share) {
         this.term = term;
-        this.state = new LeaderState(store, CACHE_BYTES);
+        this.state = new LeaderState(store, () -> share.applyAsLong(CACHE_BYTES));
         this.log = log;
         this.executor = executor;
         this.nanoClock = nanoClock;

@@ -2,6 +2,7 @@ package io.cairn.consensus.leader;
 
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 
 /**
  * What the leader decides against: writes that are not yet known to be in the store, over the cache, over the store.
@@ -12,7 +13,7 @@ final class LeaderState {
     private final StoreReader store;
     private final ValueCache cache;
 
-    LeaderState(Store store, long cacheBytes) {
+    LeaderState(Store store, LongSupplier cacheBytes) {
         this.store = new StoreReader(store);
         this.cache = new ValueCache(this.store, cacheBytes);
     }

@@ -2,6 +2,7 @@ package io.cairn.consensus.leader;
 
 import io.cairn.consensus.Table;
 import java.util.LinkedHashMap;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The decoded values and absent keys that were used last, in front of the store. */
@@ -15,10 +16,10 @@ final class ValueCache {
 
     private final LinkedHashMap<Address, Cached> rows = new LinkedHashMap<>(1024, 0.75f, true);
     private final StoreReader store;
-    private final long capacity;
+    private final LongSupplier capacity;
     private long weight;
 
-    ValueCache(StoreReader store, long capacity) {
+    ValueCache(StoreReader store, LongSupplier capacity) {
         this.store = store;
         this.capacity = capacity;
     }
@@ -49,7 +50,7 @@ final class ValueCache {
         Cached added = new Cached(value, ROW_OVERHEAD + address.key().length() + DECODED_GROWTH * encodedLength);
         Cached replaced = rows.put(address, added);
         weight += added.weight() - (replaced == null ? 0 : replaced.weight());
-        while (weight > capacity) {
+        while (weight > capacity.getAsLong()) {
             weight -= rows.pollFirstEntry().getValue().weight();
         }
     }

@@ -2,12 +2,14 @@ package io.cairn.consensus.ratis;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import io.cairn.consensus.Export;
 import io.cairn.consensus.Group;
 import io.cairn.consensus.LeadershipListener;
 import io.cairn.consensus.Reader;
 import io.cairn.consensus.Transport;
 import io.cairn.consensus.disk.GroupDirectory;
-import io.cairn.consensus.disk.RocksOptions;
+import io.cairn.consensus.disk.GroupMemory;
+import io.cairn.consensus.disk.RocksExport;
 import io.cairn.consensus.leader.StoreReader;
 import io.cairn.consensus.rpc.Followers;
 import io.cairn.consensus.rpc.Inbox;
@@ -15,6 +17,8 @@ import io.cairn.consensus.rpc.Wiring;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +26,8 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.protocol.RaftGroup;
@@ -29,13 +35,18 @@ import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.util.FileUtils;
 import org.apache.ratis.util.JavaUtils;
 import org.jspecify.annotations.Nullable;
 
 /** One member of one group, with a Ratis server to itself so that groups start, stop and fail apart. */
 final class RatisGroup implements Group, Closeable {
+    private static final Duration APPLY_PATIENCE = Duration.ofSeconds(10);
+
     private final Followers followers = new Followers();
     private final EarlierLease earlierLease = new EarlierLease();
+    private final GroupMemory memory;
+    private final Path exports;
     private final Replica replica;
     private final RaftServer server;
     private final RaftServer.Division division;
@@ -48,13 +59,16 @@ final class RatisGroup implements Group, Closeable {
             int id,
             String self,
             GroupDirectory directory,
-            RocksOptions options,
+            GroupMemory memory,
             Transport transport,
             Consumer<Throwable> onStopped)
             throws IOException {
         RaftGroupId groupId = idOf(id);
         RaftProperties properties = Settings.of(directory.raft(), standsFirst(id, self, directory.founders()));
-        replica = new Replica(directory, options, followers, earlierLease, onStopped);
+        this.memory = memory;
+        exports = directory.export();
+        FileUtils.deleteFully(exports);
+        replica = new Replica(directory, memory, followers, earlierLease, onStopped);
         server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(self))
                 .setGroup(RaftGroup.valueOf(groupId, Requests.peers(directory.founders())))
@@ -96,6 +110,19 @@ final class RatisGroup implements Group, Closeable {
         return requests;
     }
 
+    /** Callers are answered before the store has their change, so it is first given time to catch up. */
+    Export export() throws IOException {
+        long logged = division.getRaftLog().getNextIndex() - 1;
+        long deadline = System.nanoTime() + APPLY_PATIENCE.toNanos();
+        while (division.getInfo().getLastAppliedIndex() < logged) {
+            if (System.nanoTime() - deadline >= 0) {
+                throw new IOException("the group commits nothing");
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        }
+        return new RocksExport(replica.store(), exports);
+    }
+
     Inbox inbox() {
         return inbox;
     }
@@ -105,7 +132,8 @@ final class RatisGroup implements Group, Closeable {
         if (succession != null) {
             throw new IllegalStateException("the group has been started already");
         }
-        Succession started = new Succession(division(), requests(), replica.store(), earlierLease, executor, listener);
+        Succession started =
+                new Succession(division(), requests(), replica.store(), memory, earlierLease, executor, listener);
         succession = started;
         replica.observe(started);
         watchdog.start(started::post);

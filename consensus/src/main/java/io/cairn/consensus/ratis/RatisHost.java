@@ -1,10 +1,11 @@
 package io.cairn.consensus.ratis;
 
+import io.cairn.consensus.Export;
 import io.cairn.consensus.Group;
 import io.cairn.consensus.GroupHost;
 import io.cairn.consensus.Transport;
 import io.cairn.consensus.disk.GroupDirectory;
-import io.cairn.consensus.disk.RocksOptions;
+import io.cairn.consensus.disk.GroupMemory;
 import io.cairn.consensus.rpc.Envelope;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ public final class RatisHost implements GroupHost {
     private final String self;
     private final Transport transport;
     private final Consumer<Throwable> onStopped;
-    private final RocksOptions options;
+    private final GroupMemory memory;
     private boolean closed;
 
     /**
@@ -39,12 +40,13 @@ public final class RatisHost implements GroupHost {
      * @param self this node's name, by which the transport of every other member reaches it
      * @param onStopped is told, on any thread, why a group can no longer write its files. It stays stopped.
      */
-    public RatisHost(Path directory, String self, Transport transport, Consumer<Throwable> onStopped) {
+    public RatisHost(
+            Path directory, String self, Transport transport, Consumer<Throwable> onStopped, GroupMemory memory) {
         this.directory = directory.toAbsolutePath();
         this.self = checkedName(self);
         this.transport = transport;
         this.onStopped = onStopped;
-        this.options = new RocksOptions();
+        this.memory = memory;
     }
 
     /**
@@ -96,13 +98,23 @@ public final class RatisHost implements GroupHost {
     private Group openClaimed(int id, Set<String> founders) throws IOException {
         try {
             GroupDirectory files = GroupDirectory.open(rootOf(directory, id), self, founders);
-            RatisGroup group = new RatisGroup(id, self, files, options, transport, onStopped);
+            RatisGroup group = new RatisGroup(id, self, files, memory, transport, onStopped);
             groups.put(id, group);
+            memory.opened();
             return group;
         } catch (IOException | RuntimeException e) {
             claimed.remove(id);
             throw e;
         }
+    }
+
+    @Override
+    public Export export(int id) throws IOException {
+        RatisGroup group = groups.get(id);
+        if (group == null) {
+            throw new IOException(self + " has not opened group " + id);
+        }
+        return group.export();
     }
 
     @Override
@@ -131,7 +143,7 @@ public final class RatisHost implements GroupHost {
             try (ExecutorService closers = Executors.newCachedThreadPool()) {
                 open.forEach(group -> closers.execute(group::close));
             }
-            options.close();
+            open.forEach(_ -> memory.closed());
         } finally {
             closing.writeLock().unlock();
         }

@@ -4,10 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.cairn.consensus.disk.Checkpoints;
 import io.cairn.consensus.disk.GroupDirectory;
+import io.cairn.consensus.disk.GroupMemory;
 import io.cairn.consensus.disk.RaftFiles;
-import io.cairn.consensus.disk.RocksOptions;
 import io.cairn.consensus.disk.RocksStore;
-import io.cairn.consensus.leader.Store;
 import io.cairn.consensus.rpc.Followers;
 import io.cairn.consensus.rpc.LocalMember;
 import java.io.IOException;
@@ -62,19 +61,19 @@ final class Replica extends BaseStateMachine implements LocalMember {
 
     Replica(
             GroupDirectory directory,
-            RocksOptions options,
+            GroupMemory memory,
             Followers followers,
             EarlierLease earlierLease,
             Consumer<Throwable> onStopped) {
-        this.upkeep = new Upkeep(String.valueOf(directory.root().getFileName()), this::checkpoint);
-        this.store = new RocksStore(directory.state(), options, upkeep);
+        this.upkeep = new Upkeep(String.valueOf(directory.root().getFileName()), memory, this::checkpoint);
+        this.store = new RocksStore(directory.state(), memory.options(), upkeep);
         this.checkpoints = new Checkpoints(directory.checkpoints(), store);
         this.followers = followers;
         this.earlierLease = earlierLease;
         this.onStopped = onStopped;
     }
 
-    Store store() {
+    RocksStore store() {
         return store;
     }
 

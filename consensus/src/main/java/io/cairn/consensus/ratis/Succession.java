@@ -1,6 +1,7 @@
 package io.cairn.consensus.ratis;
 
 import io.cairn.consensus.LeadershipListener;
+import io.cairn.consensus.disk.GroupMemory;
 import io.cairn.consensus.leader.Leader;
 import io.cairn.consensus.leader.Store;
 import java.nio.ByteBuffer;
@@ -25,6 +26,7 @@ final class Succession implements Replica.Observer {
     private final RaftServer.Division division;
     private final Requests requests;
     private final Store store;
+    private final GroupMemory memory;
     private final EarlierLease earlierLease;
     private final Executor executor;
     private final LeadershipListener listener;
@@ -35,12 +37,14 @@ final class Succession implements Replica.Observer {
             RaftServer.Division division,
             Requests requests,
             Store store,
+            GroupMemory memory,
             EarlierLease earlierLease,
             Executor executor,
             LeadershipListener listener) {
         this.division = division;
         this.requests = requests;
         this.store = store;
+        this.memory = memory;
         this.earlierLease = earlierLease;
         this.executor = executor;
         this.listener = listener;
@@ -92,7 +96,8 @@ final class Succession implements Replica.Observer {
                         .execute(this::followRatis);
             } else {
                 lastTermLed = term;
-                leader = new Leader(term, store, changes -> append(term, changes), executor, System::nanoTime);
+                leader = new Leader(
+                        term, store, changes -> append(term, changes), executor, System::nanoTime, memory::shareOf);
                 listener.gained(leader);
             }
         }

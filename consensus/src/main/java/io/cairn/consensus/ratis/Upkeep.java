@@ -1,5 +1,6 @@
 package io.cairn.consensus.ratis;
 
+import io.cairn.consensus.disk.GroupMemory;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -18,7 +19,7 @@ import org.slf4j.LoggerFactory;
 final class Upkeep implements Executor, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
 
-    /** The log between checkpoints, which bounds the time to restart. */
+    /** The log between checkpoints, which bounds the time to restart, and what RocksDB buffers. */
     private static final long CHECKPOINT_BYTES = 16 << 20;
 
     /** What an entry costs in memory and in replaying, besides its changes. */
@@ -26,10 +27,12 @@ final class Upkeep implements Executor, AutoCloseable {
 
     private final AtomicBoolean checkpointing = new AtomicBoolean();
     private final CheckedRunnable<IOException> checkpoint;
+    private final GroupMemory memory;
     private final ExecutorService thread;
     private long bytesSinceCheckpoint;
 
-    Upkeep(String group, CheckedRunnable<IOException> checkpoint) {
+    Upkeep(String group, GroupMemory memory, CheckedRunnable<IOException> checkpoint) {
+        this.memory = memory;
         this.checkpoint = checkpoint;
         this.thread = new ThreadPoolExecutor(
                 0,
@@ -44,7 +47,7 @@ final class Upkeep implements Executor, AutoCloseable {
     /** Called by the applying thread after each entry. */
     void applied(int bytes) {
         bytesSinceCheckpoint += bytes + ENTRY_OVERHEAD;
-        if (bytesSinceCheckpoint >= CHECKPOINT_BYTES && checkpointing.compareAndSet(false, true)) {
+        if (bytesSinceCheckpoint >= memory.shareOf(CHECKPOINT_BYTES) && checkpointing.compareAndSet(false, true)) {
             bytesSinceCheckpoint = 0;
             execute(this::takeCheckpoint);
         }

@@ -11,7 +11,8 @@ import org.junit.jupiter.api.Test;
 class ValueCacheTest implements Store {
     private static final Table<Long> TABLE = Table.cached(1, Codec.LONG);
 
-    private final ValueCache cache = new ValueCache(new StoreReader(this), 10_000);
+    private final ValueCache cache = new ValueCache(new StoreReader(this), () -> 10_000);
+
     private int storeReads;
 
     @Override

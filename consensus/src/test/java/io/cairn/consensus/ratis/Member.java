@@ -12,6 +12,7 @@ import io.cairn.consensus.Outcome;
 import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
 import io.cairn.consensus.Transport;
+import io.cairn.consensus.disk.GroupMemory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Set;
@@ -30,6 +31,7 @@ final class Member implements LeadershipListener, AutoCloseable {
 
     final String name;
     final Path directory;
+    final GroupMemory memory = new GroupMemory();
     final RatisHost host;
     final Group group;
     final ExecutorService network = Executors.newSingleThreadExecutor();
@@ -43,7 +45,7 @@ final class Member implements LeadershipListener, AutoCloseable {
     Member(String name, Path directory, Set<String> founders, Transport transport) throws IOException {
         this.name = name;
         this.directory = directory.resolve("group-" + GROUP);
-        host = new RatisHost(directory, name, transport, _ -> {});
+        host = new RatisHost(directory, name, transport, _ -> {}, memory);
         group = founders.isEmpty() ? host.join(GROUP) : host.found(GROUP, founders);
         group.start(owner, this);
     }
@@ -108,5 +110,6 @@ final class Member implements LeadershipListener, AutoCloseable {
         host.close();
         network.close();
         owner.close();
+        memory.close();
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cairn.consensus.Transport;
+import io.cairn.consensus.disk.GroupMemory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,7 +61,8 @@ class RecoveryTest {
         String log = Files.readString(openSegment(), ISO_8859_1);
         Files.writeString(openSegment(), log.replace("acknowledged", "Acknowledged"), ISO_8859_1);
 
-        try (RatisHost host = new RatisHost(member.directory.getParent(), "a", NOWHERE, _ -> {})) {
+        try (GroupMemory memory = new GroupMemory();
+                RatisHost host = new RatisHost(member.directory.getParent(), "a", NOWHERE, _ -> {}, memory)) {
             assertThatThrownBy(() -> host.join(Member.GROUP)).hasMessageContaining("is damaged at byte");
         }
     }
@@ -91,7 +93,8 @@ class RecoveryTest {
     void aDirectoryIsPrivateAndRefusedToAnotherNodeOrFormat() throws IOException {
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(member.directory)))
                 .isEqualTo("rwx------");
-        try (RatisHost other = new RatisHost(member.directory.getParent(), "b", NOWHERE, _ -> {})) {
+        try (GroupMemory memory = new GroupMemory();
+                RatisHost other = new RatisHost(member.directory.getParent(), "b", NOWHERE, _ -> {}, memory)) {
             assertThatThrownBy(() -> other.join(Member.GROUP)).hasMessageContaining("belongs to node 'a', not 'b'");
 
             Files.writeString(member.directory.resolve("member"), "cairn-consensus 2\nb\n");

@@ -1,6 +1,7 @@
 package io.cairn.manager.chain;
 
 import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.map.CodedGroup;
 import io.cairn.protocol.map.GroupId;
 import io.cairn.protocol.wire.ChainEvent;
 import io.cairn.protocol.wire.ChainReport;
@@ -35,6 +36,21 @@ public final class Chains {
      */
     public static Group next(Group group, ClusterMap map, List<Long> wanted, LongPredicate mayCopy) {
         return new Lineup(group, map).next(wanted, mayCopy);
+    }
+
+    /**
+     * The halves that take a group's place in the map, in one epoch. Each is what the group would be in a new version
+     * with the same members, so this is safe whatever state the group is in.
+     */
+    public static List<Group> split(Group group) {
+        return GroupId.decode(group.getId()).halves().stream()
+                .map(half -> renew(group).toBuilder().setId(half.encode()).build())
+                .toList();
+    }
+
+    /** The group in a new version with the same members. */
+    public static Group renew(Group group) {
+        return group.toBuilder().setVersion(group.getVersion() + 1).build();
     }
 
     /** Takes in one of a report's events. Late and repeated ones change nothing. */
@@ -93,6 +109,7 @@ public final class Chains {
                 .setId(group.getId())
                 .setVersion(group.getVersion() + 1)
                 .setLostEpoch(map.epoch())
+                .setRebuilding(CodedGroup.holdsShards(group))
                 .build();
     }
 

@@ -1,16 +1,20 @@
 package io.cairn.manager.chain;
 
 import io.cairn.protocol.map.ClusterMap;
-import io.cairn.protocol.map.GroupId;
+import io.cairn.protocol.map.Roles;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Member;
 import io.cairn.protocol.wire.Member.State;
 import io.cairn.protocol.wire.Node;
+import io.cairn.protocol.wire.Role;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +27,7 @@ final class Lineup {
     Lineup(Group group, ClusterMap map) {
         this.group = group;
         this.map = map;
-        int pool = GroupId.decode(group.getId()).pool();
-        this.replicas = Objects.requireNonNull(map.pools().get(pool)).getReplicas();
+        this.replicas = GroupHealth.replicas(group, map);
     }
 
     static List<Member> chain(Group group) {
@@ -75,7 +78,7 @@ final class Lineup {
         List<Member> chain = proposed.stream()
                 .filter(member -> member.getState() == State.SERVING)
                 .toList();
-        int needed = map.nodes().size() == 1 ? 1 : Math.min(2, replicas);
+        int needed = hasSeveralStorageNodes() ? Math.min(2, replicas) : 1;
         boolean viable = isBlank() ? chain.size() >= needed : chain.stream().anyMatch(m -> isTrusted(m.getDisk()));
         Group.Builder next = group.toBuilder().clearMembers();
         if (viable) {
@@ -84,6 +87,10 @@ final class Lineup {
         } else {
             proposed.forEach(member -> next.addMembers(inState(member, State.OFFLINE)));
         }
+        next.clearGuests()
+                .addAllGuests(group.getGuestsList().stream()
+                        .filter(guest -> proposed.stream().anyMatch(member -> member.getDisk() == guest))
+                        .toList());
         boolean readOnly = viable && chain.size() < needed;
         // A chain that has become long enough, because the rule changed, also needs a version that can be active.
         if (!(viable ? chain : List.of()).equals(chain(group)) || (group.getReadOnly() && !readOnly)) {
@@ -96,17 +103,55 @@ final class Lineup {
         return next.build();
     }
 
-    /** Only whole copies count, so a replica is added before one is dropped. */
+    private boolean hasSeveralStorageNodes() {
+        return map.nodes().values().stream()
+                        .filter(node -> Roles.has(node, Role.STORAGE))
+                        .limit(2)
+                        .count()
+                == 2;
+    }
+
+    /** Only whole copies count, so a replica is added before one is dropped: on another node, and in another rack. */
     private List<Long> withoutSurplus(List<Long> candidates, List<Long> wanted) {
-        long surplus = candidates.stream().filter(this::isTrusted).count() - replicas;
         List<Long> kept = new ArrayList<>(candidates);
-        for (long disk : candidates.stream().sorted().toList()) {
-            if (surplus > 0 && isTrusted(disk) && !wanted.contains(disk)) {
-                kept.remove(Long.valueOf(disk));
-                surplus--;
+        List<Long> copies =
+                new ArrayList<>(candidates.stream().filter(this::isTrusted).toList());
+        while (copies.size() > replicas) {
+            Long surplus = copies.stream()
+                    .filter(disk -> !wanted.contains(disk) && !upholdsRacks(disk, copies, wanted))
+                    .max(Comparator.<Long>comparingLong(disk -> sharing(Node::getName, disk, copies))
+                            .thenComparingLong(disk -> sharing(Node::getRack, disk, copies))
+                            .thenComparing(Comparator.reverseOrder()))
+                    .orElse(null);
+            if (surplus == null) {
+                break;
             }
+            copies.remove(surplus);
+            kept.remove(surplus);
         }
         return kept;
+    }
+
+    /** Whether the other copies would be in too few racks, until more of the wanted disks have one. */
+    private boolean upholdsRacks(long disk, List<Long> copies, List<Long> wanted) {
+        return sharing(Node::getRack, disk, copies) == 1 && racksOf(copies) <= Math.min(replicas, racksOf(wanted));
+    }
+
+    /** How many of the disks have the same node, or the same rack, as this one. */
+    private long sharing(Function<Node, String> place, long disk, List<Long> disks) {
+        return Collections.frequency(placesOf(disks, place), place.apply(nodeOf(disk)));
+    }
+
+    private long racksOf(List<Long> disks) {
+        return placesOf(disks, Node::getRack).stream().distinct().count();
+    }
+
+    private List<String> placesOf(List<Long> disks, Function<Node, String> place) {
+        return disks.stream().map(this::nodeOf).map(place).toList();
+    }
+
+    private Node nodeOf(long disk) {
+        return Objects.requireNonNullElse(map.nodeOf(disk), Node.getDefaultInstance());
     }
 
     /** Whether nothing was ever written, so that any disk will do. */
@@ -128,8 +173,7 @@ final class Lineup {
     }
 
     private Member member(long disk, State state) {
-        Node node = map.nodeOf(disk);
-        long incarnation = node == null ? 0 : node.getIncarnation();
+        long incarnation = nodeOf(disk).getIncarnation();
         return inState(
                 Member.newBuilder().setDisk(disk).setIncarnation(incarnation).build(), state);
     }

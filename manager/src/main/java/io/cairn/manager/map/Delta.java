@@ -5,6 +5,7 @@ import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.MapUpdate;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.Pool;
+import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.Shard;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,6 +23,7 @@ final class Delta {
     final Entries<Long, Group> groups = new Entries<>(Group::getId);
     final Entries<Integer, Shard> shards = new Entries<>(Shard::getId);
     List<String> managers = List.of();
+    List<Range> revoked = List.of();
 
     void add(MapUpdate update) {
         nodes.add(update.getNodesList(), update.getRemovedNodesList());
@@ -32,9 +34,27 @@ final class Delta {
         if (update.getManagersCount() > 0) {
             managers = update.getManagersList();
         }
+        if (update.getRevokedCount() > 0) {
+            revoked = update.getRevokedList();
+        }
     }
 
     MapUpdate toUpdate(long baseEpoch, long epoch) {
+        return withoutGroups(baseEpoch, epoch)
+                .mergeFrom(onlyGroups(baseEpoch, epoch))
+                .build();
+    }
+
+    MapUpdate onlyGroups(long baseEpoch, long epoch) {
+        return MapUpdate.newBuilder()
+                .setEpoch(epoch)
+                .setBaseEpoch(baseEpoch)
+                .addAllGroups(groups.changed.values())
+                .addAllRemovedGroups(groups.removed)
+                .build();
+    }
+
+    MapUpdate.Builder withoutGroups(long baseEpoch, long epoch) {
         return MapUpdate.newBuilder()
                 .setEpoch(epoch)
                 .setBaseEpoch(baseEpoch)
@@ -43,12 +63,10 @@ final class Delta {
                 .addAllDisks(disks.changed.values())
                 .addAllRemovedDisks(disks.removed)
                 .addAllPools(pools.changed.values())
-                .addAllGroups(groups.changed.values())
-                .addAllRemovedGroups(groups.removed)
                 .addAllShards(shards.changed.values())
                 .addAllRemovedShards(shards.removed)
                 .addAllManagers(managers)
-                .build();
+                .addAllRevoked(revoked);
     }
 
     /** The changes to one kind of entry. */

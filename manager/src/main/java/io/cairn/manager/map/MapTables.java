@@ -14,9 +14,11 @@ import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.Pool;
 import io.cairn.protocol.wire.Shard;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** The map in the manager's replicated store: a row for each entry, so that an epoch writes only what it changes. */
-final class MapTables {
+public final class MapTables {
     /** One row, with the epoch and the manager's members. */
     private static final Table<MapUpdate> HEAD =
             Table.uncached(1, Codec.of(MapUpdate::toByteArray, MapUpdate::parseFrom));
@@ -30,12 +32,16 @@ final class MapTables {
     static final Table<DiskWitness> WITNESSES =
             Table.cached(7, Codec.of(DiskWitness::toByteArray, DiskWitness::parseFrom));
 
+    /** One row, with nothing but the revoked credentials. */
+    private static final Table<MapUpdate> REVOKED = Table.uncached(83, HEAD.codec());
+
     private MapTables() {}
 
     /** The whole map; of epoch 0 if none was ever written. */
     static MapUpdate read(Reader reader) {
         MapUpdate head = reader.get(HEAD, Key.EMPTY);
         return (head == null ? MapUpdate.newBuilder() : head.toBuilder())
+                .mergeFrom(Objects.requireNonNullElse(reader.get(REVOKED, Key.EMPTY), MapUpdate.getDefaultInstance()))
                 .addAllNodes(all(reader, NODES))
                 .addAllDisks(all(reader, DISKS))
                 .addAllPools(all(reader, POOLS))
@@ -44,7 +50,12 @@ final class MapTables {
                 .build();
     }
 
-    static void write(Transaction transaction, MapUpdate update, List<String> managers) {
+    public static boolean holds(int table) {
+        return Stream.of(HEAD, NODES, DISKS, POOLS, GROUPS, SHARDS, WITNESSES, REVOKED)
+                .anyMatch(own -> own.id() == table);
+    }
+
+    public static void write(Transaction transaction, MapUpdate update, List<String> managers) {
         transaction.put(
                 HEAD,
                 Key.EMPTY,
@@ -52,11 +63,21 @@ final class MapTables {
                         .setEpoch(update.getEpoch())
                         .addAllManagers(managers)
                         .build());
+        if (update.getRevokedCount() > 0) {
+            transaction.put(
+                    REVOKED,
+                    Key.EMPTY,
+                    MapUpdate.newBuilder()
+                            .addAllRevoked(update.getRevokedList())
+                            .build());
+        }
         update.getNodesList().forEach(node -> transaction.put(NODES, Key.of(node.getName()), node));
         update.getDisksList().forEach(disk -> transaction.put(DISKS, Key.of(disk.getId()), disk));
         update.getPoolsList().forEach(pool -> transaction.put(POOLS, Key.of(pool.getId()), pool));
         update.getGroupsList().forEach(group -> transaction.put(GROUPS, Key.of(group.getId()), group));
         update.getShardsList().forEach(shard -> transaction.put(SHARDS, Key.of(shard.getId()), shard));
+        update.getRemovedNodesList().forEach(name -> transaction.delete(NODES, Key.of(name)));
+        update.getRemovedGroupsList().forEach(id -> transaction.delete(GROUPS, Key.of(id)));
         update.getRemovedDisksList().forEach(id -> {
             transaction.delete(DISKS, Key.of(id));
             transaction.delete(WITNESSES, Key.of(id));

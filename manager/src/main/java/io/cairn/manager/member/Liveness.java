@@ -51,6 +51,13 @@ public final class Liveness {
         return since != null && isHeard(node, now) && heardAt.getOrDefault(node, since) - since > 0;
     }
 
+    /** Completes "a node is down: ", for one that has just been found so. */
+    public String whyDown(String node, long now) {
+        return isHeard(node, now)
+                ? "other nodes get no answer from it"
+                : "the manager has not heard from it for " + SILENCE.toSeconds() + " s";
+    }
+
     /** Whether the node has reported lately. */
     public boolean isHeard(String node, long now) {
         Long at = heardAt.get(node);
@@ -63,7 +70,7 @@ public final class Liveness {
         }
         lookedAt = now;
         boolean tooEarlyToTell = now - listeningSince < SILENCE.toNanos();
-        ClusterMap map = draft.map();
+        ClusterMap map = draft.topology();
         Set<String> shunned = suspicions.shunned(map, now);
         for (Node node : map.nodes().values()) {
             String name = node.getName();

@@ -14,16 +14,22 @@ public final class Registration {
 
     /**
      * Returns whether the report is from the incarnation that the draft now has. One that is not yet will be, once the
-     * node has seen the map.
+     * node has seen the map, unless it has been drained.
      *
      * @param incumbentIsHeard whether the incarnation that has the name now is still reporting
      */
     public static boolean admit(Draft draft, NodeReport report, boolean incumbentIsHeard) throws CairnException {
         Node claim = report.getNode();
-        ClusterMap map = draft.map();
+        ClusterMap map = draft.topology();
         Node known = map.nodes().getOrDefault(claim.getName(), Node.getDefaultInstance());
         if (known.getIncarnation() == claim.getIncarnation()) {
+            draft.put(known.toBuilder()
+                    .setStopping(known.getStopping() || claim.getStopping())
+                    .build());
             return true;
+        }
+        if (report.getRegistered() && !map.nodes().containsKey(claim.getName())) {
+            return false;
         }
         if (incumbentIsHeard && !addressOf(known).equals(addressOf(claim))) {
             throw new CairnException(
@@ -38,8 +44,13 @@ public final class Registration {
                 .setName(claim.getName())
                 .setHost(claim.getHost())
                 .setPort(claim.getPort())
+                .setReplicationHost(claim.getReplicationHost())
+                .setReplicationPort(claim.getReplicationPort())
                 .setRack(claim.getRack())
+                .clearRoles()
+                .addAllRoles(claim.getRolesList())
                 .setIncarnation(claim.getIncarnation())
+                .setStopping(claim.getStopping())
                 .build());
         return true;
     }

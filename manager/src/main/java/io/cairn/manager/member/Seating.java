@@ -20,17 +20,19 @@ public final class Seating {
     private final Draft draft;
     private final Reports reports;
     private final int group;
+    private final int wanted;
 
     private Seating(Draft draft, Reports reports, int group) {
         this.draft = draft;
         this.reports = reports;
         this.group = group;
+        this.wanted = Seats.wanted(draft.topology(), group);
     }
 
     /** Plans the manager's group and every shard's. */
     public static void plan(Draft draft, Reports reports) {
         draft.putManagers(new Seating(draft, reports, Seats.MANAGER).plan());
-        for (Shard shard : draft.map().shards().values()) {
+        for (Shard shard : draft.topology().shards().values()) {
             List<String> members = new Seating(draft, reports, shard.getId()).plan();
             draft.put(shard.toBuilder().clearMembers().addAllMembers(members).build());
         }
@@ -38,7 +40,7 @@ public final class Seating {
 
     private List<String> plan() {
         holders().forEach(this::witness);
-        reports.leader(draft.map(), group).ifPresent(leader -> {
+        reports.leader(draft.topology(), group).ifPresent(leader -> {
             long settledEpoch = reports.seat(leader, group).getSettledEpoch();
             holders().forEach(node -> advance(node, settledEpoch));
             if (holders().stream().allMatch(node -> Seats.isIn(State.VOTING, node, group))) {
@@ -59,7 +61,7 @@ public final class Seating {
         Seat seat = seatOf(node);
         boolean done = settledEpoch >= seat.getSinceEpoch();
         if (seat.getState() == State.LEAVING && done) {
-            draft.put(withoutSeat(node).build());
+            draft.put(Seats.without(node, group).build());
         } else if (seat.getState() == State.JOINING && done) {
             move(node, State.VOTING);
         } else if (seat.getState() == State.JOINING
@@ -69,35 +71,53 @@ public final class Seating {
     }
 
     private void startChange(List<Node> holders) {
-        Optional<Node> forfeited = holders.stream()
-                .filter(node -> !reports.seat(node, group).getForfeit().isEmpty())
+        Optional<Node> useless = holders.stream()
+                .filter(node ->
+                        !reports.seat(node, group).getForfeit().isEmpty() || (node.getOut() && node.getDraining()))
                 .findFirst();
-        if (forfeited.isPresent()) {
-            move(forfeited.get(), State.LEAVING);
-        } else if (holders.size() > Seats.PER_GROUP) {
+        if (useless.isPresent()) {
+            move(useless.get(), State.LEAVING);
+        } else if (holders.size() > wanted) {
             move(leastUseful(holders), State.LEAVING);
         } else {
-            recruit(holders.stream().filter(node -> !node.getOut()).toList());
+            recruit(holders.stream().filter(this::mayStay).toList());
         }
+    }
+
+    private boolean mayStay(Node node) {
+        return !node.getOut()
+                && !node.getDraining()
+                && Seats.mayHold(node, group)
+                && Seats.of(node, group).filter(Seat::getUnwanted).isEmpty();
     }
 
     private Node leastUseful(List<Node> holders) {
         return Collections.max(
                 holders,
                 comparing(Node::getOut)
+                        .thenComparing(node -> !mayStay(node))
                         .thenComparing(node -> !node.getUp())
-                        .thenComparingLong(node -> inRackOf(node, holders))
-                        .thenComparing(node -> !reports.seat(node, group).getLeads()));
+                        .thenComparingLong(node -> Seats.inRackOf(node, holders))
+                        .thenComparing(node -> !reports.seat(node, group).getLeads())
+                        .thenComparingInt(reports::coarseLoad));
     }
 
     private void recruit(List<Node> staying) {
-        boolean wanting = staying.size() < Seats.PER_GROUP;
+        boolean wanting = staying.size() < wanted;
         boolean crowded = staying.stream().allMatch(Node::getUp)
-                && staying.stream().anyMatch(node -> inRackOf(node, staying) > 1);
-        draft.map().nodes().values().stream()
-                .filter(node -> node.getUp() && Seats.of(node, group).isEmpty())
-                .filter(node -> wanting || (crowded && inRackOf(node, staying) == 0))
-                .min(Comparator.<Node>comparingLong(node -> inRackOf(node, staying))
+                && staying.stream().anyMatch(node -> Seats.inRackOf(node, staying) > 1);
+        List<Node> candidates = draft.topology().nodes().values().stream()
+                .filter(node ->
+                        node.getUp() && mayStay(node) && Seats.of(node, group).isEmpty())
+                .toList();
+        // Two members stop for good when either is lost, so a lone one waits until it can go on to three.
+        if (holders().size() == 1 && staying.size() + candidates.size() < wanted) {
+            return;
+        }
+        candidates.stream()
+                .filter(node -> wanting || (crowded && Seats.inRackOf(node, staying) == 0))
+                .min(Comparator.<Node>comparingLong(node -> Seats.inRackOf(node, staying))
+                        .thenComparingInt(reports::coarseLoad)
                         .thenComparingInt(Node::getSeatsCount)
                         .thenComparing(Node::getName))
                 .filter(this::hasLetGo)
@@ -106,6 +126,7 @@ public final class Seating {
                         Seat.newBuilder()
                                 .setGroup(group)
                                 .setState(State.JOINING)
+                                .setLineage(seatOf(holders().getFirst()).getLineage())
                                 .setSinceEpoch(draft.epoch())
                                 .setOfferedTo(node.getIncarnation())));
     }
@@ -115,14 +136,8 @@ public final class Seating {
         return reports.of(node.getName()).hasNode() && reports.seat(node, group).getStamp() == 0;
     }
 
-    private static long inRackOf(Node node, List<Node> nodes) {
-        return nodes.stream()
-                .filter(other -> other.getRack().equals(node.getRack()))
-                .count();
-    }
-
     private List<Node> holders() {
-        return Seats.holders(draft.map().nodes().values(), group);
+        return Seats.holders(draft.topology().nodes().values(), group);
     }
 
     private Seat seatOf(Node node) {
@@ -134,13 +149,6 @@ public final class Seating {
     }
 
     private void put(Node node, Seat.Builder seat) {
-        draft.put(withoutSeat(node).addSeats(seat).build());
-    }
-
-    private Node.Builder withoutSeat(Node node) {
-        List<Seat> others = node.getSeatsList().stream()
-                .filter(seat -> seat.getGroup() != group)
-                .toList();
-        return node.toBuilder().clearSeats().addAllSeats(others);
+        draft.put(Seats.without(node, group).addSeats(seat).build());
     }
 }

@@ -1,8 +1,12 @@
 package io.cairn.manager.member;
 
 import io.cairn.protocol.Defaults;
+import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.map.Roles;
 import io.cairn.protocol.wire.Node;
+import io.cairn.protocol.wire.Role;
 import io.cairn.protocol.wire.Seat;
+import io.cairn.protocol.wire.Shard;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -30,6 +34,35 @@ public final class Seats {
 
     public static boolean isIn(Seat.State state, Node node, int group) {
         return of(node, group).filter(seat -> seat.getState() == state).isPresent();
+    }
+
+    /** Whether the seat is one of those with which a further shard was founded. */
+    public static boolean isFounders(Seat seat) {
+        return seat.getLineage() != 0 && seat.getSinceEpoch() == seat.getLineage();
+    }
+
+    public static Node.Builder without(Node node, int group) {
+        List<Seat> others = node.getSeatsList().stream()
+                .filter(seat -> seat.getGroup() != group)
+                .toList();
+        return node.toBuilder().clearSeats().addAllSeats(others);
+    }
+
+    /** How many of the nodes share a rack with this one. */
+    public static long inRackOf(Node node, List<Node> nodes) {
+        return nodes.stream()
+                .filter(other -> other.getRack().equals(node.getRack()))
+                .count();
+    }
+
+    /** How many members the group should have. */
+    public static int wanted(ClusterMap map, int group) {
+        return map.shards().getOrDefault(group, Shard.getDefaultInstance()).getSolitary() ? 1 : PER_GROUP;
+    }
+
+    /** Whether the node's roles allow it a seat in the group. */
+    public static boolean mayHold(Node node, int group) {
+        return Roles.has(node, group == MANAGER ? Role.MANAGER : Role.METADATA);
     }
 
     /** A new cluster's nodes, with the seats that every founder works out alike before there is a manager. */

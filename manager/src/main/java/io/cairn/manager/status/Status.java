@@ -7,6 +7,7 @@ import io.cairn.manager.member.Reports;
 import io.cairn.manager.member.Seats;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.map.CodedGroup;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.ClusterStatus.Health;
 import io.cairn.protocol.wire.Disk;
@@ -16,12 +17,17 @@ import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.NodeReport;
 import io.cairn.protocol.wire.NodeStatus;
 import io.cairn.protocol.wire.Seat;
+import io.cairn.protocol.wire.SeatReport;
 import io.cairn.protocol.wire.Shard;
 import io.cairn.protocol.wire.ShardStatus;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Puts a {@link ClusterStatus} together from the committed map and the nodes' last reports. */
 public final class Status {
@@ -29,6 +35,7 @@ public final class Status {
 
     private final Set<FileSystem> counted = new HashSet<>();
     private final ClusterStatus.Builder status = ClusterStatus.newBuilder();
+    private final Map<Integer, Long> bytesByPool = new HashMap<>();
     private final ClusterMap map;
     private final Reports reports;
     private final Problems problems;
@@ -45,9 +52,11 @@ public final class Status {
         Status builder = new Status(map, reports);
         Census census = builder.addData();
         builder.addRaftGroups();
+        RackRisks.of(map).forEach(builder.problems::ofRack);
         for (Node node :
                 map.nodes().values().stream().sorted(comparing(Node::getName)).toList()) {
             builder.addNode(node);
+            builder.problems.ofLeaving(node);
             if (!node.getUp()) {
                 builder.problems.ofAbsent(node, isHeard.test(node.getName()), gracePeriod);
             } else if (builder.isUnconfirmed(node)) {
@@ -61,7 +70,7 @@ public final class Status {
     public static NodeStatus.Builder describe(Node node, NodeReport report) {
         NodeStatus.Builder status = NodeStatus.newBuilder().setNode(node);
         if (node.getUp()) {
-            status.setPid(report.getPid()).setLoad(report.getLoad());
+            status.setPid(report.getPid()).setLoad(report.getLoad()).setUsage(report.getUsage());
         }
         for (DiskReport disk : report.getDisksList()) {
             status.addDisks(DiskStatus.newBuilder()
@@ -71,6 +80,7 @@ public final class Status {
                     .setUsedBytes(disk.getUsedBytes())
                     .setCapacityBytes(disk.getCapacityBytes())
                     .setFreeBytes(disk.getFreeBytes())
+                    .setCopiedBytes(disk.getCopiedBytes())
                     .setDevice(disk.getDevice()));
         }
         return status;
@@ -85,11 +95,15 @@ public final class Status {
                 .distinct()
                 .count();
         problems.ofData(census, usableNodes);
+        CodedGroup.all(map).stream()
+                .collect(Collectors.groupingBy(CodedGroup::code, LinkedHashMap::new, Collectors.toList()))
+                .forEach((code, groups) -> problems.ofCoded(code, groups, usableNodes));
         status.setReplicas(Math.min(Defaults.REPLICAS, usableNodes))
                 .setGroups(census.groups())
                 .addAllLostGroups(census.lost())
                 .setDegradedGroups(census.degraded())
-                .setRepairingGroups(census.copying());
+                .setRepairingGroups(census.copying())
+                .setMovingGroups(census.moving());
         return census;
     }
 
@@ -97,13 +111,23 @@ public final class Status {
         problems.ofRaftGroup(Seats.MANAGER);
         for (Shard shard : map.shards().values()) {
             problems.ofRaftGroup(shard.getId());
-            status.addShards(ShardStatus.newBuilder()
-                    .setId(shard.getId())
-                    .setLeader(reports.leader(map, shard.getId())
-                            .map(Node::getName)
-                            .orElse(""))
-                    .addAllMembers(shard.getMembersList()));
+            status.addShards(describe(shard));
         }
+        problems.ofShards();
+    }
+
+    private ShardStatus.Builder describe(Shard shard) {
+        Node leader = reports.leader(map, shard.getId()).orElse(Node.getDefaultInstance());
+        SeatReport seat = reports.seat(leader, shard.getId());
+        return ShardStatus.newBuilder()
+                .setId(shard.getId())
+                .setLeader(leader.getName())
+                .addAllMembers(shard.getMembersList())
+                .setLoad(seat.getBusy())
+                .setOperations(seat.getLoad().getOperations())
+                .setInodes(seat.getLoad().getInodes())
+                .setMoving(seat.getLoad().getMoving())
+                .setDormant(shard.getDormant());
     }
 
     private void addNode(Node node) {
@@ -111,6 +135,10 @@ public final class Status {
         status.addNodes(described);
         if (node.getUp()) {
             problems.ofDamage(reports.of(node.getName()));
+            reports.of(node.getName()).getDisksList().stream()
+                    .filter(DiskReport::getUp)
+                    .forEach(disk ->
+                            disk.getPoolBytesMap().forEach((pool, bytes) -> bytesByPool.merge(pool, bytes, Long::sum)));
         }
         for (DiskStatus disk : described.getDisksList()) {
             if (node.getUp()) {
@@ -127,17 +155,26 @@ public final class Status {
     }
 
     private ClusterStatus finish(String leader, Census census) {
-        boolean writable = census.isWritable()
+        boolean available = census.isAvailable()
                 && map.nodes().values().stream().noneMatch(this::isUnconfirmed)
                 && status.getShardsList().stream()
                         .noneMatch(shard -> shard.getLeader().isEmpty());
-        boolean whole = census.degraded() == 0 && status.getNodesList().stream().allMatch(this::isWhole);
-        return status.setHealth(!writable ? Health.UNAVAILABLE : whole ? Health.OK : Health.DEGRADED)
+        boolean writable = available && census.switching() == 0;
+        boolean whole = census.degraded() == 0
+                && hasAllSeats()
+                && status.getNodesList().stream().allMatch(this::isWhole);
+        return status.setHealth(!available ? Health.UNAVAILABLE : whole && writable ? Health.OK : Health.DEGRADED)
                 .setWritable(writable)
+                .setRedundantBytes(Redundancy.of(map, bytesByPool))
                 .setManager(leader)
                 .setEpoch(map.epoch())
                 .addAllProblems(problems.sentences())
                 .build();
+    }
+
+    private boolean hasAllSeats() {
+        return map.managers().size() >= Seats.PER_GROUP
+                && map.shards().values().stream().allMatch(shard -> shard.getMembersCount() >= Seats.PER_GROUP);
     }
 
     /** The map calls the node up, but this leader has not heard the process that its chains count on. */
@@ -149,10 +186,13 @@ public final class Status {
         Node node = described.getNode();
         NodeReport report = reports.of(node.getName());
         return node.getUp()
+                && !node.getStopping()
                 && report.getDamagedFiles() == 0
                 && report.getDisksList().stream().noneMatch(DiskReport::getDamaged)
                 && described.getDisksList().stream().allMatch(DiskStatus::getUp)
                 && node.getSeatsList().stream()
+                        .filter(seat ->
+                                seat.getGroup() == Seats.MANAGER || map.shards().containsKey(seat.getGroup()))
                         .allMatch(seat -> seat.getState() == Seat.State.VOTING
                                 && reports.seat(node, seat.getGroup()).getStamp() > 0);
     }

@@ -72,6 +72,19 @@ public final class Claims {
         return after;
     }
 
+    public static boolean isOwned(Inode directory) {
+        return directory.stored().getClaimsCount() > 0
+                && directory.stored().getClaims(0).getOwns();
+    }
+
+    /** Gives the session a directory that nobody else has a claim on, or strengthens its claim. */
+    public void own(Inode directory, long session) {
+        Inode buffered = set(directory, session, CLAIM_BUFFER, false);
+        EntryRecord.Builder record = buffered.stored().toBuilder();
+        record.getClaimsBuilder(0).setOwns(true);
+        transaction.put(Tables.ENTRIES, buffered.place().key(), record.build());
+    }
+
     /** For an inode that is gone. */
     public void forget(Inode inode) {
         for (HeldClaim held : inode.claims()) {

@@ -6,6 +6,7 @@ import static io.cairn.protocol.wire.Interest.INTEREST_READ;
 
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Residence;
 import io.cairn.protocol.wire.Grants;
 import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.MetadataReply;
@@ -15,12 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** Gives one request's session what it wants but can do without, and numbers all that the reply grants. */
 public final class Grantor {
     private final Capabilities all;
+    private final Residence residence;
     private final long session;
     private @Nullable Holder numberedBy;
     private long serial;
 
-    public Grantor(Capabilities all, long session) {
+    public Grantor(Capabilities all, Residence residence, long session) {
         this.all = all;
+        this.residence = residence;
         this.session = session;
     }
 
@@ -33,6 +36,11 @@ public final class Grantor {
                 && !all.contention.isContended(directory.number(), session)
                 && !all.contention.isPolicyWaiting()
                 && isAlone(directory, INTEREST_READ);
+    }
+
+    /** Whether no other session has the inode open, cached or claimed. */
+    public boolean isUnshared(Inode inode) {
+        return isAlone(inode, Interest.INTEREST_NONE);
     }
 
     /** Whether it can be granted interests at all. */
@@ -120,7 +128,8 @@ public final class Grantor {
 
     private boolean isUndisturbed(Inode inode) {
         Turns.Turn turn = all.turns.on(inode.number());
-        return !inode.isAbandoned()
+        return residence.isWhole(inode)
+                && !inode.isAbandoned()
                 && inode.claims().stream().allMatch(held -> held.getSession() == session)
                 && (turn == null || turn.actor() == session)
                 && !all.waiters.anyOn(inode.number());

@@ -7,7 +7,9 @@ import static io.cairn.protocol.wire.Interest.INTEREST_READ;
 
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
+import io.cairn.metadata.state.Residence;
 import io.cairn.metadata.stored.HeldClaim;
+import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Claim;
 import io.cairn.protocol.wire.Interest;
 import java.time.Duration;
@@ -27,6 +29,7 @@ public final class Guard implements Observer {
     private static final long LINGER = Duration.ofMillis(500).toNanos();
 
     private final Capabilities all;
+    private final Residence residence;
     private final long actor;
     private final long arrivedAt;
     private final List<Inode> shown = new ArrayList<>();
@@ -36,11 +39,14 @@ public final class Guard implements Observer {
     private final List<Long> turnsUsed = new ArrayList<>();
     private boolean blocked;
     private long obstacle;
+    private String cause = Obstacle.OTHER;
+    private long causer;
     private OptionalLong retryAt = OptionalLong.empty();
 
     /** {@code actor} is the session whose own capabilities are in nobody's way, or 0. */
-    public Guard(Capabilities all, long actor, long arrivedAt) {
+    public Guard(Capabilities all, Residence residence, long actor, long arrivedAt) {
         this.all = all;
+        this.residence = residence;
         this.actor = actor;
         this.arrivedAt = arrivedAt;
     }
@@ -51,10 +57,39 @@ public final class Guard implements Observer {
     }
 
     @Override
+    public void passed(Inode directory) {
+        if (Claims.isOwned(directory)) {
+            check(Need.OBSERVE, directory);
+        }
+    }
+
+    @Override
     public Inode show(Inode inode) {
+        residence.requireExact(inode);
         check(Need.OBSERVE, inode);
         shown.add(inode);
         return inode;
+    }
+
+    @Override
+    public Attributes glance(Inode directory) {
+        return residence.isWhole(directory)
+                ? show(directory).attributes()
+                : directory.attributes().toBuilder().clearVersion().build();
+    }
+
+    /** For an inode that another shard will show. */
+    public void observe(Inode inode) {
+        check(Need.OBSERVE, inode);
+    }
+
+    /** Whether the actor has. */
+    public boolean hasClaimOn(Inode inode) {
+        return Claims.of(inode, actor) != CLAIM_NONE;
+    }
+
+    public Residence residence() {
+        return residence;
     }
 
     /** Like {@link #show}, this lets the request go on, so that one pass finds all its conflicts. */
@@ -65,6 +100,9 @@ public final class Guard implements Observer {
 
     /** Ends the try if the request must wait. */
     public void require(Need need, Inode inode) throws Refusal {
+        if (need != Need.OBSERVE && need != Need.CHANGE) {
+            residence.requireHere(inode);
+        }
         check(need, inode);
         stopIfBlocked();
     }
@@ -99,6 +137,9 @@ public final class Guard implements Observer {
 
     /** Recalls every claim, the actor's too, and does not wait for them. */
     public void drain(Inode inode) {
+        if (inode.isAbandoned()) {
+            blame(Obstacle.RECOVERY, 0);
+        }
         inode.claims().forEach(held -> recallClaim(held.getSession(), inode.number(), CLAIM_NONE));
     }
 
@@ -133,8 +174,8 @@ public final class Guard implements Observer {
     }
 
     /** The last inode on which something is in the way. All must clear, so that one is enough to wait on. */
-    public long obstacle() {
-        return obstacle;
+    public Obstacle obstacle() {
+        return new Obstacle(obstacle, cause, causer);
     }
 
     /** When time alone may first make a difference. */
@@ -176,6 +217,12 @@ public final class Guard implements Observer {
         });
     }
 
+    /** Notes what is in the way and whose it is, in case the request has to wait. */
+    void blame(String what, long session) {
+        cause = what;
+        causer = session;
+    }
+
     /** Ends the try, unless the request has waited its while. */
     void linger(long inode) throws Refusal {
         if (!blocked && all.clock.now() - arrivedAt < LINGER) {
@@ -201,13 +248,18 @@ public final class Guard implements Observer {
         stopIfBlocked();
     }
 
+    /** Another shard's inode has been checked there, by its peek or its lock. */
     private void check(Need need, Inode inode) {
+        if (!residence.isHere(inode)) {
+            return;
+        }
         long number = inode.number();
         Turns.Turn turn = all.turns.on(number);
         if (turn != null && turn.isOf(actor, need)) {
             turnsUsed.add(number);
         }
         if (turn != null && mustYield(need, turn, number)) {
+            blame(Obstacle.TURN, turn.actor());
             block(number);
             retryBy(turn.end());
         } else if (inode.isAbandoned() && need.awaits(inode.stored().getAbandoned())) {
@@ -240,6 +292,7 @@ public final class Guard implements Observer {
     }
 
     private void recallClaim(long session, long inode, Claim keep) {
+        blame(Obstacle.CLAIM, session);
         if (isAbsent(session)) {
             fence(session);
         } else {
@@ -250,6 +303,7 @@ public final class Guard implements Observer {
     private boolean recallInterests(Need need, Inode inode) {
         List<Holder> others = all.leases.othersAbove(actor, inode.number(), need.interest());
         for (Holder holder : others) {
+            blame(Obstacle.CACHE, holder.session);
             ask(holder, inode.number(), need.interest(), CLAIM_BUFFER);
             retryBy(holder.leaseEnd);
         }

@@ -182,6 +182,11 @@ public final class Leases {
         return graceEnd;
     }
 
+    /** False until each session of an earlier leader has told this one, or lost its lease. */
+    public boolean knowsWhatIsOpen() {
+        return inherited.isEmpty();
+    }
+
     boolean mayBeOpen(long inode) {
         return !inherited.isEmpty() || interests.anyIn(inode);
     }

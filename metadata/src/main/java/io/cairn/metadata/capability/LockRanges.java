@@ -13,7 +13,7 @@ final class LockRanges {
     static boolean conflict(HeldLock first, HeldLock second) {
         Lock a = first.getLock();
         Lock b = second.getLock();
-        return a.getFlock() == b.getFlock()
+        return areOfOneKind(a, b)
                 && !haveOneOwner(first, second)
                 && overlap(a, b)
                 && (a.getMode() == Lock.Mode.EXCLUSIVE || b.getMode() == Lock.Mode.EXCLUSIVE);
@@ -51,7 +51,11 @@ final class LockRanges {
     private static boolean haveOneOwner(HeldLock first, HeldLock second) {
         return first.getSession() == second.getSession()
                 && first.getLock().getOwner() == second.getLock().getOwner()
-                && first.getLock().getFlock() == second.getLock().getFlock();
+                && areOfOneKind(first.getLock(), second.getLock());
+    }
+
+    private static boolean areOfOneKind(Lock a, Lock b) {
+        return a.getFlock() == b.getFlock() && a.getStream() == b.getStream();
     }
 
     private static boolean overlap(Lock a, Lock b) {

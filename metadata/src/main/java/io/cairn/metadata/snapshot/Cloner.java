@@ -3,29 +3,62 @@ package io.cairn.metadata.snapshot;
 import com.google.protobuf.Empty;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.space.Records;
 import io.cairn.metadata.space.Weights;
+import io.cairn.metadata.span.SpanningTransaction;
+import io.cairn.metadata.span.Want;
 import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.EntryRecord;
 import io.cairn.metadata.stored.Filling;
+import io.cairn.metadata.stored.Incomplete;
 import io.cairn.metadata.stored.InodeSet;
 import io.cairn.metadata.stored.XattrSet;
+import io.cairn.protocol.map.Births;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Content;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Copies one inode. A file's copy shares its objects, and a directory's starts unfilled. */
 final class Cloner {
     private final Transaction transaction;
+    private final @Nullable SpanningTransaction span;
     private final Ids ids;
     private final References references;
 
-    Cloner(Transaction transaction, Ids ids, References references) {
+    /** The transaction has this shard's own rows. The references may lie in others, if there is a span. */
+    Cloner(Transaction transaction, @Nullable SpanningTransaction span, Ids ids, References references) {
         this.transaction = transaction;
+        this.span = span;
         this.ids = ids;
         this.references = references;
+    }
+
+    /** Whether {@link #await} may end the try. */
+    boolean mustWaitFor(EntryRecord source) {
+        return source.hasPartition()
+                || (source.getIsCopy()
+                        && transaction.get(
+                                        Tables.INCOMPLETE,
+                                        Key.of(source.getAttributes().getInode()))
+                                != null);
+    }
+
+    /** Ends the try unless the record is complete, and a split directory's counters are at hand. */
+    void await(EntryRecord source) {
+        if (span != null && mustWaitFor(source)) {
+            Clearance.requireComplete(span, source.getAttributes().getInode());
+            exact(Records.inode(transaction, source.getAttributes().getInode()));
+        }
+    }
+
+    /** The locks in other shards that the copy of a file needs. */
+    List<Want> countsOf(EntryRecord source) {
+        Inode inode = new Inode(Place.ROOT, source);
+        return span == null || !inode.isFile() ? List.of() : ForeignCounts.toShare(span.shard(), inode.content());
     }
 
     /** Stores the copy as an entry of an unfilled directory, whose counts and times are right already. */
@@ -37,7 +70,8 @@ final class Cloner {
     }
 
     /** A copy with one name. All is stored but its entry and its locator. */
-    Inode draft(Inode source, Place place, long number, long snapshot, boolean readOnly) {
+    Inode draft(Inode original, Place place, long number, long snapshot, boolean readOnly) {
+        Inode source = exact(original);
         Attributes.Builder attributes =
                 source.attributes().toBuilder().setInode(number).setVersion(1).setReadOnly(readOnly);
         if (!source.isDirectory()) {
@@ -48,13 +82,17 @@ final class Cloner {
         if (source.isFile()) {
             record.setContent(share(source, number).toByteString());
         } else if (record.getEntries() > 0) {
-            leaveUnfilled(
-                    number,
-                    Filling.newBuilder()
-                            .setSnapshot(snapshot)
-                            .setReadOnly(readOnly)
-                            .setSource(source.number())
-                            .build());
+            Filling.Builder filling = Filling.newBuilder()
+                    .setSnapshot(snapshot)
+                    .setReadOnly(readOnly)
+                    .setSource(source.number());
+            if (record.hasPartition()) {
+                leaveIncomplete(
+                        snapshot,
+                        number,
+                        Incomplete.newBuilder().setMirror(filling.setPartition(record.getPartition())));
+            }
+            leaveUnfilled(number, filling.build());
         }
         XattrSet xattrs = attributes.getHasXattrs() ? transaction.get(Tables.XATTRS, Key.of(source.number())) : null;
         if (xattrs != null) {
@@ -80,7 +118,12 @@ final class Cloner {
         }
     }
 
-    private void leaveUnfilled(long copy, Filling filling) {
+    void leaveIncomplete(long snapshot, long copy, Incomplete.Builder incomplete) {
+        transaction.put(Tables.INCOMPLETE, Key.of(copy), incomplete.build());
+        transaction.put(Tables.FILL_QUEUE, Key.of(snapshot, copy), Empty.getDefaultInstance());
+    }
+
+    void leaveUnfilled(long copy, Filling filling) {
         InodeSet.Builder copies =
                 InodeSet.newBuilder().addAllInodes(new Lineage(transaction).copiesOf(filling.getSource()));
         transaction.put(
@@ -101,6 +144,7 @@ final class Cloner {
                     .build();
         }
         Content frozen = references.share(content, source.attributes().getSize(), () -> ids.next(transaction));
+        new Families(span == null ? transaction : span.at(Births.shardOf(content.getId()))).join(number, content);
         if (frozen.getGeneration() != content.getGeneration()) {
             transaction.put(
                     Tables.ENTRIES,
@@ -108,5 +152,13 @@ final class Cloner {
                     source.with(frozen.toBuilder()).stored());
         }
         return frozen.toBuilder().setGeneration(number).clearGranted().build();
+    }
+
+    private Inode exact(Inode source) {
+        if (span == null || !source.stored().hasPartition()) {
+            return source;
+        }
+        span.requireExact(source);
+        return Records.inode(span, source.number());
     }
 }

@@ -15,6 +15,7 @@ import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.state.Tree;
+import io.cairn.metadata.stored.Rest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,12 +39,18 @@ public final class Cuts {
 
     private final Leases leases;
     private final LongSupplier nanoClock;
+    private final Doors doors;
     /** By the top of each tree that is paused: when that ends, unless its snapshot asks again. */
     private final Map<Long, Long> paused = new HashMap<>();
 
     public Cuts(Leases leases, LongSupplier nanoClock) {
         this.leases = leases;
         this.nanoClock = nanoClock;
+        this.doors = new Doors(nanoClock);
+    }
+
+    public Doors doors() {
+        return doors;
     }
 
     /** Ends the try unless nothing in the tree is claimed, being truncated or waiting for its recovery. */
@@ -58,6 +65,28 @@ public final class Cuts {
             paused.put(top.number(), nanoClock.getAsLong() + PAUSE);
         }
         guard.requireDrained(stuck.isEmpty() ? busy : stuck);
+    }
+
+    /** This shard's part in bringing a tree to rest in all of them. The pause outlasts the call, for the others' sake. */
+    public void rest(Reader reader, Guard guard, Rest request) throws Refusal {
+        List<Inode> busy = busyWithin(reader, request.getTop());
+        List<Inode> stuck = busy.stream().filter(this::hasLostWriter).toList();
+        if (request.getPause() && stuck.isEmpty()) {
+            paused.values().removeIf(end -> nanoClock.getAsLong() - end >= 0);
+            paused.put(request.getTop(), nanoClock.getAsLong() + PAUSE);
+            guard.requireDrained(busy);
+        } else {
+            paused.remove(request.getTop());
+            guard.requireDrained(stuck);
+        }
+    }
+
+    /** Ends the pause of a tree that is held by now. Returns whether it is at rest. */
+    public boolean resume(Reader reader, Guard guard, long top) throws Refusal {
+        boolean isAtRest = busyWithin(reader, top).isEmpty();
+        paused.remove(top);
+        guard.wakeOnSettling(top);
+        return isAtRest;
     }
 
     public boolean isPaused(Reader reader, Inode inode) {

@@ -5,6 +5,7 @@ import com.google.protobuf.Empty;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Row;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Refusal;
@@ -32,20 +33,24 @@ final class Filler {
     private static final int FULL_BYTES = Transaction.MAX_BYTES / 8;
 
     private final Transaction transaction;
+    private final @Nullable SpanningTransaction span;
     private final Cloner cloner;
     private final Tree tree;
     private final Lineage lineage;
     private int rowsRead;
+    private boolean stopped;
 
-    Filler(Transaction transaction, Cloner cloner) {
+    /** @param span null unless the snapshots reach over several shards */
+    Filler(Transaction transaction, @Nullable SpanningTransaction span, Cloner cloner) {
         this.transaction = transaction;
+        this.span = span;
         this.cloner = cloner;
         this.tree = new Tree(transaction);
         this.lineage = new Lineage(transaction);
     }
 
     boolean isFull() {
-        return transaction.writtenBytes() >= FULL_BYTES || rowsRead >= 2 * PAGE;
+        return stopped || transaction.writtenBytes() >= FULL_BYTES || rowsRead >= 2 * PAGE;
     }
 
     /** For a name that is not filled. */
@@ -56,7 +61,15 @@ final class Filler {
             fillName(origin);
             return;
         }
-        Inode source = resolve(origin, transaction.get(Tables.ENTRIES, origin.key()));
+        EntryRecord entry = transaction.get(Tables.ENTRIES, origin.key());
+        if (span != null && entry != null) {
+            Handover handover = new Handover(span, cloner, place.directory(), filling);
+            handover.prepare(List.of(new Row<>(origin.key(), entry)), true);
+            handover.take(place.name(), entry);
+            markFilled(place);
+            return;
+        }
+        Inode source = resolve(origin, entry);
         if (source != null && Lineage.hasSeveralNames(source)) {
             fillLinked(source, place, filling);
             return;
@@ -79,20 +92,26 @@ final class Filler {
         List<Row<EntryRecord>> rows =
                 transaction.scan(Tables.ENTRIES, Key.of(source), new Place(source, filling.getThrough()).key(), PAGE);
         ByteString through = filling.getThrough();
-        for (Row<EntryRecord> row : rows) {
+        List<Row<EntryRecord>> due = rows.stream()
+                .takeWhile(row -> ofSource == null || Tree.hasPassed(ofSource, Tree.nameOf(row)))
+                .toList();
+        Handover handover = span == null ? null : new Handover(span, cloner, directory, filling);
+        int ready = handover == null ? due.size() : handover.prepare(due, transaction.writtenBytes() == 0);
+        for (Row<EntryRecord> row : due.subList(0, ready)) {
             ByteString name = Tree.nameOf(row);
-            if (ofSource != null && !Tree.hasPassed(ofSource, name)) {
-                advance(directory, filling, ofSource.getThrough());
-                return;
+            rowsRead++;
+            if (handover != null) {
+                handover.take(name, row.value());
             }
-            boolean done = fillInTurn(new Place(directory, name), row.value(), filling, through);
+            boolean done = handover != null || fillInTurn(new Place(directory, name), row.value(), filling, through);
             through = done ? name : through;
             if (isFull()) {
                 advance(directory, filling, through);
                 return;
             }
         }
-        if (rows.size() == PAGE) {
+        stopped = ready < due.size();
+        if (stopped || due.size() == PAGE) {
             advance(directory, filling, through);
         } else if (ofSource != null) {
             advance(directory, filling, ofSource.getThrough());
@@ -125,7 +144,6 @@ final class Filler {
 
     /** Fills the name that follows {@code through}. Returns false if it is left for a linkage to finish. */
     private boolean fillInTurn(Place place, EntryRecord entry, Filling filling, ByteString through) {
-        rowsRead++;
         if (transaction.get(Tables.FILLED_NAMES, place.key()) != null) {
             return true;
         }

@@ -6,10 +6,12 @@ import io.cairn.metadata.state.Tables;
 import io.cairn.protocol.layout.Counts;
 import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.layout.Generations;
+import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.CountedRun;
 import io.cairn.protocol.wire.Layer;
+import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.SharedRun;
 import java.util.ArrayList;
@@ -44,10 +46,9 @@ public final class References {
 
     /** Lets go of all that a file's content holds. */
     public void release(long inode, Content content) {
-        if (Generations.needsOwnRecord(inode, content)) {
-            transaction.delete(Tables.LAYERS, Key.of(ownLayer(content)));
-        }
-        purge(content, content.getGeneration(), content.getGrantedList());
+        unregister(inode, content);
+        purgeOwn(content, content.getGrantedList());
+        new Families(transaction).leave(inode, content);
         content.getSharedList().forEach(run -> drop(content, run));
     }
 
@@ -57,6 +58,16 @@ public final class References {
             Range objects = Generations.objectsOf(run);
             return !Counts.shownOnce(find(content, run).getRunsList(), objects).equals(List.of(objects));
         });
+    }
+
+    /** How much of a file of this size lies in objects that no other file shows. */
+    public long unsharedBytes(Content content, long size) {
+        long bytes = bytesIn(content.getLayout(), Generations.ownWritten(content), size);
+        for (SharedRun run : content.getSharedList()) {
+            List<Range> alone = Counts.shownOnce(find(content, run).getRunsList(), Generations.objectsOf(run));
+            bytes += bytesIn(content.getLayout(), alone, run.getSize());
+        }
+        return bytes;
     }
 
     /** The content without its shared objects in a range. */
@@ -96,40 +107,113 @@ public final class References {
         for (SharedRun run : content.getSharedList()) {
             count(find(content, run), run, 1);
         }
-        List<Range> own = Generations.ownWritten(content);
-        if (own.isEmpty()) {
-            return content;
+        return Generations.ownWritten(content).isEmpty() ? content : freeze(content, size, 2, generations.getAsLong());
+    }
+
+    /** The content with a new generation, and all that it has written frozen. */
+    public Content freeze(long inode, Content content, long size, long generation) {
+        unregister(inode, content);
+        return freeze(content, size, 1, generation);
+    }
+
+    /** Keeps the objects of a new generation, which are the content's runs, while no file shows them. */
+    public void hold(Content frozen) {
+        List<CountedRun> runs = counted(frozen.getWrittenList(), 1);
+        long id = frozen.getShared(0).getGeneration();
+        transaction.put(
+                Tables.LAYERS,
+                Key.of(id),
+                Layer.newBuilder().setId(id).addAllRuns(runs).addAllHeld(runs).build());
+    }
+
+    public void letGo(Content held) {
+        Layer layer = find(held, held.getShared(0));
+        transaction.put(
+                Tables.LAYERS,
+                Key.of(layer.getId()),
+                layer.toBuilder().clearHeld().build());
+        held.getSharedList().forEach(run -> drop(held, run));
+    }
+
+    /** The content with a held generation in the place of the one that it is a copy of. */
+    public Content replace(Content content, long generation, SharedRun copy) {
+        Content.Builder result = content.toBuilder();
+        for (SharedRun.Builder run : result.getSharedBuilderList()) {
+            if (run.getGeneration() == generation) {
+                drop(content, run.build());
+                run.setGeneration(copy.getGeneration()).setPool(copy.getPool()).setCopiedSize(copy.getCopiedSize());
+                count(find(content, run.build()), run.build(), 1);
+            }
         }
-        Layer.Builder layer = Layer.newBuilder().setId(ownLayer(content));
+        return result.build();
+    }
+
+    /** Makes a generation that only this file shows, all of which it shows, and beside which it has nothing, its own. */
+    public Content thaw(long inode, Content content) {
+        Content thawed = content.toBuilder()
+                .setGeneration(content.getShared(0).getGeneration())
+                .clearShared()
+                .addAllGranted(content.getWrittenList())
+                .setEra(content.getEra() + 1) // Late writes of the copy are refused where the file has changed.
+                .build();
+        register(inode, thawed);
+        return thawed;
+    }
+
+    private Content freeze(Content content, long size, int files, long generation) {
+        List<Range> own = Generations.ownWritten(content);
         List<SharedRun> runs = new ArrayList<>(content.getSharedList());
         List<Range> unused = content.getGrantedList();
         for (Range range : own) {
-            layer.addRuns(CountedRun.newBuilder()
-                    .setStart(range.getStart())
-                    .setEnd(range.getEnd())
-                    .setFiles(2));
             runs.add(SharedRun.newBuilder()
                     .setStart(range.getStart())
                     .setEnd(range.getEnd())
                     .setGeneration(content.getGeneration())
+                    .setPool(content.getLayout().getPool())
                     .setSize(size)
                     .build());
             unused = Ranges.minus(unused, range);
         }
         runs.sort(Comparator.comparingLong(SharedRun::getStart));
-        transaction.put(Tables.LAYERS, Key.of(layer.getId()), layer.build());
-        purge(content, content.getGeneration(), unused);
+        if (!own.isEmpty()) {
+            long id = ownLayer(content);
+            transaction.put(
+                    Tables.LAYERS,
+                    Key.of(id),
+                    Layer.newBuilder().setId(id).addAllRuns(counted(own, files)).build());
+        }
+        purgeOwn(content, unused);
         return content.toBuilder()
-                .setGeneration(generations.getAsLong())
+                .setGeneration(generation)
                 .clearGranted()
                 .clearShared()
                 .addAllShared(runs)
                 .build();
     }
 
+    private static List<CountedRun> counted(List<Range> objects, int files) {
+        return objects.stream()
+                .map(range -> CountedRun.newBuilder()
+                        .setStart(range.getStart())
+                        .setEnd(range.getEnd())
+                        .setFiles(files)
+                        .build())
+                .toList();
+    }
+
+    private void unregister(long inode, Content content) {
+        if (Generations.needsOwnRecord(inode, content)) {
+            transaction.delete(Tables.LAYERS, Key.of(ownLayer(content)));
+        }
+    }
+
     private void drop(Content content, SharedRun run) {
         Layer layer = find(content, run);
-        purge(content, run.getGeneration(), Counts.shownOnce(layer.getRunsList(), Generations.objectsOf(run)));
+        purge(
+                content,
+                run.getPool(),
+                run.getGeneration(),
+                Counts.shownOnce(layer.getRunsList(), Generations.objectsOf(run)));
         count(layer, run, -1);
     }
 
@@ -151,16 +235,33 @@ public final class References {
         }
     }
 
-    private void purge(Content content, long generation, List<Range> objects) {
+    private void purgeOwn(Content content, List<Range> objects) {
+        purge(content, content.getLayout().getPool(), content.getGeneration(), objects);
+    }
+
+    private void purge(Content content, int pool, long generation, List<Range> objects) {
         if (!objects.isEmpty()) {
             purger.purge(
                     transaction,
                     Content.newBuilder()
                             .setId(content.getId())
-                            .setLayout(content.getLayout())
+                            .setLayout(content.getLayout().toBuilder().setPool(pool))
                             .setGeneration(generation)
                             .addAllGranted(objects));
         }
+    }
+
+    /** Only the objects of a file's last stripe can end early. */
+    private static long bytesIn(Layout layout, List<Range> objects, long size) {
+        long bytes = 0;
+        for (Range range : objects) {
+            long last = Math.max(range.getStart(), range.getEnd() - Layouts.count(layout));
+            bytes += (last - range.getStart()) * layout.getObjectSize();
+            for (long index = last; index < range.getEnd(); index++) {
+                bytes += Extent.lengthBefore(layout, index, size);
+            }
+        }
+        return bytes;
     }
 
     private static long ownLayer(Content content) {

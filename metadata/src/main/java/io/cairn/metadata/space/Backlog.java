@@ -5,6 +5,7 @@ import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
 import io.cairn.consensus.Row;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
@@ -12,12 +13,15 @@ import io.cairn.metadata.stored.EntryRecord;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.Totals;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.SequencedSet;
-import java.util.Set;
+import java.util.Map;
+import java.util.SequencedMap;
 
-/** The directories that have yet to report a change to their parents. It may list more, if a try was dropped. */
+/**
+ * The directories that have yet to report a change to their parents. It may list more, if a try was dropped. A parent in
+ * another shard is owed the report, in {@link Debts}.
+ */
 public final class Backlog {
     private static final int PAGE = 1024;
 
@@ -27,17 +31,35 @@ public final class Backlog {
     private static final int REPORTS_AT_ONCE = 256;
     private static final Load UNKNOWN = new Load(Long.MAX_VALUE, Long.MAX_VALUE);
 
-    private final Set<Long> directories = new LinkedHashSet<>();
+    /**
+     * What is known of a directory's unreported changes.
+     *
+     * @param since the last {@linkplain #mark mark} before the oldest
+     * @param hops the most shards that any has passed
+     */
+    private record Lag(long since, int hops) {
+        Lag with(Lag other) {
+            return new Lag(Math.min(since, other.since), Math.max(hops, other.hops));
+        }
+    }
+
+    private final Debts debts;
+    private final Map<Long, Lag> directories = new LinkedHashMap<>();
+    private long marks;
 
     /** No directory's totals lack more than this. */
     private Load growth = Load.NONE;
 
     private boolean due;
 
+    Backlog(Debts debts) {
+        this.debts = debts;
+    }
+
     void load(Reader reader) {
         List<Row<Empty>> page = reader.scan(Tables.UNREPORTED, Key.EMPTY, null, PAGE);
         while (!page.isEmpty()) {
-            page.forEach(row -> directories.add(row.key().longAt(0)));
+            page.forEach(row -> directories.put(row.key().longAt(0), new Lag(0, 0)));
             growth = UNKNOWN;
             page = reader.scan(Tables.UNREPORTED, Key.EMPTY, page.getLast().key(), PAGE);
         }
@@ -51,22 +73,55 @@ public final class Backlog {
         return due;
     }
 
-    /** Has some directories report, and their parents in turn. The transaction must then be committed. */
-    public void reportSome(Transaction transaction) {
-        SequencedSet<Long> waiting = new LinkedHashSet<>();
-        directories.stream().limit(REPORTS_AT_ONCE / 2).forEach(waiting::add);
+    /** Sets the changes so far apart from later ones. */
+    public long mark() {
+        return ++marks;
+    }
+
+    public boolean hasAnyBefore(long mark) {
+        return directories.values().stream().anyMatch(lag -> lag.since() < mark);
+    }
+
+    /** Has some directories report, and their parents in turn. */
+    public void reportSome(SpanningTransaction span) {
+        Transaction local = span.local();
+        SequencedMap<Long, Lag> waiting = new LinkedHashMap<>();
+        directories.entrySet().stream()
+                .limit(REPORTS_AT_ONCE / 2)
+                .forEach(entry -> waiting.put(entry.getKey(), entry.getValue()));
         List<Long> reported = new ArrayList<>();
         while (!waiting.isEmpty() && reported.size() < REPORTS_AT_ONCE) {
-            long directory = waiting.removeFirst();
-            report(transaction, directory, waiting);
+            Map.Entry<Long, Lag> next = waiting.pollFirstEntry();
+            long directory = next.getKey();
+            report(
+                    local,
+                    directory,
+                    next.getValue().with(directories.getOrDefault(directory, next.getValue())),
+                    waiting);
             reported.add(directory);
         }
-        reported.forEach(directories::remove);
-        directories.addAll(waiting);
-        if (directories.isEmpty()) {
-            growth = Load.NONE;
-            due = false;
+        span.onSealed(() -> {
+            reported.forEach(directories::remove);
+            waiting.forEach((directory, lag) -> directories.merge(directory, lag, Lag::with));
+            if (directories.isEmpty()) {
+                growth = Load.NONE;
+                due = false;
+            }
+        });
+    }
+
+    /** For an inode that moves to another shard. What it has not reported stays behind, as a debt to it. */
+    public Inode handOver(Transaction local, Inode inode) {
+        EntryRecord record = inode.stored();
+        if (!record.hasUnreported()) {
+            return inode;
         }
+        Lag lag = directories.get(inode.number());
+        debts.add(local, inode.number(), record.getUnreported(), 0, lag == null ? 0 : lag.hops());
+        local.delete(Tables.UNREPORTED, Key.of(inode.number()));
+        return inode.with(record.toBuilder()
+                .setTotals(Weights.minus(record.getTotals(), record.getUnreported()))
+                .clearUnreported());
     }
 
     void tick() {
@@ -77,29 +132,31 @@ public final class Backlog {
         return growth;
     }
 
-    /** Changes a directory's totals. That is no change to the inode, whose version stays. */
-    void charge(Transaction transaction, Inode directory, Totals change) {
+    /** Changes the totals of one of this shard's directories. That is no change to the inode, whose version stays. */
+    void charge(Transaction transaction, Inode directory, Totals change, int hops) {
         if (add(transaction, directory, change)) {
-            directories.add(directory.number());
+            directories.merge(directory.number(), new Lag(marks, hops), Lag::with);
             growth = growth.plus(Load.of(change).growth());
             due |= directories.size() >= CROWD;
         }
     }
 
-    private static void report(Transaction transaction, long number, Set<Long> waiting) {
-        transaction.delete(Tables.UNREPORTED, Key.of(number));
-        Place place = transaction.get(Tables.LOCATORS, Key.of(number));
-        EntryRecord record = place == null ? null : transaction.get(Tables.ENTRIES, place.key());
+    private void report(Transaction local, long number, Lag lag, Map<Long, Lag> waiting) {
+        Place place = local.get(Tables.LOCATORS, Key.of(number));
+        EntryRecord record = place == null ? null : local.get(Tables.ENTRIES, place.key());
+        local.delete(Tables.UNREPORTED, Key.of(number));
         if (place == null || record == null || !record.hasUnreported()) {
             return;
         }
-        transaction.put(
+        local.put(
                 Tables.ENTRIES,
                 place.key(),
                 record.toBuilder().clearUnreported().build());
-        Inode parent = Records.inode(transaction, new Inode(place, record).home());
-        if (add(transaction, parent, record.getUnreported())) {
-            waiting.add(parent.number());
+        long parent = new Inode(place, record).home();
+        if (local.get(Tables.LOCATORS, Key.of(parent)) == null) {
+            debts.add(local, parent, record.getUnreported(), 0, lag.hops());
+        } else if (add(local, Records.inode(local, parent), record.getUnreported())) {
+            waiting.merge(parent, lag, Lag::with);
         }
     }
 

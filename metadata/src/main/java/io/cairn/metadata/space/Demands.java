@@ -18,12 +18,9 @@ public final class Demands {
 
     boolean hasCharged;
 
+    /** How many shards the changes that it passes on have come through. */
+    int hops;
+
     /** Whether the transaction, which may yet be dropped, has changed the rules of some directory. */
     boolean hasReshaped;
-
-    /** For a rename. */
-    public boolean movesTreeUnderQuota() {
-        return hasReshaped
-                && byQuota.values().stream().anyMatch(demand -> demand.load().files() > 0);
-    }
 }

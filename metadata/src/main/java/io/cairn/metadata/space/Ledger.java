@@ -3,9 +3,13 @@ package io.cairn.metadata.space;
 import static java.util.Objects.requireNonNull;
 
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.consult.Questions;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.stored.Debt;
 import io.cairn.metadata.stored.EntryRecord;
+import io.cairn.metadata.stored.Question;
 import io.cairn.protocol.wire.Totals;
 
 /**
@@ -14,10 +18,12 @@ import io.cairn.protocol.wire.Totals;
  */
 public final class Ledger {
     private final Transaction transaction;
+    private final SpanningTransaction span;
     private final Space space;
     private final Demands demands;
 
-    public Ledger(Transaction transaction, Space space, Demands demands) {
+    public Ledger(Transaction transaction, SpanningTransaction span, Space space, Demands demands) {
+        this.span = span;
         this.transaction = transaction;
         this.space = space;
         this.demands = demands;
@@ -62,6 +68,17 @@ public final class Ledger {
         demand(directory, Load.of(Weights.of(file)));
     }
 
+    /** Holds an inode against the quotas of a directory that it will enter later. */
+    public void foreseeArrival(Inode inode) {
+        demand(inode.home(), Load.of(Weights.of(inode)));
+    }
+
+    /** Takes what another shard owed a directory. If that has moved on, so does the debt. */
+    public void receive(long directory, Debt debt) {
+        demands.hops = Math.max(demands.hops, debt.getHops());
+        book(directory, debt.getTotals(), -debt.getReleased());
+    }
+
     /** Holds one more file against a directory's quotas. */
     public void foreseeFileIn(long directory) {
         demand(directory, new Load(0, 1));
@@ -82,9 +99,11 @@ public final class Ledger {
         space.forgetRules();
     }
 
-    /** Call it before the transaction changes anything. If it returns, all totals are exact. */
+    /** Call it before the transaction changes anything. If it returns, the totals have every earlier change. */
     public void requireSettled() {
-        if (!space.backlog().isEmpty()) {
+        if (!span.isAlone()) {
+            Questions.askSelf(span, Question.newBuilder().setSettle(true));
+        } else if (!space.backlog().isEmpty()) {
             throw new Unsettled();
         }
     }
@@ -110,11 +129,26 @@ public final class Ledger {
             return;
         }
         demand(number, Load.of(change));
-        Inode directory = Records.inode(transaction, number);
-        if (remains != 0) {
-            EntryRecord record = directory.stored();
-            directory = directory.with(record.toBuilder().setRemains(record.getRemains() + remains));
+        book(number, change, remains);
+    }
+
+    /** A directory may hear late that it has fewer remains. It must not hear late of more, or it could go before them. */
+    private void book(long number, Totals change, long remains) {
+        if (span.isAlone() || span.owns(number)) {
+            space.backlog().charge(transaction, withRemains(number, remains), change, demands.hops);
+            return;
         }
-        space.backlog().charge(transaction, directory, change);
+        long released = Math.max(-remains, -Debts.releasedFrom(transaction, number));
+        space.debts().add(transaction, number, change, released, demands.hops);
+        if (remains + released > 0) {
+            Inode directory = withRemains(number, remains + released);
+            transaction.put(Tables.ENTRIES, directory.place().key(), directory.stored());
+        }
+    }
+
+    private Inode withRemains(long number, long change) {
+        Inode directory = Records.inode(transaction, number);
+        EntryRecord record = directory.stored();
+        return change == 0 ? directory : directory.with(record.toBuilder().setRemains(record.getRemains() + change));
     }
 }

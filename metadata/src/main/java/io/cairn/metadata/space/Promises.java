@@ -56,10 +56,17 @@ public final class Promises {
         count(promise, 1);
     }
 
-    long toOthers(Writer writer, long quota) {
+    public long toAll(long quota) {
+        return bytesByQuota.getOrDefault(quota, 0L);
+    }
+
+    long to(Writer writer, long quota) {
         Promise own = promises.get(writer);
-        return bytesByQuota.getOrDefault(quota, 0L)
-                - (own != null && own.quotas().contains(quota) ? own.bytes() : 0);
+        return own != null && own.quotas().contains(quota) ? own.bytes() : 0;
+    }
+
+    long toOthers(Writer writer, long quota) {
+        return toAll(quota) - to(writer, quota);
     }
 
     void expire() {

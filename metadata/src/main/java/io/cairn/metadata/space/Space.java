@@ -9,7 +9,9 @@ import java.util.function.LongSupplier;
 public final class Space {
     private static final int MAX_KNOWN_RULES = 1 << 16;
 
-    private final Backlog backlog = new Backlog();
+    private final Debts debts = new Debts();
+    private final Backlog backlog = new Backlog(debts);
+    private final Allowances allowances = new Allowances();
     private final Promises promises;
 
     /** By directory, so that a change costs no walk to the root. */
@@ -33,6 +35,14 @@ public final class Space {
         return backlog;
     }
 
+    public Debts debts() {
+        return debts;
+    }
+
+    public Allowances allowances() {
+        return allowances;
+    }
+
     public Promises promises() {
         return promises;
     }
@@ -44,7 +54,7 @@ public final class Space {
         return knownRules.computeIfAbsent(directory, _ -> Rules.of(reader, directory));
     }
 
-    void forgetRules() {
+    public void forgetRules() {
         knownRules.clear();
     }
 }

@@ -3,13 +3,14 @@ package io.cairn.metadata.state;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
 import io.cairn.consensus.Transaction;
+import io.cairn.protocol.map.Births;
 
 /**
  * Hands out the numbers of inodes, content and sessions from one counter that only rises. The high bits hold the
  * shard's id less one, so numbers are unique in the cluster and the first of shard 1 is the root's.
  */
 public final class Ids {
-    private static final int COUNTER_BITS = 48;
+    private static final int COUNTER_BITS = Births.COUNTER_BITS;
     public static final int MAX_SHARD = 1 << (Long.SIZE - 1 - COUNTER_BITS);
 
     private final long first;
@@ -27,6 +28,11 @@ public final class Ids {
         long start = Math.ceilDiv(peek(transaction), alignment) * alignment;
         transaction.put(Tables.NEXT_ID, Key.EMPTY, start + count);
         return start;
+    }
+
+    /** Hands out no number whose counter is below this one. */
+    public void skipTo(Transaction transaction, long counter) {
+        transaction.put(Tables.NEXT_ID, Key.EMPTY, Math.max(peek(transaction), first + counter));
     }
 
     /** The least number that may yet be handed out. */

@@ -1,7 +1,10 @@
 package io.cairn.metadata.state;
 
 import static io.cairn.protocol.wire.ErrorCode.E2BIG;
+import static io.cairn.protocol.wire.ErrorCode.EAGAIN;
 import static io.cairn.protocol.wire.ErrorCode.EIO;
+import static io.cairn.protocol.wire.ErrorCode.ELSEWHERE;
+import static io.cairn.protocol.wire.ErrorCode.ENOENT;
 import static io.cairn.protocol.wire.ErrorCode.INTERNAL;
 import static io.cairn.protocol.wire.ErrorCode.UNAVAILABLE;
 import static io.cairn.protocol.wire.ErrorCode.WAITING;
@@ -10,7 +13,9 @@ import com.google.protobuf.ByteString;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Failure;
+import io.cairn.protocol.wire.Referral;
 import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,10 +25,16 @@ public final class Refusal extends Exception {
     private static final Logger LOG = LoggerFactory.getLogger(Refusal.class);
 
     private final ErrorCode code;
+    private final @Nullable Referral referral;
 
     public Refusal(ErrorCode code, String cause) {
+        this(code, cause, null);
+    }
+
+    private Refusal(ErrorCode code, String cause, @Nullable Referral referral) {
         super(cause, null, false, false);
         this.code = code;
+        this.referral = referral;
     }
 
     /** With the words that the C library has for the code. */
@@ -34,6 +45,10 @@ public final class Refusal extends Exception {
     /** With those words, and a detail after them. */
     public static Refusal of(ErrorCode code, String detail) {
         return new Refusal(code, describe(code) + " (" + detail + ")");
+    }
+
+    public static Refusal elsewhere(Referral referral) {
+        return new Refusal(ELSEWHERE, "metadata shard " + referral.getShard() + " decides this", referral);
     }
 
     public static Refusal overloaded() {
@@ -90,8 +105,9 @@ public final class Refusal extends Exception {
     }
 
     public Answer answer() {
+        Failure.Builder failure = Failure.newBuilder().setCode(code).setMessage(getMessage());
         return Answer.newBuilder()
-                .setFailure(Failure.newBuilder().setCode(code).setMessage(getMessage()))
+                .setFailure(referral == null ? failure : failure.setReferral(referral))
                 .build();
     }
 }

@@ -1,6 +1,7 @@
 package io.cairn.metadata.state;
 
 import static io.cairn.protocol.wire.ErrorCode.INTERNAL;
+import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.Empty;
 import io.cairn.consensus.Codec;
@@ -9,21 +10,36 @@ import io.cairn.consensus.Reader;
 import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.stored.Answer;
+import io.cairn.metadata.stored.Cloned;
+import io.cairn.metadata.stored.Debt;
 import io.cairn.metadata.stored.EntryRecord;
 import io.cairn.metadata.stored.Filling;
+import io.cairn.metadata.stored.Finish;
+import io.cairn.metadata.stored.Incomplete;
 import io.cairn.metadata.stored.InodeSet;
+import io.cairn.metadata.stored.Intent;
+import io.cairn.metadata.stored.Letter;
 import io.cairn.metadata.stored.Linkage;
 import io.cairn.metadata.stored.LockSet;
+import io.cairn.metadata.stored.MoveRecord;
+import io.cairn.metadata.stored.MoveTask;
 import io.cairn.metadata.stored.RangeSet;
 import io.cairn.metadata.stored.RelayoutTask;
 import io.cairn.metadata.stored.ReservedBlock;
 import io.cairn.metadata.stored.SessionRecord;
+import io.cairn.metadata.stored.ShapeCopy;
+import io.cairn.metadata.stored.ShardSet;
 import io.cairn.metadata.stored.TrashRecord;
+import io.cairn.metadata.stored.Unnamed;
 import io.cairn.metadata.stored.XattrSet;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Layer;
 import io.cairn.protocol.wire.RelayoutCounts;
 import io.cairn.protocol.wire.TrashKey;
+import java.lang.reflect.Field;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** All that a shard stores. A table's id is never reused. */
 public final class Tables {
@@ -138,7 +154,94 @@ public final class Tables {
     /** One row: the session that makes the copies. */
     public static final Table<Long> RELAYOUT_SESSION = Table.cached(54, Codec.LONG);
 
+    /** By directory: where it is to go. */
+    public static final Table<MoveTask> MOVE_QUEUE =
+            Table.uncached(160, Codec.of(MoveTask::toByteArray, MoveTask::parseFrom));
+
+    /** By directory: those of other shards under which this one has anything, and its own that are split or pinned. */
+    public static final Table<Empty> SEAMS = Table.cached(161, NOTHING);
+
+    /** By the hash of its number: one inode in 64. */
+    public static final Table<Long> CENSUS = Table.uncached(162, Codec.LONG);
+
+    /** One row: the number of the last order to shed that was taken. */
+    public static final Table<Long> LAST_ORDER = Table.cached(163, Codec.LONG);
+
+    /** By inode: the files that are to be coded once they are quiet. */
+    public static final Table<RelayoutTask> RELAYOUT_WAITING = Table.uncached(130, TASKS);
+
+    /** By content id. */
+    public static final Table<MoveRecord> MOVES =
+            Table.uncached(131, Codec.of(MoveRecord::toByteArray, MoveRecord::parseFrom));
+
+    /** By content id and inode: the files that have content of another number than their own. */
+    public static final Table<Empty> FAMILIES = Table.uncached(132, NOTHING);
+
+    /** By inode: the shard where one that was born here lives now. */
+    public static final Table<Long> FORWARDS = Table.cached(140, Codec.LONG);
+
+    /** By inode: those that were destroyed here, and whose birth shard may still forward them. */
+    public static final Table<Empty> DEPARTED = Table.uncached(141, NOTHING);
+
+    /** By directory: the shards that may have a copy of its shape. */
+    public static final Table<ShardSet> SHARERS =
+            Table.cached(142, Codec.of(ShardSet::toByteArray, ShardSet::parseFrom));
+
+    /** By ticket: what other shards have locked here. */
+    public static final Table<Intent> INTENTS = Table.uncached(143, Codec.of(Intent::toByteArray, Intent::parseFrom));
+
+    /** By participant and ticket: committed writes that it has yet to acknowledge. */
+    public static final Table<Finish> OUTBOX = Table.uncached(144, Codec.of(Finish::toByteArray, Finish::parseFrom));
+
+    /** By split directory: what this shard has added to its counters. */
+    public static final Table<EntryRecord> DELTAS = Table.cached(145, ENTRIES.codec());
+
+    /** One row, once the shard has dealt with another: how many shards there are at least. */
+    public static final Table<Long> SPANNING = Table.cached(146, Codec.LONG);
+
+    /** By directory: this shard's copies of other shards'. */
+    public static final Table<ShapeCopy> SHAPES =
+            Table.uncached(147, Codec.of(ShapeCopy::toByteArray, ShapeCopy::parseFrom));
+
+    /** By directory and name: the directory there that this shard has a copy of. */
+    public static final Table<Long> SHAPE_PLACES = Table.uncached(148, Codec.LONG);
+
+    /** By directory in another shard: what it has yet to be told. */
+    public static final Table<Debt> DEBTS = Table.cached(180, Codec.of(Debt::toByteArray, Debt::parseFrom));
+
+    /** By the shard that they go to, and number. */
+    public static final Table<Letter> LETTERS = Table.uncached(181, Codec.of(Letter::toByteArray, Letter::parseFrom));
+
+    /** By shard: the number of its last letter that has taken effect here. */
+    public static final Table<Long> LETTERS_READ = Table.cached(182, Codec.LONG);
+
+    /** By snapshot over several shards: how many took part in its cut, or 0 once it is filled in them all. */
+    public static final Table<Long> WATCHED = Table.uncached(183, Codec.LONG);
+
+    /** By shard: the last of its snapshots that this one was told to watch. */
+    public static final Table<Long> LAST_CUTS = Table.cached(187, Codec.LONG);
+
+    /** By such a snapshot, and a name, a source or a split copy: what has been done for other shards. */
+    public static final Table<Cloned> CLONED = Table.uncached(184, Codec.of(Cloned::toByteArray, Cloned::parseFrom));
+
+    /** By inode: the copies that nobody may see yet. */
+    public static final Table<Incomplete> INCOMPLETE =
+            Table.cached(185, Codec.of(Incomplete::toByteArray, Incomplete::parseFrom));
+
+    /** At most one row: a snapshot that has yet to get its name. */
+    public static final Table<Unnamed> UNNAMED =
+            Table.uncached(186, Codec.of(Unnamed::toByteArray, Unnamed::parseFrom));
+
     private Tables() {}
+
+    /** For a row that names its table by number. */
+    public static Table<?> byId(int id) {
+        Table<?> table = Index.BY_ID.get(id);
+        if (table == null) {
+            throw new IllegalArgumentException("there is no table " + id + ". Check that all nodes run the same Cairn");
+        }
+        return table;
+    }
 
     /** False for a shard that has never had a leader. An unknown format is refused. */
     public static boolean isFormatted(Reader reader) throws Refusal {
@@ -154,5 +257,21 @@ public final class Tables {
 
     public static void format(Transaction transaction) {
         transaction.put(VERSION, Key.EMPTY, FORMAT);
+    }
+
+    /** It is loaded on first use, and so after all the tables. */
+    private static final class Index {
+        static final Map<Integer, Table<?>> BY_ID = Stream.of(Tables.class.getFields())
+                .filter(field -> field.getType() == Table.class)
+                .map(Index::tableIn)
+                .collect(Collectors.toMap(Table::id, table -> table));
+
+        private static Table<?> tableIn(Field field) {
+            try {
+                return (Table<?>) requireNonNull(field.get(null));
+            } catch (IllegalAccessException e) {
+                throw new IllegalStateException("a public field cannot be read", e);
+            }
+        }
     }
 }

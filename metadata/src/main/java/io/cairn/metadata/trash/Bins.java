@@ -3,9 +3,12 @@ package io.cairn.metadata.trash;
 import com.google.protobuf.ByteString;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
+import io.cairn.metadata.space.Records;
+import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.TrashRecord;
+import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.TrashKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class Bins {
     /** No name holds it, so it sorts a name's versions before all longer names. */
     private static final byte[] END_OF_NAME = {0};
+
+    private static final ByteString SLASH = ByteString.copyFromUtf8("/");
 
     private Bins() {}
 
@@ -30,6 +35,20 @@ public final class Bins {
     /** As {@link #after}, within the bin of that key. A version of 0 comes after all of its name. */
     public static List<Item> inBinAfter(Reader reader, TrashKey after, int limit) {
         return scan(reader, Key.of(after.getDirectory()), after, limit);
+    }
+
+    /** Through deleted directories too, by the names that they had. The root's is empty, and one past the limit is a slash. */
+    public static ByteString pathOf(Reader reader, long directory, int limit) {
+        ByteString path = ByteString.EMPTY;
+        for (long number = directory; number != Defaults.ROOT_INODE && path.size() <= limit; ) {
+            Inode inode = Records.inode(reader, number);
+            ByteString name = inode.isGone()
+                    ? inode.stored().getLastName().getName()
+                    : inode.place().name();
+            path = SLASH.concat(name).concat(path);
+            number = inode.home();
+        }
+        return path.size() <= limit ? path : SLASH;
     }
 
     static Key rowKey(TrashKey key) {

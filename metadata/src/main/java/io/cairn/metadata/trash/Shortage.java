@@ -1,10 +1,9 @@
 package io.cairn.metadata.trash;
 
+import io.cairn.protocol.watch.Events;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Decides how much trash to purge for writers that have found a disk full, and whether they should try again. */
 public final class Shortage {
@@ -16,8 +15,6 @@ public final class Shortage {
 
     /** The same for earlier purges that do not finish, and for the last round of all. */
     private static final long PATIENCE = Duration.ofSeconds(5).toNanos();
-
-    private static final Logger LOG = LoggerFactory.getLogger(Shortage.class);
 
     private final LongSupplier nanoClock;
     private int writer;
@@ -69,11 +66,9 @@ public final class Shortage {
         if (items == 0 || purgedBytes >= target) {
             purging = false;
             endedAt = nanoClock.getAsLong();
-            LOG.warn(
-                    "A disk is full, so {} items of {} bytes were purged from the trash early, for a write by user {}",
-                    purgedItems,
-                    purgedBytes,
-                    Integer.toUnsignedString(writer));
+            Events.SPACE.warn(
+                    "A disk is full, so %d items of %d bytes were purged from the trash early, for a write by user %s"
+                            .formatted(purgedItems, purgedBytes, Integer.toUnsignedString(writer)));
         }
     }
 }

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /** Stores the names in the trash, and knows which go next. A leader may remember lanes that are empty. */
 public final class Trash {
@@ -56,6 +56,7 @@ public final class Trash {
         TrashRecord record =
                 draft.setExpiresAt(clock.now() + draft.getLifetime()).build();
         Lane lane = lanes.computeIfAbsent(Lane.prefixOf(record), prefix -> new Lane(prefix, record.getExpiresAt()));
+        clock.storeIfOld(transaction);
         transaction.put(Tables.TRASH, Bins.rowKey(key), record);
         transaction.put(Tables.TRASH_QUEUES, lane.prefix.and(key.getVersion()), key);
         return key;
@@ -76,27 +77,39 @@ public final class Trash {
         return !due.isEmpty();
     }
 
-    /** Some of the items whose time is up. Call it while {@link #anyDue}, before the transaction removes any. */
-    public List<Item> expired(Reader reader, int limit) {
-        long now = clock.now();
-        Lane lane = due.removeFirst();
-        List<Item> expired = oldestOf(reader, lane, limit).stream()
-                .takeWhile(item -> now > item.stored().getExpiresAt())
-                .toList();
-        if (expired.size() == limit) {
-            due.addLast(lane);
-        }
-        return expired;
+    /** Call it while {@link #anyDue}. If the work on this lane fails, it is due again in a second. */
+    public Key takeDueLane() {
+        return due.removeFirst().prefix;
     }
 
-    /** The oldest items of some owners that pass a test. Call it before the transaction removes any. */
-    public List<Item> oldest(Reader reader, IntPredicate owners, Predicate<Item> test, int limit) {
+    /** For one that may have more. */
+    public void putBack(Key prefix) {
+        Lane lane = lanes.get(prefix);
+        if (lane != null) {
+            due.addLast(lane);
+        }
+    }
+
+    /** Some of a lane's items whose time is up. Call it before the transaction removes any. */
+    public List<Item> expired(Reader reader, Key prefix, int limit) {
+        long now = clock.now();
+        Lane lane = lanes.get(prefix);
+        if (lane == null) {
+            return List.of();
+        }
+        return oldestOf(reader, lane, limit).stream()
+                .takeWhile(item -> now > item.stored().getExpiresAt())
+                .toList();
+    }
+
+    /** The oldest items of some owners that a filter keeps. Call it before the transaction removes any. */
+    public List<Item> oldest(Reader reader, IntPredicate owners, UnaryOperator<List<Item>> filter, int limit) {
         List<Item> oldest = new ArrayList<>();
         for (Lane lane : List.copyOf(lanes.values())) {
             List<Item> page = owners.test(lane.owner()) ? oldestOf(reader, lane, limit) : List.of();
             int enough = oldest.size() + limit;
             while (!page.isEmpty()) {
-                page.stream().filter(test).forEach(oldest::add);
+                oldest.addAll(filter.apply(page));
                 page = oldest.size() >= enough
                         ? List.of()
                         : lane.after(reader, page.getLast().key().getVersion(), limit);

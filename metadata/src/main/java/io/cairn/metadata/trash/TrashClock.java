@@ -35,6 +35,13 @@ final class TrashClock {
         return start + TimeUnit.NANOSECONDS.toSeconds(nanoClock.getAsLong() - startedAt);
     }
 
+    /** For a transaction that stores a time, and may yet be dropped. The count is not stored while the trash is empty. */
+    void storeIfOld(Transaction transaction) {
+        if (now() - stored > STORED_EVERY_SECONDS) {
+            transaction.put(Tables.TRASH_CLOCK, Key.EMPTY, now());
+        }
+    }
+
     /** Returns whether it wrote anything. */
     boolean storeIfDue(Transaction transaction) {
         boolean due = now() - stored >= STORED_EVERY_SECONDS;

@@ -1,5 +1,6 @@
 package io.cairn.mount.bridge;
 
+import io.cairn.client.behind.Loss;
 import io.cairn.client.inode.CacheListener;
 import io.cairn.client.inode.InodeClient;
 import io.cairn.client.inode.InodeTree;
@@ -41,11 +42,11 @@ public final class Bridge implements FileSystem, CacheListener {
         failures = new Failures(log);
         inodeCache = new InodeCache(client.loop(), device);
         nameCache = new NameCache(client.loop());
-        places = new Places(client.loop(), mount);
+        places = new Places(client.loop(), mount, device.root());
         namespace = new Namespace(tree, inodeCache, nameCache, places);
-        inodes = new Inodes(tree, inodeCache);
         directories = new Directories(tree, namespace, places);
         files = new OpenFiles(tree, inodeCache, namespace, failures, lazy);
+        inodes = new Inodes(tree, inodeCache, files);
         contents = new Contents(tree, inodeCache);
         xattrs = new Xattrs(tree, files);
     }
@@ -58,6 +59,17 @@ public final class Bridge implements FileSystem, CacheListener {
     @Override
     public CompletableFuture<?> recalled(long inode) {
         return CompletableFuture.allOf(inodeCache.recall(inode), nameCache.recall(inode));
+    }
+
+    /** The kernel drops the inode itself. Invalidating it as it goes would be tried again and again. */
+    @Override
+    public void deleted(long inode) {
+        inodeCache.distrust(inode);
+    }
+
+    /** Logs the changes that were written behind and then lost. */
+    public void lost(Loss loss) {
+        failures.lost(loss, places::describe);
     }
 
     @Override
@@ -91,7 +103,7 @@ public final class Bridge implements FileSystem, CacheListener {
             case Operation.Write write -> contents.write(call, files.get(write.handle()), write);
             case Operation.Allocate allocate -> contents.allocate(files.get(allocate.handle()), allocate);
             case Operation.Sync sync ->
-                Replies.done(files.get(sync.handle()).handle().sync());
+                Replies.done(tree.sync(files.get(sync.handle()).handle()));
             case Operation.TestLock test -> files.get(test.handle()).locks().test(test);
             case Operation.SetLock set -> files.get(set.handle()).locks().set(call, set);
 

@@ -9,20 +9,29 @@ import io.cairn.mount.fuse.Operation;
 import io.cairn.mount.fuse.Reply;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Lock;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 
 /** The locks that are taken through one open file. The kernel leaves their release at a close to the file system. */
 final class FileLocks {
     private record Owner(long id, boolean flock) {}
 
-    private final FileHandle file;
-    /** With the mode that each set last. */
-    private final Map<Owner, Lock.Mode> owners = new HashMap<>();
+    private record Request(Owner owner, CompletableFuture<?> result) {}
 
-    FileLocks(FileHandle file) {
+    private final FileHandle file;
+    private final Closings closings;
+    /** All that have asked for a lock, with the mode that each set last. */
+    private final Map<Owner, Lock.Mode> owners = new HashMap<>();
+    /** One whose caller was killed goes on after the close, and may yet be granted. */
+    private final Map<Call, Request> underWay = new HashMap<>();
+
+    FileLocks(FileHandle file, Closings closings) {
         this.file = file;
+        this.closings = closings;
     }
 
     CompletableFuture<Reply> test(Operation.TestLock test) {
@@ -31,12 +40,14 @@ final class FileLocks {
     }
 
     CompletableFuture<Reply> set(Call call, Operation.SetLock set) {
-        Owner owner = new Owner(set.owner(), set.flock());
+        // The kernel's name for an open file can be in use again before its release has even been sent.
+        Owner owner = new Owner(set.flock() ? set.handle() : set.owner(), set.flock());
         Lock lock = toWire(owner, set.lock());
         // flock(2) drops a shared lock before it waits for an exclusive one, so two that upgrade do not deadlock.
         boolean upgrades =
                 set.flock() && owners.get(owner) == Lock.Mode.SHARED && lock.getMode() == Lock.Mode.EXCLUSIVE;
-        CompletableFuture<?> ready = upgrades ? unlock(lock) : Futures.done();
+        owners.putIfAbsent(owner, Lock.Mode.UNLOCKED);
+        CompletableFuture<?> ready = upgrades ? unlock(lock) : closings.over(file.inode());
         CompletableFuture<Reply> taken = ready.thenCompose(
                         _ -> file.setLock(lock, () -> set.waits() && !call.isInterrupted()))
                 .thenApply(_ -> {
@@ -44,6 +55,8 @@ final class FileLocks {
                     call.ifUnheard(() -> Futures.background(unlock(lock)));
                     return Reply.DONE;
                 });
+        underWay.put(call, new Request(owner, taken));
+        Futures.after(taken, () -> underWay.remove(call));
         return Replies.recover(
                 Replies.recover(taken, ErrorCode.EBUSY, () -> Replies.refuse(Errno.ENOLCK)),
                 ErrorCode.EAGAIN,
@@ -51,15 +64,31 @@ final class FileLocks {
     }
 
     /** Any close of a file ends the fcntl(2) locks of that process, whichever descriptor took them. */
-    CompletableFuture<?> closedBy(long process) {
+    CompletableFuture<?> closedBy(long process, CompletableFuture<?> committed) {
         Owner owner = new Owner(process, false);
-        owners.remove(owner);
-        return unlockAll(owner);
+        return closings.unlockAfter(file.inode(), afterInterrupted(owner::equals, committed), () -> {
+            owners.remove(owner);
+            return unlockAll(owner);
+        });
     }
 
     /** What is left belongs to the open file itself: locks of flock(2), and those of an open file description. */
-    CompletableFuture<?> release() {
-        return Futures.all(owners.keySet().stream().map(this::unlockAll).toList());
+    CompletableFuture<?> release(CompletableFuture<?> committed) {
+        return closings.unlockAfter(
+                file.inode(),
+                afterInterrupted(_ -> true, committed),
+                () -> Futures.all(owners.keySet().stream().map(this::unlockAll).toList()));
+    }
+
+    /** An interrupted request ends within a second, where another may wait for ever. */
+    private CompletableFuture<?> afterInterrupted(Predicate<Owner> closing, CompletableFuture<?> committed) {
+        List<CompletableFuture<?>> earlier = new ArrayList<>(List.of(committed));
+        underWay.forEach((call, request) -> {
+            if (call.isInterrupted() && closing.test(request.owner())) {
+                earlier.add(request.result());
+            }
+        });
+        return Futures.all(earlier);
     }
 
     private CompletableFuture<?> unlockAll(Owner owner) {

@@ -136,7 +136,7 @@ final class InodeCache {
         });
     }
 
-    private void distrust(long inode) {
+    void distrust(long inode) {
         kept.remove(inode);
         OpenInode file = open.get(inode);
         if (file != null) {

@@ -7,6 +7,7 @@ import io.cairn.mount.fuse.Operation;
 import io.cairn.mount.fuse.Operation.Time;
 import io.cairn.mount.fuse.Reply;
 import io.cairn.protocol.wire.SetAttributes;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
 
@@ -14,10 +15,12 @@ import java.util.function.LongConsumer;
 final class Inodes {
     private final InodeTree tree;
     private final InodeCache cache;
+    private final OpenFiles files;
 
-    Inodes(InodeTree tree, InodeCache cache) {
+    Inodes(InodeTree tree, InodeCache cache, OpenFiles files) {
         this.tree = tree;
         this.cache = cache;
+        this.files = files;
     }
 
     CompletableFuture<Reply> get(long inode, boolean beforeRead) {
@@ -35,12 +38,19 @@ final class Inodes {
         if (set.size().isEmpty()) {
             changed = apply(call, change);
         } else {
-            changed = tree.truncate(call.node(), set.size().getAsLong());
+            changed = truncate(call.node(), set.handle(), set.size().getAsLong());
             if (!change.equals(SetAttributes.getDefaultInstance())) {
                 changed = changed.thenCompose(_ -> apply(call, change));
             }
         }
         return changed.thenApply(cache::uncacheable);
+    }
+
+    /** An open file that has lost its writes or its locks may no more truncate than write. */
+    private CompletableFuture<Seen> truncate(long inode, OptionalLong handle, long size) {
+        return handle.isEmpty()
+                ? tree.truncate(inode, size)
+                : files.get(handle.getAsLong()).handle().truncate(size).thenCompose(_ -> tree.attributes(inode));
     }
 
     private CompletableFuture<Seen> apply(Call call, SetAttributes change) {

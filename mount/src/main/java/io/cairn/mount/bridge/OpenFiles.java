@@ -29,6 +29,7 @@ final class OpenFiles {
     private final boolean lazyByDefault;
     private final Recent<Boolean> laziness = new Recent<>();
     private final Map<Long, OpenFile> open = new HashMap<>();
+    private final Closings closings = new Closings();
     private long handles;
     private boolean mapsDirectFiles;
 
@@ -68,7 +69,8 @@ final class OpenFiles {
     /** Durable first, so that whoever gets the lock next finds the data. */
     CompletableFuture<Reply> flush(Operation.Flush flush) {
         OpenFile file = get(flush.handle());
-        return Replies.done(always(commit(file), () -> file.locks().closedBy(flush.lockOwner())));
+        CompletableFuture<?> committed = commit(file);
+        return Replies.done(CompletableFuture.allOf(committed, file.locks().closedBy(flush.lockOwner(), committed)));
     }
 
     /** Mapped pages may have been written since the last close. Nobody is left to hear of a failure but the log. */
@@ -76,8 +78,10 @@ final class OpenFiles {
         OpenFile file = requireNonNull(open.remove(handle));
         long inode = file.handle().inode();
         cache.release(inode, file.inode());
-        CompletableFuture<?> unlocked = always(commit(file), file.locks()::release);
-        failures.watch("close", inode, always(unlocked, file.handle()::close));
+        CompletableFuture<?> committed = commit(file);
+        CompletableFuture<?> unlocked = file.locks().release(committed);
+        CompletableFuture<?> closed = closings.over(inode).thenCompose(_ -> tree.close(file.handle()));
+        failures.watch("close", inode, CompletableFuture.allOf(committed, unlocked, closed));
         return Replies.now(Reply.DONE);
     }
 
@@ -127,7 +131,7 @@ final class OpenFiles {
         OpenInode inode = cache.open(file.inode());
         boolean direct = isDirect(flags, cache.observe(seen));
         long handle = ++handles;
-        open.put(handle, new OpenFile(file, flags.writes(), direct, inode, new FileLocks(file)));
+        open.put(handle, new OpenFile(file, flags.writes(), direct, inode, new FileLocks(file, closings)));
         call.ifUnheard(() -> Futures.background(release(handle)));
         return new Reply.Opened(handle, direct, inode.mayKeepPages());
     }
@@ -143,8 +147,8 @@ final class OpenFiles {
         return !flags.reads() || (flags.writes() && flags.appends());
     }
 
-    private static CompletableFuture<?> commit(OpenFile file) {
-        return file.writable() ? file.handle().flush() : Futures.done();
+    private CompletableFuture<?> commit(OpenFile file) {
+        return file.writable() ? tree.flush(file.handle()) : Futures.done();
     }
 
     private static <T> CompletableFuture<T> orClose(FileHandle file, Supplier<CompletableFuture<T>> step) {

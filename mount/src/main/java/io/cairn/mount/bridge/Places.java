@@ -5,7 +5,6 @@ import io.cairn.client.cluster.Futures;
 import io.cairn.client.inode.Seen;
 import io.cairn.mount.fuse.Call;
 import io.cairn.mount.fuse.MountPoint;
-import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.Attributes;
 import io.netty.util.concurrent.EventExecutor;
 import java.time.Duration;
@@ -25,11 +24,13 @@ final class Places {
 
     private final EventExecutor loop;
     private final MountPoint mount;
+    private final long root;
     private final Recent<Place> directories = new Recent<>();
     /** By thread, the moved directory that its last lookup found. */
     private final Recent<Long> unsettled = new Recent<>();
 
-    Places(EventExecutor loop, MountPoint mount) {
+    Places(EventExecutor loop, MountPoint mount, long root) {
+        this.root = root;
         this.loop = loop;
         this.mount = mount;
     }
@@ -63,10 +64,17 @@ final class Places {
                         mount.lookUp(pathOf(moved)).thenRunAsync(() -> {}, loop), Delays.of(loop, PATIENCE.toNanos()));
     }
 
+    /** For one line of the log: the path within the mount of a name in a directory, or with no name of the directory. */
+    String describe(long directory, ByteString name) {
+        ByteString above = pathOf(directory);
+        String start = above.isEmpty() && directory != root ? "(inode " + directory + ")" : above.toStringUtf8();
+        return (start + "/" + name.toStringUtf8()).replaceAll("\\p{Cntrl}", "?");
+    }
+
     /** Empty if it is not known. */
     private ByteString pathOf(long directory) {
         ByteString path = ByteString.EMPTY;
-        for (long inode = directory; inode != Defaults.ROOT_INODE; ) {
+        for (long inode = directory; inode != root; ) {
             Place place = directories.get(inode);
             if (place == null || path.size() > PATH_MAX) {
                 return ByteString.EMPTY;

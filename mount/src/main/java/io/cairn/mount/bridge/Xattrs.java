@@ -30,14 +30,17 @@ final class Xattrs {
         if (!name.equals(Bridge.SYNC_ATTRIBUTE) && !isSupported(name)) {
             return Replies.refuse(Errno.EOPNOTSUPP);
         }
-        CompletableFuture<ByteString> value = switch (name) {
-            case LAZY -> CompletableFuture.completedFuture(number(files.isLazy(inode) ? 1 : 0));
-            case SYNCHRONIZE -> files.synchronize(inode).thenApply(_ -> ByteString.EMPTY);
+        int room = get.room();
+        return switch (name) {
+            case LAZY -> Replies.now(fit(number(files.isLazy(inode) ? 1 : 0), room));
+            case SYNCHRONIZE -> files.synchronize(inode).thenApply(_ -> fit(ByteString.EMPTY, room));
             case Bridge.SYNC_ATTRIBUTE ->
-                tree.syncAll().thenApply(_ -> number(ProcessHandle.current().pid()));
-            default -> tree.getXattr(inode, get.name());
+                tree.syncAll().thenApply(_ -> fit(number(ProcessHandle.current().pid()), room));
+            default ->
+                tree.getXattr(inode, get.name())
+                        .thenApply(
+                                value -> value.isPresent() ? fit(value.get(), room) : new Reply.Failure(Errno.ENODATA));
         };
-        return value.thenApply(bytes -> fit(bytes, get.room()));
     }
 
     CompletableFuture<Reply> list(Call call, int room) {

@@ -40,7 +40,7 @@ public final class Connection {
         this.device = device;
         this.files = files;
         this.listen = listen;
-        inbox = new Inbox(device.descriptor(), buffers);
+        inbox = new Inbox(device, buffers);
         encoder = new Encoder(device.descriptor(), buffers);
         waiters = new Waiters(loop);
         killChecks = loop.scheduleWithFixedDelay(

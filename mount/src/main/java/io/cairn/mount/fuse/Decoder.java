@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the structures of {@code linux/fuse.h} that follow a request's header, field by field in their order. */
@@ -30,12 +31,15 @@ final class Decoder {
     private static final int FATTR_SIZE = 1 << 3;
     private static final int FATTR_ATIME = 1 << 4;
     private static final int FATTR_MTIME = 1 << 5;
+    private static final int FATTR_FH = 1 << 6;
     private static final int FATTR_ATIME_NOW = 1 << 7;
     private static final int FATTR_MTIME_NOW = 1 << 8;
 
     private final ByteBuffer in;
+    private final LongUnaryOperator inodeOfNode;
 
-    Decoder(ByteBuffer in) {
+    Decoder(ByteBuffer in, LongUnaryOperator inodeOfNode) {
+        this.inodeOfNode = inodeOfNode;
         this.in = in;
     }
 
@@ -96,7 +100,8 @@ final class Decoder {
 
     private Operation setAttributes() {
         int valid = paddedInt();
-        long size = skip(8).getLong();
+        long handle = in.getLong();
+        long size = in.getLong();
         long atime = skip(8).getLong();
         long mtime = in.getLong();
         int atimeNanos = skip(8).getInt();
@@ -105,6 +110,7 @@ final class Decoder {
         int uid = skip(4).getInt();
         int gid = in.getInt();
         return new Operation.SetAttributes(
+                has(valid, FATTR_FH) ? OptionalLong.of(handle) : OptionalLong.empty(),
                 has(valid, FATTR_SIZE) ? OptionalLong.of(size) : OptionalLong.empty(),
                 has(valid, FATTR_MODE) ? OptionalInt.of(mode & PERMISSIONS) : OptionalInt.empty(),
                 has(valid, FATTR_UID) ? OptionalInt.of(uid) : OptionalInt.empty(),
@@ -136,7 +142,8 @@ final class Decoder {
         if (has(flags, ~(RENAME_NOREPLACE | RENAME_EXCHANGE))) {
             return null;
         }
-        return new Operation.Rename(name(), newDirectory, name(), flags == 0, has(flags, RENAME_EXCHANGE));
+        return new Operation.Rename(
+                name(), inodeOfNode.applyAsLong(newDirectory), name(), flags == 0, has(flags, RENAME_EXCHANGE));
     }
 
     private Operation create() {

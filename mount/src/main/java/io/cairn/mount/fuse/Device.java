@@ -17,18 +17,31 @@ public final class Device {
     private static final int NOTICE_BYTES = 40;
     private static final int NOTIFIERS = 16;
 
+    private static final long ROOT_NODE = 1;
+
     private final int descriptor;
+    private final long root;
     private final ReadWriteLock invalidating = new ReentrantReadWriteLock();
     private final Executor notifiers = Threads.pool("cairn-invalidate", NOTIFIERS);
     private boolean stopped;
 
-    Device(int descriptor) throws IOException {
+    /** @param root the inode that is mounted, which the kernel calls node 1 */
+    Device(int descriptor, long root) throws IOException {
+        this.root = root;
         this.descriptor = descriptor;
         Libc.call("cannot set up /dev/fuse", "fcntl", descriptor, F_SETFL, O_NONBLOCK);
     }
 
     public int descriptor() {
         return descriptor;
+    }
+
+    public long root() {
+        return root;
+    }
+
+    long inodeOf(long node) {
+        return node == ROOT_NODE ? root : node;
     }
 
     /**
@@ -38,7 +51,7 @@ public final class Device {
      * @return false if the kernel does not have the node, or not yet
      */
     public CompletableFuture<Boolean> invalidate(long node, boolean pages) {
-        return CompletableFuture.supplyAsync(() -> notifyInvalid(node, pages), notifiers);
+        return CompletableFuture.supplyAsync(() -> notifyInvalid(node == root ? ROOT_NODE : node, pages), notifiers);
     }
 
     private boolean notifyInvalid(long node, boolean pages) {

@@ -16,15 +16,16 @@ final class Inbox implements AutoCloseable {
     /** The longest request but a write sets an extended attribute of 64 KiB. */
     private static final int MAX_REQUEST_BYTES = 68 << 10;
 
-    private final int descriptor;
+    private final Device device;
     private final ByteBufAllocator buffers;
     private final Vectors vectors = new Vectors(Arena.ofAuto(), 2);
     private final ByteBuffer in = ByteBuffer.allocateDirect(MAX_REQUEST_BYTES).order(ByteOrder.nativeOrder());
-    private final Decoder decoder = new Decoder(in);
+    private final Decoder decoder;
     private ByteBuf rest;
 
-    Inbox(int descriptor, ByteBufAllocator buffers) {
-        this.descriptor = descriptor;
+    Inbox(Device device, ByteBufAllocator buffers) {
+        this.device = device;
+        this.decoder = new Decoder(in, device::inodeOf);
         this.buffers = buffers;
         vectors.set(0, in.slice(0, HEAD_BYTES));
         rest = allocate();
@@ -38,14 +39,15 @@ final class Inbox implements AutoCloseable {
             rest = allocate();
             handedOver.release();
         }
-        int length = Libc.readv(descriptor, vectors.memory, 2);
+        int length = Libc.readv(device.descriptor(), vectors.memory, 2);
         if (length == -Errno.EAGAIN.number || length == -Errno.EINTR.number) {
             return null;
         } else if (length < 0) {
             throw new SystemError("cannot read /dev/fuse", -length);
         }
         in.clear().position(Integer.BYTES);
-        Call call = new Call(in.getInt(), in.getLong(), in.getLong(), in.getInt(), in.getInt(), in.getInt());
+        Call call = new Call(
+                in.getInt(), in.getLong(), device.inodeOf(in.getLong()), in.getInt(), in.getInt(), in.getInt());
         if (length > HEAD_BYTES && call.opcode != Opcode.WRITE && call.opcode != Opcode.BATCH_FORGET) {
             rest.getBytes(0, in.limit(length).position(HEAD_BYTES));
         }

@@ -33,19 +33,20 @@ public record MountPoint(String directory, String source, String device) {
     private static final Pattern ESCAPE = Pattern.compile("\\\\([0-7]{3})");
 
     /** Mounts a file system of the type {@code fuse.SUBTYPE}. Calls on it wait until the device is served. */
-    public static Device mount(Path directory, String subtype, String source, boolean readOnly) throws IOException {
+    public static Device mount(Path directory, String subtype, String source, long root, boolean readOnly)
+            throws IOException {
         String options = "default_permissions,max_read=" + Handshake.MAX_TRANSFER;
         if (!isRoot()) {
             options += ",nosuid,nodev,subtype=%s,fsname=%s,%s".formatted(subtype, source, readOnly ? "ro" : "rw");
             return new Device(
-                    Fusermount.run("-o", options, "--", directory.toString()).orElseThrow());
+                    Fusermount.run("-o", options, "--", directory.toString()).orElseThrow(), root);
         }
         int descriptor = Libc.call("cannot open /dev/fuse", "open", "/dev/fuse", O_RDWR_CLOEXEC);
         try {
             options += ",allow_other,rootmode=40000,user_id=0,group_id=0,fd=" + descriptor;
             int flags = MS_NOSUID | MS_NODEV | (readOnly ? MS_RDONLY : 0);
             Libc.call("the kernel refused", "mount", source, directory.toString(), "fuse." + subtype, flags, options);
-            return new Device(descriptor);
+            return new Device(descriptor, root);
         } catch (IOException e) {
             Libc.close(descriptor);
             throw e;

@@ -15,7 +15,15 @@ public sealed interface Operation {
     /** It comes with a file when the kernel checks its own caches for a read or a seek, and never for stat(2). */
     record GetAttributes(boolean withFile) implements Operation {}
 
-    record SetAttributes(OptionalLong size, OptionalInt mode, OptionalInt uid, OptionalInt gid, Time atime, Time mtime)
+    /** It has a handle if it comes from ftruncate(2). */
+    record SetAttributes(
+            OptionalLong handle,
+            OptionalLong size,
+            OptionalInt mode,
+            OptionalInt uid,
+            OptionalInt gid,
+            Time atime,
+            Time mtime)
             implements Operation {}
 
     sealed interface Time {

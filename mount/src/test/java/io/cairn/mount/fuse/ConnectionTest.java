@@ -54,7 +54,7 @@ class ConnectionTest {
                 return replies.getLast();
             }
         };
-        Device device = new Device(sockets.getAtIndex(JAVA_INT, 1));
+        Device device = new Device(sockets.getAtIndex(JAVA_INT, 1), 1);
         connection = new Connection(device, loop, UnpooledByteBufAllocator.DEFAULT, files, listening::add);
     }
 

@@ -4,6 +4,7 @@ import io.cairn.client.check.Inodes;
 import io.cairn.client.check.ObjectSurvey;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.protocol.layout.ObjectId;
+import io.cairn.protocol.map.Births;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.InodePage;
@@ -19,7 +20,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
-/** Holds placement groups against the objects that one shard's inodes say must exist, and remembers what is lost. */
+/**
+ * Holds placement groups against the objects that inodes say must exist, and remembers what is lost. It covers the
+ * inodes that were born in one shard, wherever they are now, so that none escapes by moving.
+ */
 final class Audit {
     private static final int MAX_REMEMBERED = 1000;
     private static final Duration PAUSE = Duration.ofMillis(250);
@@ -32,14 +36,14 @@ final class Audit {
     }
 
     private final Cluster cluster;
-    private final Inodes inodes;
+    private final int shard;
     private final Set<Long> damagedFiles = ConcurrentHashMap.newKeySet();
     private final Map<Long, Standing> audited = new HashMap<>();
     private boolean overflowed;
 
     Audit(Cluster cluster, int shard) {
         this.cluster = cluster;
-        this.inodes = new Inodes(cluster.shard(shard));
+        this.shard = shard;
     }
 
     /** At least so many have lost objects. Any thread may ask. */
@@ -52,11 +56,12 @@ final class Audit {
         audited.clear();
     }
 
-    /** Covers the groups that have changed disks, or were lost or abandoned, since the last run. */
+    /** Covers the groups that have changed disks, or were split, lost or abandoned, since the last run. */
     void run(ClusterMap map) throws IOException, InterruptedException {
         recheck();
         Map<Long, Standing> due = new HashMap<>();
         map.groups().forEach((id, group) -> due.put(id, Standing.of(group, map)));
+        audited.keySet().retainAll(due.keySet());
         due.entrySet().removeAll(audited.entrySet());
         if (!due.isEmpty()) {
             scan(object -> {
@@ -69,17 +74,21 @@ final class Audit {
 
     private void scan(Predicate<ObjectId> wanted) throws IOException, InterruptedException {
         ObjectSurvey survey = new ObjectSurvey(cluster, false, wanted);
-        for (InodePage page = inodes.pageAfter(0);
-                ;
-                page = inodes.pageAfter(Inodes.numberOf(page.getInodesList().getLast()))) {
-            survey.run(page.getInodesList(), object -> {
+        Inodes inodes = Inodes.ofAllShards(cluster);
+        for (long after = (shard - 1L) << Births.COUNTER_BITS; ; ) {
+            InodePage page = inodes.pageAfter(after);
+            List<ScannedInode> born = page.getInodesList().stream()
+                    .filter(inode -> Births.shardOf(Inodes.numberOf(inode)) == shard)
+                    .toList();
+            survey.run(born, object -> {
                 if (object.isLost() && !damagedFiles.contains(object.inode()) && object.isStillNeeded(inodes)) {
                     remember(object.inode());
                 }
             });
-            if (!page.getMore()) {
+            if (!page.getMore() || born.size() < page.getInodesCount()) {
                 return;
             }
+            after = Inodes.numberOf(born.getLast());
             Thread.sleep(PAUSE);
         }
     }
@@ -97,6 +106,7 @@ final class Audit {
         if (damagedFiles.isEmpty()) {
             return;
         }
+        Inodes inodes = Inodes.ofAllShards(cluster);
         List<ScannedInode> files = new ArrayList<>();
         for (long inode : damagedFiles) {
             inodes.find(inode).ifPresent(files::add);

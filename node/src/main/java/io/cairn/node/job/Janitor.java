@@ -11,16 +11,19 @@ import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.FinishPurge;
 import io.cairn.protocol.wire.GetChores;
+import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Recovery;
 import io.cairn.protocol.wire.UnfinishedTruncate;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 
 /**
@@ -31,6 +34,9 @@ public final class Janitor {
     private static final System.Logger LOG = System.getLogger(Janitor.class.getName());
     /** Deletions that gather for a moment share their syncs. */
     private static final Executor SOON = CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS, Runnable::run);
+
+    /** The purge of coded objects is left unfinished at once while a disk is down, and each try asks all the others again. */
+    private static final Duration STUCK_PAUSE = Duration.ofSeconds(5);
 
     private static final int MAX_RUNNING = 1024;
 
@@ -44,9 +50,11 @@ public final class Janitor {
     private record Chore(int shard, Kind kind, long inode) {}
 
     private final Supplier<Cluster> cluster;
+    private final IntPredicate mayDelete;
     private final Set<Chore> running = ConcurrentHashMap.newKeySet();
 
-    public Janitor(Supplier<Cluster> cluster) {
+    public Janitor(Supplier<Cluster> cluster, IntPredicate mayDelete) {
+        this.mayDelete = mayDelete;
         this.cluster = cluster;
     }
 
@@ -61,7 +69,7 @@ public final class Janitor {
             when.execute(() -> {
                 ShardClient leader = cluster.get().shard(shard);
                 Futures.when(
-                        leader.ask(MetadataRequest.newBuilder().setGetChores(GetChores.getDefaultInstance())),
+                        leader.decide(MetadataRequest.newBuilder().setGetChores(GetChores.getDefaultInstance())),
                         reply -> {
                             running.remove(asking);
                             carryOut(shard, leader, reply.getChores());
@@ -77,12 +85,14 @@ public final class Janitor {
             start(
                     new Chore(shard, Kind.FILE, truncate.getInode()),
                     () -> ContentObjects.finishTruncate(
-                            backend, truncate.getInode(), truncate.getContent(), leader::ask));
+                            backend, truncate.getInode(), truncate.getContent(), leader::decide));
         }
         for (Recovery recovery : chores.getRecoveriesList()) {
-            start(new Chore(shard, Kind.FILE, recovery.getInode()), () -> ContentObjects.recover(backend, recovery));
+            start(
+                    new Chore(shard, Kind.FILE, recovery.getInode()),
+                    () -> ContentObjects.recover(backend, recovery, leader::decide));
         }
-        if (chores.getPurgesCount() > 0) {
+        if (chores.getPurgesCount() > 0 && mayDelete.test(shard)) {
             start(new Chore(shard, Kind.PURGE, 0), () -> purge(leader, chores.getPurgesList()));
         }
     }
@@ -109,8 +119,12 @@ public final class Janitor {
         // Content that waits for an unavailable group stays queued, and holds up no other.
         return ContentObjects.purge(cluster.get(), contents)
                 .thenCompose(gone -> gone.isEmpty()
-                        ? Futures.failed(ErrorCode.UNAVAILABLE, "the disks take no deletions")
-                        : leader.ask(MetadataRequest.newBuilder()
+                        ? cluster.get()
+                                .backend()
+                                .delay(STUCK_PAUSE)
+                                .thenCompose(_ -> Futures.<MetadataReply>failed(
+                                        ErrorCode.UNAVAILABLE, "the disks take no deletions"))
+                        : leader.decide(MetadataRequest.newBuilder()
                                 .setFinishPurge(FinishPurge.newBuilder().addAllTickets(gone))));
     }
 }

@@ -2,6 +2,7 @@ package io.cairn.node.job;
 
 import io.cairn.client.cluster.Cluster;
 import io.cairn.protocol.auth.Credential;
+import io.cairn.protocol.wire.Node;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -11,10 +12,12 @@ public final class OwnClient implements Supplier<Cluster>, AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final Credential credential;
+    private final Node self;
     private @Nullable Cluster cluster;
     private boolean closed;
 
-    public OwnClient(Credential credential) {
+    public OwnClient(Credential credential, Node self) {
+        this.self = self;
         this.credential = credential;
     }
 
@@ -22,7 +25,7 @@ public final class OwnClient implements Supplier<Cluster>, AutoCloseable {
     @Override
     public synchronized Cluster get() {
         if (cluster == null) {
-            cluster = new Cluster(credential, TIMEOUT, false);
+            cluster = new Cluster(credential, TIMEOUT, false, self);
             if (closed) {
                 cluster.close();
             }

@@ -1,10 +1,12 @@
 package io.cairn.node.job;
 
 import static io.cairn.client.cluster.Futures.await;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.cairn.client.cluster.Chains;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.protocol.layout.ObjectId;
+import io.cairn.protocol.map.Births;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.map.GroupId;
 import io.cairn.protocol.wire.DiskReport;
@@ -12,12 +14,15 @@ import io.cairn.protocol.wire.FindRetired;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Retired;
+import io.cairn.protocol.wire.Shard;
 import io.cairn.storage.StorageRole;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -42,6 +47,9 @@ final class Sweep {
     }
 
     void run(ClusterMap map) throws IOException, InterruptedException {
+        if (map.shards().values().stream().anyMatch(Shard::getKeepsGarbage)) {
+            throw new IOException("deletion is suspended since a restore");
+        }
         List<Long> ownDisks = storage.disks().stream()
                 .filter(DiskReport::getUp)
                 .map(DiskReport::getId)
@@ -79,16 +87,22 @@ final class Sweep {
     }
 
     private Set<Long> retiredAmong(List<ObjectId> objects, Set<Integer> shards) throws IOException {
-        List<Long> unknown = objects.stream().map(ObjectId::layer).distinct().toList();
+        Map<Integer, List<Long>> byBirth =
+                objects.stream().map(ObjectId::layer).distinct().collect(groupingBy(Births::shardOf));
+        List<Long> unknown = new ArrayList<>();
         Set<Long> retired = new HashSet<>();
-        for (int shard : shards) {
-            FindRetired.Builder find = FindRetired.newBuilder().addAllContents(unknown);
+        for (Map.Entry<Integer, List<Long>> born : byBirth.entrySet()) {
+            if (!shards.contains(born.getKey())) {
+                unknown.addAll(born.getValue());
+                continue;
+            }
+            FindRetired.Builder find = FindRetired.newBuilder().addAllContents(born.getValue());
             Retired answer = await(cluster.get()
-                            .shard(shard)
-                            .ask(MetadataRequest.newBuilder().setFindRetired(find)))
+                            .shard(born.getKey())
+                            .decide(MetadataRequest.newBuilder().setFindRetired(find)))
                     .getRetired();
             retired.addAll(answer.getRetiredList());
-            unknown = answer.getUnknownList();
+            unknown.addAll(answer.getUnknownList());
         }
         if (!unknown.isEmpty()) {
             String example = Long.toHexString(unknown.getFirst());

@@ -4,6 +4,7 @@ import io.cairn.client.cluster.Cluster;
 import io.cairn.manager.member.Seats;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.wire.SeatReport;
+import io.cairn.protocol.wire.Shard;
 import io.cairn.storage.StorageRole;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -49,6 +50,12 @@ public final class Upkeep implements AutoCloseable {
 
     public void update(ClusterMap newer) {
         map = newer;
+    }
+
+    /** Whether objects may be deleted on a shard's word. Not before the map is known, nor after a restore. */
+    public boolean mayDelete(int shard) {
+        Shard known = map.shards().get(shard);
+        return known != null && !known.getKeepsGarbage();
     }
 
     /** At least so many files have lost objects, in the shards that this node leads. */

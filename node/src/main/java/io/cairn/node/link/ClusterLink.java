@@ -3,10 +3,13 @@ package io.cairn.node.link;
 import io.cairn.manager.map.MapFeed;
 import io.cairn.manager.map.MapPolls;
 import io.cairn.node.job.Relief;
+import io.cairn.node.trust.Registrar;
+import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.transport.EventLoops;
+import io.cairn.protocol.transport.Handler;
 import io.cairn.protocol.transport.Server;
 import io.cairn.protocol.wire.ChainReport;
 import io.cairn.protocol.wire.ClusterStatus;
@@ -17,6 +20,8 @@ import io.cairn.protocol.wire.MapUpdate;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.NodeReport;
 import io.cairn.protocol.wire.Service;
+import io.cairn.protocol.wire.TrustReply;
+import io.cairn.protocol.wire.TrustRequest;
 import io.cairn.storage.ManagerLink;
 import io.netty.channel.EventLoop;
 import java.net.InetSocketAddress;
@@ -33,6 +38,7 @@ import java.util.function.Consumer;
 public final class ClusterLink implements ManagerLink, AutoCloseable {
     private static final Duration POLL_PATIENCE = Duration.ofMillis(500);
     private static final Duration REPORT_TIMEOUT = Duration.ofSeconds(1);
+    private static final Duration TRUST_TIMEOUT = Duration.ofSeconds(3);
 
     private final EventLoop loop = EventLoops.start("node");
     private final MapFeed feed = new MapFeed();
@@ -64,13 +70,23 @@ public final class ClusterLink implements ManagerLink, AutoCloseable {
     }
 
     /** Serves other nodes and clients. Completes once the roster can be acted on. */
-    public CompletableFuture<Void> open(Server server, Relief relief) {
+    public CompletableFuture<Void> open(Server server, ClusterKey key, Relief relief) {
+        Runnable enforce = () -> server.revocations().update(peers.roster().getRevokedList());
+        enforce.run();
+        peers.onChange(enforce);
+        Registrar registrar = new Registrar(key, this::askManager);
+        server.serve(Service.SERVICE_JOIN, 0, loop, registrar::redeem);
         server.serve(
                 Service.SERVICE_NODE,
                 0,
                 loop,
-                new NodeService(this::awaitMap, peers, manager, this::ownStatus, relief, loop));
-        return survey.start();
+                new NodeService(this::awaitMap, survey::answer, manager, this::ownStatus, relief, registrar, loop));
+        return survey.start().thenRun(server.revocations()::caughtUp);
+    }
+
+    /** Serves on the node's loop a handler that does not block. */
+    public void serve(Server server, Service service, Handler handler) {
+        server.serve(service, 0, loop, handler);
     }
 
     /** Registers the node, whose disks must be known by now, and hands each new map to the listener on the loop. */
@@ -81,6 +97,20 @@ public final class ClusterLink implements ManagerLink, AutoCloseable {
             peers.onChange(reporter::reportNow);
             reporter.start();
         });
+    }
+
+    ClusterMap map() {
+        return feed.map();
+    }
+
+    boolean hasManager() {
+        return manager.isConnected();
+    }
+
+    /** Has this and all later reports say that the node is stopping. */
+    void announceStop() {
+        own.markStopping();
+        reporter.reportNow();
     }
 
     public void reportNow() {
@@ -97,6 +127,10 @@ public final class ClusterLink implements ManagerLink, AutoCloseable {
     @Override
     public void wantMap(long epoch) {
         loop.execute(() -> follower.want(epoch));
+    }
+
+    private CompletableFuture<TrustReply> askManager(TrustRequest request) {
+        return manager.call(ManagerRequest.newBuilder().setTrust(request).build(), TrustReply.parser(), TRUST_TIMEOUT);
     }
 
     private void awaitMap(GetMap request, Consumer<MapUpdate> answer) {

@@ -92,6 +92,9 @@ final class MapFollower {
             peers.offer(Roster.newBuilder()
                     .setEpoch(map.epoch())
                     .addAllNodes(map.nodes().values())
+                    .addAllRevoked(map.revoked())
+                    .addAllRebuilding(map.rebuilding())
+                    .setShards(map.shards().size())
                     .build());
             listeners.forEach(listener -> listener.accept(map));
         }

@@ -21,6 +21,8 @@ final class Reporter {
     private static final Duration PERIOD = Duration.ofMillis(500);
     private static final Duration SEARCH_PAUSE = Duration.ofMillis(40);
     private static final Duration TIMEOUT = Duration.ofMillis(800);
+    /** A node that restarts at another address is refused until its earlier process has been silent for 3 s. */
+    private static final int LASTING_REFUSALS = 8;
 
     private final Set<Long> awaitedGroups = new HashSet<>();
     private final EventLoop loop;
@@ -32,6 +34,7 @@ final class Reporter {
     private boolean started;
     private boolean inFlight;
     private boolean hasNews;
+    private int refusals;
     private String refusal = "";
 
     /** Both callbacks run on the loop. */
@@ -87,6 +90,7 @@ final class Reporter {
 
     private Duration taken() {
         refusal = "";
+        refusals = 0;
         manager.answered();
         onTaken.run();
         return hasNews ? Duration.ZERO : PERIOD;
@@ -97,7 +101,7 @@ final class Reporter {
         if (cause.code() != ErrorCode.EEXIST && cause.code() != ErrorCode.UNAUTHENTICATED) {
             return SEARCH_PAUSE;
         }
-        if (!refusal.equals(cause.failure().getMessage())) {
+        if (++refusals >= LASTING_REFUSALS && !refusal.equals(cause.failure().getMessage())) {
             refusal = cause.failure().getMessage();
             LOG.log(Level.ERROR, () -> "The manager refuses this node: " + refusal);
         }

@@ -20,6 +20,9 @@ import java.util.stream.Stream;
 /**
  * Asks other nodes for their rosters while there is no manager. That finds the manager's members, and shows whether
  * others have seen this node further on than its own files are, which it must know before it votes.
+ *
+ * <p>Each question says where its sender is. So after nodes have changed address, it is enough that one of any two can
+ * still find the other.
  */
 final class Survey {
     private static final Duration TIMEOUT = Duration.ofSeconds(1);
@@ -28,13 +31,12 @@ final class Survey {
     /** Any founder may be the only one to know that the cluster exists already, so each gets time to say so. */
     private static final Duration FOUNDER_WAIT = Duration.ofSeconds(3);
 
-    private static final NodeRequest GET_ROSTER = NodeRequest.newBuilder()
-            .setGetRoster(GetRoster.getDefaultInstance())
-            .build();
-
     private final CompletableFuture<Void> informed = new CompletableFuture<>();
     private final Set<Endpoint> answering = new HashSet<>();
     private final Set<Endpoint> silent = new HashSet<>();
+    /** Those that were asked back in this round, so that two nodes do not ask each other without end. */
+    private final Set<Endpoint> asked = new HashSet<>();
+
     private final long startedAt = System.nanoTime();
     private final EventLoop loop;
     private final Dialer dialer;
@@ -42,6 +44,7 @@ final class Survey {
     private final ManagerCalls manager;
     private final Node self;
     private final List<InetSocketAddress> contacts;
+    private int turn;
 
     Survey(
             EventLoop loop,
@@ -64,8 +67,26 @@ final class Survey {
         return informed;
     }
 
+    /** Answers another node's survey. A node that has lost the manager asks back, where the caller is new to it. */
+    Roster answer(Node caller) {
+        if (!manager.isConnected() && !caller.getName().isEmpty()) {
+            Endpoint source = endpointOf(caller);
+            // Two processes may have one name, so an address that still answers is not given up.
+            peers.locate(caller.getName())
+                    .map(Survey::endpointOf)
+                    .filter(known -> known.equals(source) || silent.contains(known))
+                    .ifPresent(_ -> peers.redirect(caller));
+            if (asked.add(source)) {
+                var _ = ask(source);
+            }
+        }
+        return peers.roster();
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // Each round schedules the next, however its calls end.
     private void round() {
+        asked.clear();
+        seekAbsent();
         Stream<Endpoint> targets = Stream.concat(
                 contacts.stream().map(address -> Endpoint.of(address, Service.SERVICE_NODE, 0)),
                 peers.managers().stream().map(Survey::endpointOf));
@@ -83,8 +104,26 @@ final class Survey {
                 });
     }
 
+    /** The manager's members call on one node in each round that may not know where they are. */
+    private void seekAbsent() {
+        if (peers.managers().stream().noneMatch(node -> node.getName().equals(self.getName()))) {
+            return;
+        }
+        List<Node> absent = peers.roster().getNodesList().stream()
+                .filter(node -> !node.getName().equals(self.getName()))
+                .filter(node -> !node.getUp() || !manager.isConnected())
+                .toList();
+        if (!absent.isEmpty()) {
+            turn = (turn + 1) % absent.size();
+            var _ = ask(endpointOf(absent.get(turn)));
+        }
+    }
+
     private CompletableFuture<Roster> ask(Endpoint target) {
-        return dialer.call(target, GET_ROSTER, Roster.parser(), TIMEOUT).whenComplete((roster, failure) -> {
+        NodeRequest request = NodeRequest.newBuilder()
+                .setGetRoster(GetRoster.newBuilder().setCaller(self))
+                .build();
+        return dialer.call(target, request, Roster.parser(), TIMEOUT).whenComplete((roster, failure) -> {
             if (failure == null) {
                 silent.remove(target);
                 answering.add(target);

@@ -7,7 +7,6 @@ import io.cairn.manager.member.Seats;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.Roster;
 import io.cairn.protocol.wire.Seat;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -15,10 +14,19 @@ import java.util.concurrent.CompletableFuture;
 
 /** Brings a group's Raft members one change nearer to its seats. Members are added before any is removed. */
 final class MembershipStep {
-    private MembershipStep() {}
+    private final int id;
+    private final String self;
 
-    /** Starts the next change on the group's leader. Empty if none is needed. */
-    static Optional<CompletableFuture<Void>> take(Group group, int id, String self, Roster roster) {
+    /** The term in which this member first saw that another is preferred, or 0 if none is. */
+    private long wishSeenIn;
+
+    MembershipStep(int id, String self) {
+        this.id = id;
+        this.self = self;
+    }
+
+    /** Starts the next change on the group's leader, which may be to hand over. Empty if none is needed. */
+    Optional<CompletableFuture<Void>> take(Group group, long term, Roster roster, boolean resigns) {
         Set<String> members = group.members();
         List<Node> staying = Seats.holders(roster.getNodesList(), id).stream()
                 .filter(node -> !Seats.isIn(Seat.State.LEAVING, node, id))
@@ -29,10 +37,39 @@ final class MembershipStep {
                 return Optional.of(group.addMember(name));
             }
         }
-        if (!wanted.contains(self)) {
-            Node successor = Collections.max(staying, comparing(Node::getUp));
-            return Optional.of(group.transferLeadership(successor.getName()));
+        Optional<Node> successor = staying.stream()
+                .filter(node -> !node.getName().equals(self))
+                .max(comparing((Node node) -> node.getUp() && !node.getStopping())
+                        .thenComparing(node -> !node.getDraining()));
+        if (successor.isPresent() && (resigns || !wanted.contains(self))) {
+            return Optional.of(group.transferLeadership(successor.get().getName()));
         }
-        return members.stream().filter(name -> !wanted.contains(name)).findAny().map(group::removeMember);
+        return members.stream()
+                .filter(name -> !wanted.contains(name))
+                .findAny()
+                .map(group::removeMember)
+                .or(() -> followWish(group, term, staying));
+    }
+
+    /**
+     * A hand-over that fails ends the term all the same. If each new term tried again, a member that is too far behind to
+     * be elected would keep the group without a leader, and the manager from ever withdrawing the wish.
+     */
+    private Optional<CompletableFuture<Void>> followWish(Group group, long term, List<Node> staying) {
+        Optional<Node> preferred = staying.stream()
+                .filter(node -> !node.getName().equals(self) && isPreferred(node))
+                .findAny();
+        if (preferred.isEmpty()) {
+            wishSeenIn = 0;
+        } else if (wishSeenIn == 0) {
+            wishSeenIn = term;
+        }
+        return preferred.filter(_ -> wishSeenIn == term).map(node -> group.transferLeadership(node.getName()));
+    }
+
+    private boolean isPreferred(Node node) {
+        return node.getUp()
+                && !node.getStopping()
+                && Seats.of(node, id).filter(Seat::getPreferred).isPresent();
     }
 }

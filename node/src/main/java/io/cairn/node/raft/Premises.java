@@ -1,5 +1,6 @@
 package io.cairn.node.raft;
 
+import io.cairn.consensus.disk.GroupMemory;
 import io.cairn.node.link.Peers;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.transport.Server;
@@ -25,6 +26,7 @@ public record Premises(
         Credential credential,
         Peers peers,
         DiskWitnesses witnesses,
+        GroupMemory memory,
         Role role,
         Runnable onNews,
         Consumer<Throwable> onStopped,

@@ -1,12 +1,20 @@
 package io.cairn.node.raft;
 
+import io.cairn.client.cluster.Futures;
+import io.cairn.manager.member.Seats;
+import io.cairn.node.link.Peers;
 import io.cairn.protocol.wire.Seat;
 import io.cairn.protocol.wire.SeatReport;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 
 /** All of this node's seats. Each has a thread, so they open side by side. */
 public final class RaftGroups implements Closeable {
@@ -14,8 +22,11 @@ public final class RaftGroups implements Closeable {
     private final Premises premises;
     private boolean closed;
 
-    public RaftGroups(Premises premises) {
+    private final List<Integer> found;
+
+    public RaftGroups(Premises premises) throws IOException {
         this.premises = premises;
+        this.found = SeatDirectory.shardsIn(premises.directory());
     }
 
     /** Follows the roster from now on. Call it once other nodes have had their say on that. */
@@ -28,15 +39,21 @@ public final class RaftGroups implements Closeable {
         return keepers.values().stream().map(SeatKeeper::report).toList();
     }
 
+    /** Completes once other members lead all groups. */
+    public CompletableFuture<Void> resign() {
+        return CompletableFuture.allOf(
+                keepers.values().stream().map(SeatKeeper::resign).toArray(CompletableFuture[]::new));
+    }
+
     private synchronized void reconsider() {
         if (!closed) {
-            // Every group, since this node may still have the files of a seat that it lost while it was away.
-            premises.peers().roster().getNodesList().stream()
-                    .flatMap(node -> node.getSeatsList().stream())
-                    .map(Seat::getGroup)
-                    .distinct()
-                    .forEach(id -> keepers.computeIfAbsent(id, _ -> new SeatKeeper(id, premises))
-                            .reconsider());
+            Stream<Integer> held = Peers.find(premises.peers().roster(), premises.name()).stream()
+                    .flatMap(self -> self.getSeatsList().stream())
+                    .map(Seat::getGroup);
+            // This node may still have the files of a seat that it lost while it was away.
+            Stream<Integer> former = Stream.concat(Stream.of(Seats.MANAGER), found.stream());
+            Stream.concat(held, former).forEach(id -> keepers.computeIfAbsent(id, _ -> new SeatKeeper(id, premises)));
+            keepers.values().forEach(SeatKeeper::reconsider);
         }
     }
 
@@ -45,8 +62,19 @@ public final class RaftGroups implements Closeable {
         synchronized (this) {
             closed = true;
         }
-        for (SeatKeeper keeper : keepers.values()) {
+        // Side by side, since each takes up to a second.
+        try (ExecutorService closers = Executors.newCachedThreadPool()) {
+            Futures.await(Futures.all(keepers.values().stream()
+                    .map(keeper -> CompletableFuture.runAsync(() -> close(keeper), closers))
+                    .toList()));
+        }
+    }
+
+    private static void close(SeatKeeper keeper) {
+        try {
             keeper.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

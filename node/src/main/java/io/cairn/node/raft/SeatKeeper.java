@@ -1,9 +1,15 @@
 package io.cairn.node.raft;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.cairn.consensus.Leadership;
 import io.cairn.manager.member.Seats;
 import io.cairn.node.link.Peers;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.map.Restores;
+import io.cairn.protocol.watch.Events;
 import io.cairn.protocol.wire.Node;
+import io.cairn.protocol.wire.RaftCall;
 import io.cairn.protocol.wire.Roster;
 import io.cairn.protocol.wire.Seat;
 import io.cairn.protocol.wire.SeatReport;
@@ -30,21 +36,29 @@ final class SeatKeeper implements Closeable {
     private static final Duration STAMP_PERIOD = Duration.ofMinutes(1);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
 
+    private final CompletableFuture<Void> resigned = new CompletableFuture<>();
     private final int id;
     private final Premises premises;
     private final SeatDirectory directory;
+    private final MembershipStep membership;
     private final ScheduledThreadPoolExecutor thread;
     private final SeatReport.Builder state;
     private volatile SeatReport report;
-    private @Nullable OpenGroup open;
+    private volatile @Nullable OpenGroup open;
+
+    /** Of the last roster that was followed. Stamps rise to no later one, so they show if the files precede a restore. */
+    private long epoch;
+
     private long takenOffer;
     private boolean changingMembers;
+    private boolean resigns;
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures.
     SeatKeeper(int id, Premises premises) {
         this.id = id;
         this.premises = premises;
         this.directory = new SeatDirectory(premises.directory(), id);
+        this.membership = new MembershipStep(id, premises.name());
         this.state = SeatReport.newBuilder().setGroup(id);
         this.report = state.build();
         this.thread = new ScheduledThreadPoolExecutor(
@@ -60,7 +74,17 @@ final class SeatKeeper implements Closeable {
     }
 
     SeatReport report() {
-        return report;
+        OpenGroup running = open;
+        return running == null
+                ? report
+                : report.toBuilder().setBusy(running.busy()).build();
+    }
+
+    /** Hands over the leadership, now and whenever it comes back. Completes once no hand-over is due or under way. */
+    CompletableFuture<Void> resign() {
+        thread.execute(() -> resigns = true);
+        reconsider();
+        return resigned;
     }
 
     /** Any thread may call this. */
@@ -69,6 +93,9 @@ final class SeatKeeper implements Closeable {
             try {
                 follow(premises.peers().roster());
                 publish();
+                if (resigns && !state.getLeads() && !changingMembers) {
+                    resigned.complete(null);
+                }
             } catch (IOException | RuntimeException e) {
                 thread.shutdown();
                 premises.onFailure().accept(e instanceof IOException known ? known : CairnException.from(e));
@@ -77,6 +104,10 @@ final class SeatKeeper implements Closeable {
     }
 
     private void follow(Roster roster) throws IOException {
+        if (Restores.before(roster.getEpoch()) > Restores.before(epoch)) {
+            yieldToRestore(roster);
+        }
+        epoch = roster.getEpoch();
         Node self = Peers.find(roster, premises.name()).orElse(Node.getDefaultInstance());
         // An entry of an earlier process may be long out of date, so nothing is deleted or changed on its word.
         boolean current = self.getIncarnation() == premises.incarnation();
@@ -87,16 +118,30 @@ final class SeatKeeper implements Closeable {
             }
             return;
         }
-        boolean offered = seat.getState() == Seat.State.JOINING && seat.getOfferedTo() == premises.incarnation();
+        boolean offered = (seat.getState() == Seat.State.JOINING || Seats.isFounders(seat))
+                && seat.getOfferedTo() == premises.incarnation();
         if (offered && seat.getSinceEpoch() != takenOffer) {
             takenOffer = seat.getSinceEpoch();
             vacate();
-            open(Set.of());
+            open(seat, Seats.isFounders(seat) ? holdersIn(roster) : Set.of());
         } else if (open == null && state.getForfeit().isEmpty()) {
             resume(seat);
         }
-        if (open != null) {
-            lead(open.group(), roster, current);
+        OpenGroup running = open;
+        if (running != null) {
+            lead(running.group(), roster, current);
+        }
+    }
+
+    /** A node that a restore went without may have the only files that are newer than the backup, so they are kept. */
+    private void yieldToRestore(Roster roster) throws IOException {
+        long stamp = directory.stamp();
+        if (stamp > 0 && stamp < Restores.rangeOf(roster.getEpoch())) {
+            Events.BACKUP.warn("%s sets its files of %s aside, since that was restored from a backup"
+                    .formatted(premises.name(), Seats.describe(id)));
+            shut();
+            directory.setAside(roster.getEpoch());
+            state.clear().setGroup(id);
         }
     }
 
@@ -105,34 +150,47 @@ final class SeatKeeper implements Closeable {
         long witnessedHere =
                 Math.max(directory.witnessed(), premises.witnesses().stampOf(id));
         long witnessed = Math.max(seat.getWitnessed(), witnessedHere);
-        if (stamp > 0 && stamp >= witnessed) {
-            open(Set.of());
+        if (stamp > 0 && stamp >= witnessed && directory.lineage() == seat.getLineage()) {
+            open(seat, Set.of());
         } else if (witnessed == 0
                 && seat.getOfferedTo() == 0
                 && premises.founders().contains(premises.name())) {
-            open(premises.founders());
+            open(seat, premises.founders());
         } else {
             String fault = stamp == 0 ? "is missing" : "is older than the cluster has seen it";
             state.setForfeit(directory.path() + " " + fault);
-            LOG.log(Level.WARNING, () -> state.getForfeit() + ", so this node takes no part in " + Seats.describe(id));
+            Events.DAMAGE.warn(state.getForfeit() + ", so this node takes no part in " + Seats.describe(id));
         }
     }
 
-    private void open(Set<String> founders) throws IOException {
-        OpenGroup opened = new OpenGroup(id, directory.path(), founders, premises, this::reconsider);
+    private Set<String> holdersIn(Roster roster) {
+        return Seats.holders(roster.getNodesList(), id).stream()
+                .map(Node::getName)
+                .collect(toSet());
+    }
+
+    private void open(Seat seat, Set<String> founders) throws IOException {
+        RaftCall self = RaftCall.newBuilder()
+                .setMember(premises.name())
+                .setRestores(Restores.before(Math.max(epoch, directory.stamp())))
+                .setLineage(seat.getLineage())
+                .build();
+        OpenGroup opened = new OpenGroup(id, directory.path(), self, founders, premises, this::reconsider);
         open = opened;
-        state.setStamp(directory.advance(premises.peers().roster().getEpoch()));
+        directory.recordLineage(seat.getLineage());
+        state.setStamp(directory.advance(epoch)).setLineage(seat.getLineage());
         opened.serve();
         LOG.log(Level.INFO, () -> "Holding a seat in " + Seats.describe(id));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Either outcome leads to another look.
     private void lead(WatchedGroup group, Roster roster, boolean current) {
-        state.setLeads(group.leads());
-        if (!state.getLeads()) {
+        Leadership leadership = group.leadership();
+        state.setLeads(leadership != null);
+        if (leadership == null) {
             state.clearSettledEpoch();
         } else if (current && !changingMembers) {
-            Optional<CompletableFuture<Void>> step = MembershipStep.take(group, id, premises.name(), roster);
+            Optional<CompletableFuture<Void>> step = membership.take(group, leadership.term(), roster, resigns);
             changingMembers = step.isPresent();
             step.ifPresentOrElse(
                     change -> change.whenComplete((_, failure) -> afterChange(failure)),
@@ -157,7 +215,7 @@ final class SeatKeeper implements Closeable {
     private void restamp() {
         try {
             if (open != null) {
-                state.setStamp(directory.advance(premises.peers().roster().getEpoch()));
+                state.setStamp(directory.advance(epoch));
                 publish();
             }
         } catch (IOException e) {

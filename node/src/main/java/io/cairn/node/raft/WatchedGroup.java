@@ -8,20 +8,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** A group as its role sees it, which also lets the node know when this member leads. */
 final class WatchedGroup implements Group {
     private final Group group;
     private final Runnable onChange;
-    private volatile boolean leads;
+    private volatile @Nullable Leadership current;
 
     WatchedGroup(Group group, Runnable onChange) {
         this.group = group;
         this.onChange = onChange;
     }
 
-    boolean leads() {
-        return leads;
+    @Nullable
+    Leadership leadership() {
+        return current;
     }
 
     @Override
@@ -30,13 +32,13 @@ final class WatchedGroup implements Group {
             @Override
             public void gained(Leadership leadership) {
                 listener.gained(leadership);
-                leads = true;
+                current = leadership;
                 onChange.run();
             }
 
             @Override
             public void lost() {
-                leads = false;
+                current = null;
                 listener.lost();
                 onChange.run();
             }

@@ -5,7 +5,7 @@ import static io.cairn.client.cluster.Futures.await;
 import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.cluster.ObjectReader;
-import io.cairn.protocol.CairnException;
+import io.cairn.client.file.ShownObjects;
 import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.Layouts;
@@ -13,7 +13,6 @@ import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Content;
-import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.ObjectVersion;
@@ -43,12 +42,6 @@ final class ContentCopy implements AutoCloseable {
 
     /** From here on, zeros no longer leave whole objects out, since a file may have only so many runs of them. */
     private static final int MANY_RUNS = 512;
-
-    /** Runs after each piece. */
-    @FunctionalInterface
-    interface Pace {
-        void copied(Duration took) throws IOException;
-    }
 
     /**
      * What a pass found in one object.
@@ -187,13 +180,6 @@ final class ContentCopy implements AutoCloseable {
     }
 
     private ObjectReader.Found read(ObjectId object, int offset, int length) throws IOException {
-        ObjectReader.Found found = await(backend.readObject(object, offset, length));
-        if (!found.exists()) {
-            found.data().release();
-            throw new CairnException(
-                    ErrorCode.EIO,
-                    "object " + object.index() + " of a file is lost. Run 'cairn fsck' to list what is affected.");
-        }
-        return found;
+        return await(ShownObjects.require(backend, source, object.index(), offset, length));
     }
 }

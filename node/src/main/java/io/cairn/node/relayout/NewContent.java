@@ -67,7 +67,7 @@ final class NewContent implements AutoCloseable {
         return ContentObjects.write(
                 shard.backend(),
                 new ObjectId(layout.getPool(), id, index, 0),
-                WriteObject.newBuilder().setOffset(offset),
+                WriteObject.newBuilder().setOffset(offset).setYields(true),
                 data);
     }
 

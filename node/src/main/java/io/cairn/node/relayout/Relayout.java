@@ -4,8 +4,8 @@ import static io.cairn.client.cluster.Futures.await;
 
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
+import io.cairn.manager.member.Seats;
 import io.cairn.protocol.CairnException;
-import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.FailRelayout;
 import io.cairn.protocol.wire.FindRelayouts;
@@ -16,8 +16,11 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -25,23 +28,18 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 
-/** Works through the shard's queue of files that do not follow their policy, while this node leads the shard. */
+/** Works through the queue of files that do not follow their policy, for each shard that this node leads. */
 public final class Relayout implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Relayout.class.getName());
     private static final int FILES_AT_ONCE = 8;
     private static final Duration POLL_PERIOD = Duration.ofMillis(500);
-
-    /** Between two looks at the files that were set aside. */
-    private static final Duration REVIEW_PERIOD = Duration.ofMinutes(1);
 
     private final Supplier<Cluster> cluster;
     private final Supplier<List<SeatReport>> seats;
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     private final Semaphore room = new Semaphore(FILES_AT_ONCE);
     private final Set<Long> moving = ConcurrentHashMap.newKeySet();
-    private long queuedAfter;
-    private long asideAfter;
-    private long reviewedAt = System.nanoTime();
+    private final Map<Integer, Rounds> rounds = new HashMap<>();
 
     private Relayout(Supplier<Cluster> cluster, Supplier<List<SeatReport>> seats) {
         this.cluster = cluster;
@@ -60,11 +58,12 @@ public final class Relayout implements AutoCloseable {
         threads.shutdownNow();
     }
 
-    /** Whether the same request may well succeed later. */
+    /** Whether the same request may well succeed later, if only at the shard that the file has moved to. */
     static boolean isPassing(IOException failure) {
         return !(failure instanceof CairnException known)
                 || known.code() == ErrorCode.UNAVAILABLE
-                || known.code() == ErrorCode.FORGOTTEN;
+                || known.code() == ErrorCode.FORGOTTEN
+                || known.code() == ErrorCode.ELSEWHERE;
     }
 
     static void rest(Duration time) throws InterruptedIOException {
@@ -75,14 +74,23 @@ public final class Relayout implements AutoCloseable {
         }
     }
 
-    private boolean leads() {
-        return seats.get().stream().anyMatch(seat -> seat.getLeads() && seat.getGroup() == Defaults.ROOT_SHARD);
+    private List<Integer> ledShards() {
+        return seats.get().stream()
+                .filter(seat -> seat.getLeads() && seat.getGroup() != Seats.MANAGER)
+                .map(SeatReport::getGroup)
+                .toList();
     }
 
     private void work() {
         try {
             while (true) {
-                if (!leads() || !step()) {
+                List<Integer> led = ledShards();
+                rounds.keySet().retainAll(led);
+                boolean more = false;
+                for (int shard : led) {
+                    more |= step(shard);
+                }
+                if (!more) {
                     Thread.sleep(POLL_PERIOD);
                 }
             }
@@ -91,36 +99,28 @@ public final class Relayout implements AutoCloseable {
         }
     }
 
-    /** Returns whether there is more to do at once. Both cursors go round. */
-    private boolean step() throws InterruptedException {
+    /** Returns whether there is more to do at once. */
+    private boolean step(int shard) throws InterruptedException {
         try {
-            RelayoutOffer queued = take(FindRelayouts.newBuilder().setAfter(queuedAfter));
-            queuedAfter = lastOf(queued);
-            if (queuedAfter != 0 || queued.getSearching()) {
-                return true;
-            }
-            if (asideAfter != 0 || System.nanoTime() - reviewedAt > REVIEW_PERIOD.toNanos()) {
-                asideAfter = lastOf(
-                        take(FindRelayouts.newBuilder().setAfter(asideAfter).setSetAside(true)));
-                reviewedAt = System.nanoTime();
-            }
+            return rounds.computeIfAbsent(shard, _ -> new Rounds(find -> take(shard, find)))
+                    .step();
         } catch (IOException e) {
-            LOG.log(Level.DEBUG, () -> "Re-layout has to wait: " + e.getMessage());
+            LOG.log(Level.DEBUG, () -> "Re-layout in shard " + shard + " has to wait: " + e.getMessage());
+            return false;
         }
-        return false;
     }
 
-    private RelayoutOffer take(FindRelayouts.Builder find) throws IOException, InterruptedException {
+    private RelayoutOffer take(int shard, FindRelayouts.Builder find) throws IOException, InterruptedException {
         RelayoutOffer offer = await(cluster.get()
-                        .metadata()
-                        .ask(MetadataRequest.newBuilder().setFindRelayouts(find)))
+                        .shard(shard)
+                        .decide(MetadataRequest.newBuilder().setFindRelayouts(find)))
                 .getRelayoutOffer();
         for (long inode : offer.getFilesList()) {
             if (moving.add(inode)) {
                 room.acquire();
                 threads.execute(() -> {
                     try {
-                        move(inode);
+                        move(shard, inode);
                     } catch (IOException e) {
                         LOG.log(Level.INFO, () -> "Re-layout of inode " + inode + " has to wait: " + e.getMessage());
                     } finally {
@@ -133,10 +133,11 @@ public final class Relayout implements AutoCloseable {
         return offer;
     }
 
-    private void move(long inode) throws IOException {
-        ShardLink shard = ShardLink.open(cluster.get().backend());
-        try (FileMove move = new FileMove(shard, inode, this::leads)) {
-            move.run();
+    private void move(int id, long inode) throws IOException {
+        CompletableFuture<Boolean> over = new CompletableFuture<>();
+        ShardLink shard = ShardLink.open(cluster.get().backend(), id, over);
+        try {
+            new FileTask(cluster.get(), shard, inode, () -> ledShards().contains(id)).run();
         } catch (CairnException e) {
             if (!isPassing(e)) {
                 shard.ask(MetadataRequest.newBuilder()
@@ -144,10 +145,8 @@ public final class Relayout implements AutoCloseable {
                                 FailRelayout.newBuilder().setInode(inode).setReason(e.getMessage())));
             }
             throw e;
+        } finally {
+            over.complete(true);
         }
-    }
-
-    private static long lastOf(RelayoutOffer offer) {
-        return offer.getFilesCount() == 0 ? 0 : offer.getFilesList().getLast();
     }
 }

@@ -13,28 +13,36 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Blocking requests to the shard under one session, which owns the copies that it reserves. */
+/** Blocking requests to one shard under one session, which owns the copies that it reserves. */
 record ShardLink(Backend backend, Session session) {
-    static ShardLink open(Backend backend) throws IOException {
-        return new ShardLink(backend, await(backend.submit(backend::session)));
+    /** The session stays open until the work is over. */
+    static ShardLink open(Backend backend, int shard, CompletableFuture<?> over) throws IOException {
+        return await(backend.submit(() -> backend.session(shard).thenApply(session -> {
+            session.retainUntil(over);
+            return new ShardLink(backend, session);
+        })));
     }
 
     MetadataReply ask(MetadataRequest.Builder request) throws IOException {
-        return run(() -> backend.ask(request.setHolder(session.id())));
+        return run(() ->
+                backend.ask(session.shard(), request.setHolder(session.id()).setDecideHere(true)));
     }
 
     MetadataReply change(MetadataRequest.Builder request) throws IOException {
-        return run(() -> session.change(request));
+        return run(() -> session.change(request.setDecideHere(true)));
     }
 
     long reserveContent(int pool) throws IOException {
         return run(() -> session.reserveContent(pool));
     }
 
-    /** The reply has no layout if the file is not to be copied. */
+    MetadataReply begin(BeginRelayout.Builder step) throws IOException {
+        return ask(MetadataRequest.newBuilder().setBeginRelayout(step));
+    }
+
+    /** For a file that is being cut anew. The reply has no layout if it is not to be any more. */
     MetadataReply begin(long inode, boolean hold) throws IOException {
-        return ask(MetadataRequest.newBuilder()
-                .setBeginRelayout(BeginRelayout.newBuilder().setInode(inode).setHold(hold)));
+        return begin(BeginRelayout.newBuilder().setInode(inode).setHold(hold));
     }
 
     private <T> T run(Supplier<CompletableFuture<T>> request) throws IOException {

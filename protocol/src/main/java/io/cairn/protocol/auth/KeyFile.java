@@ -2,6 +2,7 @@ package io.cairn.protocol.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.ByteString;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.PrivateFiles;
 import io.cairn.protocol.wire.ErrorCode;
@@ -11,12 +12,16 @@ import java.io.StringReader;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Function;
 
 /** A small text file that holds a secret: a format line, then named values. */
 final class KeyFile {
+    static final String TLS_ON_LOOPBACK = "tls.on.loopback";
+
     private static final String FORMAT = "1";
     private static final int MAX_BYTES = 64 << 10;
 
@@ -49,6 +54,22 @@ final class KeyFile {
         StringWriter text = new StringWriter();
         properties.store(text, "A Cairn " + kind + ". Keep it secret.");
         PrivateFiles.write(path, text.toString().getBytes(UTF_8));
+    }
+
+    static String encode(ByteString bytes) {
+        return Base64.getEncoder().encodeToString(bytes.toByteArray());
+    }
+
+    ByteString getBytes(String name) {
+        return ByteString.copyFrom(Base64.getDecoder().decode(get(name)));
+    }
+
+    boolean getFlag(String name) {
+        String value = get(name).toLowerCase(Locale.ROOT);
+        if (!value.equals("true") && !value.equals("false")) {
+            throw new IllegalArgumentException("its '" + name + "' is neither true nor false");
+        }
+        return value.equals("true");
     }
 
     String get(String name) {

@@ -5,34 +5,31 @@ import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
-import java.util.Base64;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /** A key for HMAC-SHA256. It never prints its bytes. */
 public final class Secret {
+    public static final int BYTES = 32;
+
     private static final String ALGORITHM = "HmacSHA256";
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final SecretKeySpec key;
 
-    Secret(byte[] bytes) {
-        key = new SecretKeySpec(bytes, ALGORITHM);
+    public Secret(ByteString bytes) {
+        key = new SecretKeySpec(bytes.toByteArray(), ALGORITHM);
     }
 
     /** 256 unpredictable bits. */
     public static ByteString randomBytes() {
-        byte[] bytes = new byte[32];
+        byte[] bytes = new byte[BYTES];
         RANDOM.nextBytes(bytes);
         return ByteString.copyFrom(bytes);
     }
 
-    static Secret decode(String text) {
-        return new Secret(Base64.getDecoder().decode(text));
-    }
-
-    String encode() {
-        return Base64.getEncoder().encodeToString(key.getEncoded());
+    public ByteString bytes() {
+        return ByteString.copyFrom(key.getEncoded());
     }
 
     public ByteString sign(ByteString... parts) {

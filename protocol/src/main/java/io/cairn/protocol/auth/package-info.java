@@ -1,4 +1,4 @@
-/** Keys and credentials. */
+/** Keys, credentials and join tokens. */
 @NullMarked
 package io.cairn.protocol.auth;
 

@@ -41,6 +41,22 @@ public record Extent(long index, int offset, int length) {
         return (int) Math.min(layout.getObjectSize(), distance / row * unit + Math.min(unit, distance % row));
     }
 
+    /** How many bytes of some objects lie before a position of the file. */
+    public static long bytesBefore(Layout layout, List<Range> objects, long position) {
+        long firstPartial = position / setBytes(layout) * Layouts.count(layout);
+        long pastPartial = firstPartial + Layouts.count(layout);
+        long bytes = 0;
+        for (Range range : objects) {
+            bytes += Math.max(0, Math.min(range.getEnd(), firstPartial) - range.getStart()) * layout.getObjectSize();
+            for (long index = Math.max(range.getStart(), firstPartial);
+                    index < Math.min(range.getEnd(), pastPartial);
+                    index++) {
+                bytes += lengthBefore(layout, index, position);
+            }
+        }
+        return bytes;
+    }
+
     /**
      * The shortest range that has all of {@link #objectsOf}. It has no others if {@code start} is 0, or if the file is
      * not striped.

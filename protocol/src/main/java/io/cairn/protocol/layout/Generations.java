@@ -4,6 +4,7 @@ import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.SharedRun;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Which generation each object of a file lies in: a frozen one that it shares, or else the one that is its own. */
@@ -13,12 +14,14 @@ public final class Generations {
     /** The object to read. */
     public static ObjectId shown(Content content, long index) {
         SharedRun run = sharedAt(content, index);
-        return object(content, index, run == null ? content.getGeneration() : run.getGeneration());
+        return run == null
+                ? own(content, index)
+                : new ObjectId(run.getPool(), content.getId(), index, run.getGeneration());
     }
 
     /** The object to write, once the index is not shared. */
     public static ObjectId own(Content content, long index) {
-        return object(content, index, content.getGeneration());
+        return new ObjectId(content.getLayout().getPool(), content.getId(), index, content.getGeneration());
     }
 
     /** Whether the object of the file's own generation must exist. */
@@ -38,6 +41,14 @@ public final class Generations {
     public static int visibleLength(Content content, long index) {
         SharedRun run = sharedAt(content, index);
         return run == null ? Integer.MAX_VALUE : Extent.lengthBefore(content.getLayout(), index, run.getSize());
+    }
+
+    /** How many bytes a coded object was made of, some of which a truncate may have hidden since. */
+    public static int codedLength(Content content, long index) {
+        return Extent.lengthBefore(
+                content.getLayout(),
+                index,
+                Objects.requireNonNull(sharedAt(content, index)).getCopiedSize());
     }
 
     public static @Nullable SharedRun sharedAt(Content content, long index) {
@@ -69,9 +80,5 @@ public final class Generations {
     /** Whether a file has objects of its own under another id than its inode's, which then needs a record. */
     public static boolean needsOwnRecord(long inode, Content content) {
         return content.getGrantedCount() > 0 && layer(content.getId(), content.getGeneration()) != inode;
-    }
-
-    private static ObjectId object(Content content, long index, long generation) {
-        return new ObjectId(content.getLayout().getPool(), content.getId(), index, generation);
     }
 }

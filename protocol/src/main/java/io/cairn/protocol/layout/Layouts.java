@@ -31,6 +31,11 @@ public final class Layouts {
         return Math.max(1, layout.getStripeCount());
     }
 
+    /** Whether both cut a file into the same objects, whatever pools they keep them in. */
+    public static boolean haveSameShape(Layout one, Layout other) {
+        return one.getObjectSize() == other.getObjectSize() && unit(one) == unit(other) && count(one) == count(other);
+    }
+
     /** The longest record that can be appended, and so about the most by which an object can overflow. */
     public static int maxRecordBytes(int objectSize) {
         return Math.min(objectSize / 4, Limits.TRANSFER_BYTES);
@@ -41,6 +46,9 @@ public final class Layouts {
         long size = Integer.toUnsignedLong(layout.getObjectSize());
         long unit = Integer.toUnsignedLong(layout.getStripeUnit());
         checkObjectSize(size);
+        if (layout.getCode() != 0 && !Code.isCoded(layout.getCode())) {
+            throw invalid("there is no coded pool " + Integer.toUnsignedString(layout.getCode()));
+        }
         checkStripe(unit, Integer.toUnsignedLong(layout.getStripeCount()));
         if (isStriped(layout) && size % unit != 0) {
             throw invalid(

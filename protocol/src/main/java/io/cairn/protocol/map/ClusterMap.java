@@ -7,6 +7,7 @@ import io.cairn.protocol.wire.MapUpdate;
 import io.cairn.protocol.wire.Member;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.Pool;
+import io.cairn.protocol.wire.Range;
 import io.cairn.protocol.wire.Shard;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -23,10 +24,11 @@ public record ClusterMap(
         Map<Integer, Pool> pools,
         Map<Long, Group> groups,
         Map<Integer, Shard> shards,
-        List<String> managers) {
+        List<String> managers,
+        List<Range> revoked) {
 
     public static final ClusterMap EMPTY =
-            new ClusterMap(0, Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), List.of());
+            new ClusterMap(0, Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), List.of(), List.of());
 
     /** The map after an update, or this map if the update is no newer or starts from a later epoch. */
     public ClusterMap with(MapUpdate update) {
@@ -41,7 +43,8 @@ public record ClusterMap(
                 changed(base.pools, update.getPoolsList(), Pool::getId, List.of()),
                 changed(base.groups, update.getGroupsList(), Group::getId, update.getRemovedGroupsList()),
                 changed(base.shards, update.getShardsList(), Shard::getId, update.getRemovedShardsList()),
-                update.getManagersCount() == 0 ? base.managers : List.copyOf(update.getManagersList()));
+                update.getManagersCount() == 0 ? base.managers : List.copyOf(update.getManagersList()),
+                update.getRevokedCount() == 0 ? base.revoked : List.copyOf(update.getRevokedList()));
     }
 
     /** The whole map as an update. */
@@ -54,15 +57,38 @@ public record ClusterMap(
                 .addAllGroups(groups.values())
                 .addAllShards(shards.values())
                 .addAllManagers(managers)
+                .addAllRevoked(revoked)
                 .build();
+    }
+
+    /** The ids of the groups that are being rebuilt. */
+    public List<Long> rebuilding() {
+        return groups.values().stream()
+                .filter(Group::getRebuilding)
+                .map(Group::getId)
+                .toList();
     }
 
     /** The group that holds an object, or null if this epoch does not have its pool yet. */
     public @Nullable Group groupOf(ObjectId object) {
-        long hash = object.hash();
+        return groupAt(object.pool(), object.hash());
+    }
+
+    /** Whether a group has given way to its halves, which may have been split in turn. */
+    public boolean isSplit(GroupId group) {
+        Group first = groupAt(group.pool(), group.firstHash());
+        return first != null && GroupId.decode(first.getId()).bits() > group.bits();
+    }
+
+    /** The group that is, or has among its hashes, a given one. Null if that was split, or its pool is unknown. */
+    public @Nullable Group groupAround(GroupId group) {
+        Group first = groupAt(group.pool(), group.firstHash());
+        return first != null && GroupId.decode(first.getId()).contains(group) ? first : null;
+    }
+
+    private @Nullable Group groupAt(int pool, long hash) {
         for (int bits = 0; bits <= GroupId.MAX_BITS; bits++) {
-            Group group =
-                    groups.get(GroupId.containing(object.pool(), bits, hash).encode());
+            Group group = groups.get(GroupId.containing(pool, bits, hash).encode());
             if (group != null) {
                 return group;
             }
@@ -75,11 +101,11 @@ public record ClusterMap(
         return known == null ? null : nodes.get(known.getNode());
     }
 
-    /** Whether a disk and its node both are. */
+    /** Whether a disk and its node both are, and the node is not about to stop. */
     public boolean isUp(long disk) {
         Disk known = disks.get(disk);
         Node node = nodeOf(disk);
-        return known != null && known.getUp() && node != null && node.getUp();
+        return known != null && known.getUp() && node != null && node.getUp() && !node.getStopping();
     }
 
     /** Whether every disk that held all a group's data is down and has been given up. One may yet come back. */

@@ -3,22 +3,30 @@ package io.cairn.protocol.map;
 import io.cairn.protocol.layout.StableHash;
 import io.cairn.protocol.wire.Disk;
 import io.cairn.protocol.wire.Node;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.function.LongToIntFunction;
 
 /**
- * Picks the disks that a placement group should be on. As in CRUSH's straw2, each disk draws an exponentially
+ * Picks disks for a placement group. As in CRUSH's straw2, each disk draws an exponentially
  * distributed cost from the group's id and its own, divided by its weight, and the cheapest wins. A disk's cost does not
  * depend on the other disks, so a change moves only what it must. All arithmetic is on integers, which every machine
  * computes alike.
  */
 public final class Crush {
+    /** A disk sheds its weight in so many equal steps. */
+    public static final int SHED_STEPS = 16;
+
+    /** The reluctance toward a disk that must not be picked. */
+    public static final int NEVER = Integer.MAX_VALUE;
+
     /** Keeps a cost times a weight within a long. */
-    private static final long MAX_WEIGHT = 1 << 24;
+    private static final long MAX_WEIGHT = 1 << 26;
 
     private static final int FRACTION_BITS = 31;
     private static final long ONE = 1L << FRACTION_BITS;
@@ -32,7 +40,7 @@ public final class Crush {
 
     public Crush(ClusterMap map) {
         List<Disk> disks = map.disks().values().stream()
-                .filter(disk -> !disk.getOut() && disk.getWeight() != 0)
+                .filter(disk -> mayHold(disk, map))
                 .sorted(Comparator.comparingLong(Disk::getId))
                 .toList();
         ids = new long[disks.size()];
@@ -45,7 +53,7 @@ public final class Crush {
             Disk disk = disks.get(i);
             Node node = Objects.requireNonNull(map.nodeOf(disk.getId()));
             ids[i] = disk.getId();
-            weights[i] = Math.min(Integer.toUnsignedLong(disk.getWeight()), MAX_WEIGHT);
+            weights[i] = weightOf(disk, node);
             hostOf[i] = hosts.computeIfAbsent(node.getName(), name -> hosts.size());
             rackOf[i] = racks.computeIfAbsent(node.getRack(), name -> racks.size());
         }
@@ -53,49 +61,83 @@ public final class Crush {
         rackCount = racks.size();
     }
 
-    /**
-     * The ids of a group's disks, best first. No two share a host, so there are fewer than asked for if hosts are too
-     * few. A rack gets a second replica only when every rack with a free host has one.
-     */
-    public List<Long> place(long group, int replicas) {
-        int[] draws = new int[ids.length];
-        for (int i = 0; i < draws.length; i++) {
-            draws[i] = (int) (StableHash.of(group, ids[i]) >>> (Long.SIZE - FRACTION_BITS));
-        }
-        List<Long> chosen = new ArrayList<>(replicas);
-        boolean[] hostUsed = new boolean[hostCount];
-        int[] rackUse = new int[rackCount];
-        int rackLimit = 1;
-        while (chosen.size() < Math.min(replicas, hostCount)) {
-            int disk = cheapest(draws, hostUsed, rackUse, rackLimit);
-            if (disk < 0) {
-                rackLimit++;
-            } else {
-                chosen.add(ids[disk]);
-                hostUsed[hostOf[disk]] = true;
-                rackUse[rackOf[disk]]++;
-            }
-        }
-        return chosen;
+    /** Whether a disk is among those that are drawn from. One that is only down still is. */
+    public static boolean mayHold(Disk disk, ClusterMap map) {
+        return !disk.getOut()
+                && disk.getWeight() != 0
+                && !Objects.requireNonNull(map.nodeOf(disk.getId())).getDraining();
     }
 
-    private int cheapest(int[] draws, boolean[] hostUsed, int[] rackUse, int rackLimit) {
-        int best = -1;
-        long bestCost = Long.MAX_VALUE / MAX_WEIGHT;
-        long bestWeight = 1;
-        for (int i = 0; i < draws.length; i++) {
-            long toBeat = bestCost * weights[i];
-            // A cost is never below its draw, which spares nearly all logarithms.
-            if (draws[i] * bestWeight < toBeat && !hostUsed[hostOf[i]] && rackUse[rackOf[i]] < rackLimit) {
-                long cost = cost(draws[i]);
-                if (cost * bestWeight < toBeat) {
-                    best = i;
-                    bestCost = cost;
-                    bestWeight = weights[i];
-                }
+    /** What is left of a disk's weight, for all that it or its node has given up. */
+    public static long weightOf(Disk disk, Node node) {
+        return Math.min(Integer.toUnsignedLong(disk.getWeight()), MAX_WEIGHT / SHED_STEPS)
+                * (SHED_STEPS - Math.max(disk.getShed(), node.getEased()));
+    }
+
+    public Draw draw(long group) {
+        return new Draw(group);
+    }
+
+    /** What every disk has drawn for one group. */
+    public final class Draw {
+        private final int[] draws = new int[ids.length];
+
+        private Draw(long group) {
+            for (int i = 0; i < draws.length; i++) {
+                draws[i] = (int) (StableHash.of(group, ids[i]) >>> (Long.SIZE - FRACTION_BITS));
             }
         }
-        return best;
+
+        /**
+         * A further disk, on a host that has none of those taken. It is in a rack with as few of them as can be; then
+         * one that the caller is least reluctant to have, from 0 up; and then the cheapest.
+         */
+        public OptionalLong next(List<Long> taken, LongToIntFunction reluctance) {
+            boolean[] hostUsed = new boolean[hostCount];
+            int[] rackUse = new int[rackCount];
+            for (long disk : taken) {
+                int index = Arrays.binarySearch(ids, disk);
+                if (index >= 0) {
+                    hostUsed[hostOf[index]] = true;
+                    rackUse[rackOf[index]]++;
+                }
+            }
+            int best = cheapest(hostUsed, rackUse, reluctance);
+            return best < 0 ? OptionalLong.empty() : OptionalLong.of(ids[best]);
+        }
+
+        private int cheapest(boolean[] hostUsed, int[] rackUse, LongToIntFunction reluctance) {
+            long idealRank = rank(Arrays.stream(rackUse).min().orElse(0), 0);
+            int best = -1;
+            long bestRank = Long.MAX_VALUE;
+            long bestCost = Long.MAX_VALUE / MAX_WEIGHT;
+            long bestWeight = 1;
+            for (int i = 0; i < draws.length; i++) {
+                long toBeat = bestCost * weights[i];
+                // A cost is never below its draw, which spares nearly all logarithms.
+                boolean mayBeCheaper = draws[i] * bestWeight < toBeat;
+                if ((bestRank == idealRank && !mayBeCheaper) || hostUsed[hostOf[i]]) {
+                    continue;
+                }
+                int crowd = rackUse[rackOf[i]];
+                int reluctant = rank(crowd, 0) > bestRank ? NEVER : reluctance.applyAsInt(ids[i]);
+                long rank = rank(crowd, reluctant);
+                if (reluctant != NEVER && (rank < bestRank || (rank == bestRank && mayBeCheaper))) {
+                    long cost = cost(draws[i]);
+                    if (rank < bestRank || cost * bestWeight < toBeat) {
+                        best = i;
+                        bestRank = rank;
+                        bestCost = cost;
+                        bestWeight = weights[i];
+                    }
+                }
+            }
+            return best;
+        }
+
+        private static long rank(int crowd, int reluctance) {
+            return (long) crowd << Integer.SIZE | reluctance;
+        }
     }
 
     /** {@code -log2(1 - draw)}, with both numbers in fixed point. Each squaring yields one bit of the logarithm. */

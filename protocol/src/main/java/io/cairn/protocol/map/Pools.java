@@ -2,6 +2,7 @@ package io.cairn.protocol.map;
 
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Defaults;
+import io.cairn.protocol.layout.Code;
 import io.cairn.protocol.wire.ErrorCode;
 
 /** Names the pool for each replica count, so that a shard can tell it without the map. */
@@ -29,6 +30,11 @@ public final class Pools {
 
     public static int replicasOf(int pool) {
         return pool == Defaults.POOL ? Defaults.REPLICAS : pool - REPLICATED;
+    }
+
+    /** How many disks a replicated or coded pool can lose. */
+    public static int toleranceOf(int pool) {
+        return Code.isCoded(pool) ? Code.of(pool).parity() : replicasOf(pool) - 1;
     }
 
     /** Whether a cluster could have this pool. */

@@ -1,5 +1,6 @@
 package io.cairn.protocol.transport;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.ClusterKey;
@@ -9,10 +10,11 @@ import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Hello;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.Proof;
+import io.cairn.protocol.wire.Service;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import java.net.InetSocketAddress;
+import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ final class Admission extends ChannelInboundHandlerAdapter {
     private final ClusterKey key;
     private final FrameDecoder decoder;
     private @Nullable Handshake handshake;
+    private boolean encrypted;
     private boolean admitted;
     private boolean refused;
 
@@ -30,6 +33,10 @@ final class Admission extends ChannelInboundHandlerAdapter {
         this.server = server;
         this.key = key;
         this.decoder = decoder;
+    }
+
+    void noteEncrypted() {
+        encrypted = true;
     }
 
     @Override
@@ -43,7 +50,7 @@ final class Admission extends ChannelInboundHandlerAdapter {
     }
 
     @Override
-    public void channelRead(ChannelHandlerContext context, Object message) throws CairnException {
+    public void channelRead(ChannelHandlerContext context, Object message) throws IOException {
         Frame frame = (Frame) message;
         if (admitted || refused) {
             context.close();
@@ -60,17 +67,26 @@ final class Admission extends ChannelInboundHandlerAdapter {
         Server.refuse(context.channel(), cause);
     }
 
-    private Handshake challenge(Channel channel, Hello hello) throws CairnException {
-        if (!hello.getCluster().equals(key.cluster())) {
+    private Handshake challenge(Channel channel, Hello hello) throws IOException {
+        if (!encrypted && !mayBePlain(channel)) {
             throw new CairnException(
                     ErrorCode.UNAUTHENTICATED,
-                    "the credential is for another cluster than the one at this address. Use this cluster's.");
+                    "this node takes no plain text here. Set tls.on.loopback=true in the credential.");
+        }
+        if (!hello.getCluster().equals(key.cluster())) {
+            throw Handshake.otherCluster();
         }
         Challenge challenge =
                 Challenge.newBuilder().setNonce(Secret.randomBytes()).build();
         Handshake.send(channel, challenge);
-        return new Handshake(
-                key.secretOf(hello.getIdentity()), hello, challenge, (InetSocketAddress) channel.localAddress());
+        ByteString binding = Handshake.bindingOf(channel, encrypted, channel.localAddress());
+        return new Handshake(key.secretOf(hello.getIdentity()), hello, challenge, binding);
+    }
+
+    private boolean mayBePlain(Channel channel) {
+        return !key.tlsOnLoopback()
+                && Handshake.isLoopback(channel.localAddress())
+                && Handshake.isLoopback(channel.remoteAddress());
     }
 
     private void admit(Channel channel, Handshake begun, Proof proof) throws CairnException {
@@ -80,6 +96,11 @@ final class Admission extends ChannelInboundHandlerAdapter {
                     "the credential is damaged, or was not issued by this cluster. Ask for a new one.");
         }
         Identity caller = identityOf(begun.hello());
+        server.revocations().check(caller);
+        if ((caller.getInvitation() != 0) != (begun.hello().getService() == Service.SERVICE_JOIN)) {
+            throw new CairnException(
+                    ErrorCode.UNAUTHENTICATED, "a node joins with a token, which is good for nothing else.");
+        }
         Server.Route route =
                 server.route(begun.hello().getService(), begun.hello().getUnit());
         if (route == null) {
@@ -91,7 +112,11 @@ final class Admission extends ChannelInboundHandlerAdapter {
                     if (arrived.isSuccess()) {
                         route.connections().add(channel);
                         decoder.authenticated();
-                        channel.pipeline().replace(this, null, new InboundConnection(channel, caller, route.handler()));
+                        channel.pipeline()
+                                .replace(
+                                        this,
+                                        null,
+                                        new InboundConnection(channel, caller, server.revocations(), route.handler()));
                         // The caller is silent until it has this proof, so no request can arrive during the move.
                         Handshake.send(channel, begun.prove(Handshake.Side.NODE));
                     }

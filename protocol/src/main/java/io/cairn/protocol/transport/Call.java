@@ -29,13 +29,6 @@ public final class Call {
         return connection.caller();
     }
 
-    /** Refuses any caller but a node of this cluster. */
-    public void requireNode() throws CairnException {
-        if (!caller().getNode()) {
-            throw new CairnException(ErrorCode.EPERM, "only the cluster's nodes may ask this");
-        }
-    }
-
     /** Whether the sender used {@link Dialer#send}, and so waits for nothing. */
     public boolean isNotice() {
         return frame.kind == Frame.Kind.NOTICE;
@@ -54,13 +47,18 @@ public final class Call {
         reply(message, List.of());
     }
 
-    /** Answers with a payload of {@link ByteBuf}s and {@link io.netty.channel.FileRegion}s, and takes them over. */
+    /** Answers with a payload of {@link ByteBuf}s and {@link FileSlice}s, and takes them over. */
     public void reply(MessageLite message, List<? extends ReferenceCounted> payload) {
         connection.answer(this, Frame.Kind.REPLY, message, payload);
     }
 
     public void fail(Failure failure) {
-        connection.answer(this, Frame.Kind.FAILURE, failure, List.of());
+        if (failure.equals(Dialer.CLOSED)) {
+            // That is about the node's own calls. Its caller can go on with another node.
+            fail(ErrorCode.UNAVAILABLE, "the node is stopping");
+        } else {
+            connection.answer(this, Frame.Kind.FAILURE, failure, List.of());
+        }
     }
 
     public void fail(ErrorCode code, String message) {

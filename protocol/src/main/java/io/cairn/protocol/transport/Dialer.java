@@ -4,10 +4,13 @@ import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.Credential;
+import io.cairn.protocol.tls.ClusterTrust;
 import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.Failure;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.handler.ssl.SslContext;
 import io.netty.util.ReferenceCounted;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -18,20 +21,30 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Calls nodes, over one connection per endpoint that it opens when needed. Any thread may use it; futures complete on
  * its event loop. What one thread sends to one endpoint arrives in order, but a broken connection drops what it held.
- * It never retries: a call that gets no answer fails with {@code UNAVAILABLE}.
+ * What leaves loopback is encrypted. It never retries: a call that gets no answer fails with {@code UNAVAILABLE}.
  */
 public final class Dialer implements AutoCloseable {
+    /** How a call fails whose own side has been closed. */
+    public static final Failure CLOSED = Failure.newBuilder()
+            .setCode(ErrorCode.EBADF)
+            .setMessage("the client has been closed")
+            .build();
+
     private static final int EXPIRY_PERIOD_MILLIS = 100;
 
     private final EventLoop loop;
     private final Credential credential;
     private final Map<Endpoint, OutboundConnection> connections = new HashMap<>();
+    private final AtomicBoolean clusterFound = new AtomicBoolean();
     private final Future<?> expiry;
+    private @Nullable SslContext tls;
     private boolean closed;
 
     public Dialer(EventLoop loop, Credential credential) {
@@ -65,6 +78,12 @@ public final class Dialer implements AutoCloseable {
         submit(to, notice, payload, null);
     }
 
+    /** For how long no byte has come, not even of an answer that is still arriving. Call it on the event loop. */
+    public long silenceNanos(Endpoint from) {
+        OutboundConnection connection = connections.get(from);
+        return connection == null ? Long.MAX_VALUE : System.nanoTime() - connection.heardAt();
+    }
+
     /** Fails the calls in flight. The event loop goes on. */
     @Override
     public void close() {
@@ -75,14 +94,8 @@ public final class Dialer implements AutoCloseable {
         });
     }
 
-    /** Nothing is encrypted, so nothing may leave the machine. */
-    static void requireLoopback(InetSocketAddress address) throws CairnException {
-        if (address.isUnresolved() || !address.getAddress().isLoopbackAddress()) {
-            throw new CairnException(
-                    ErrorCode.EINVAL,
-                    address.getHostString() + " is not on loopback, and Cairn sends nothing unencrypted over a"
-                            + " network. Use 127.0.0.1.");
-        }
+    static boolean mustEncrypt(Credential credential, InetSocketAddress node) {
+        return credential.tlsOnLoopback() || !Handshake.isLoopback(node);
     }
 
     private void submit(
@@ -123,11 +136,15 @@ public final class Dialer implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // A failure to register also fails the connect.
     private OutboundConnection connect(Endpoint to) throws CairnException {
         InetSocketAddress address = new InetSocketAddress(to.host(), to.port());
-        requireLoopback(address);
+        SslContext encryption = mustEncrypt(credential, address) ? tls() : null;
         Channel channel = new EpollSocketChannel();
-        OutboundConnection connection = new OutboundConnection(to, channel, credential, () -> connections.remove(to));
+        OutboundConnection connection = new OutboundConnection(
+                to, channel, credential, encryption != null, clusterFound, () -> connections.remove(to));
         connections.put(to, connection);
         channel.pipeline().addLast(connection);
+        if (encryption != null) {
+            Encryption.add(channel, encryption.newHandler(EventLoops.BUFFERS));
+        }
         loop.register(channel);
         // Later, so that a connect that is refused at once still finds the first message waiting.
         loop.execute(() -> channel.connect(address).addListener(connected -> {
@@ -138,12 +155,25 @@ public final class Dialer implements AutoCloseable {
         return connection;
     }
 
+    private SslContext tls() throws CairnException {
+        try {
+            if (tls == null) {
+                tls = ClusterTrust.contextFor(credential.cluster());
+            }
+            return tls;
+        } catch (SSLException | UnsatisfiedLinkError e) {
+            throw new CairnException(
+                    ErrorCode.INTERNAL,
+                    "cannot start TLS (%s). See that java.io.tmpdir can hold programs.".formatted(e.getMessage()));
+        }
+    }
+
     private void expire() {
         long now = System.nanoTime();
         List.copyOf(connections.values()).forEach(connection -> connection.expire(now));
     }
 
     private static CairnException closedError() {
-        return new CairnException(ErrorCode.EBADF, "the connection to the cluster has been closed");
+        return new CairnException(CLOSED);
     }
 }

@@ -11,6 +11,13 @@ public record Endpoint(String host, int port, Service service, long unit) {
         return new Endpoint(node.getHost(), node.getPort(), service, unit);
     }
 
+    /** Where one node sends another what it replicates: on their second network, if both have one. */
+    public static Endpoint between(Node self, Node peer, Service service, long unit) {
+        return self.getReplicationHost().isEmpty() || peer.getReplicationHost().isEmpty()
+                ? of(peer, service, unit)
+                : new Endpoint(peer.getReplicationHost(), peer.getReplicationPort(), service, unit);
+    }
+
     public static Endpoint of(InetSocketAddress address, Service service, long unit) {
         return new Endpoint(address.getHostString(), address.getPort(), service, unit);
     }

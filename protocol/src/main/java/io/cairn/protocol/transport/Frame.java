@@ -7,7 +7,6 @@ import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
-import io.netty.channel.FileRegion;
 import io.netty.util.ReferenceCounted;
 import java.util.List;
 
@@ -46,7 +45,7 @@ final class Frame {
         this.size = PREFIX_BYTES + header.length + payload.capacity();
     }
 
-    /** Writes and flushes a frame, taking over its payload: any mix of {@link ByteBuf}s and {@link FileRegion}s. */
+    /** Writes and flushes a frame, taking over its payload: any mix of {@link ByteBuf}s and {@link FileSlice}s. */
     @SuppressWarnings({"EnumOrdinal", "FutureReturnValueIgnored"
     }) // A failed write reaches the pipeline through the void promise.
     static void write(
@@ -64,9 +63,13 @@ final class Frame {
     static int length(List<? extends ReferenceCounted> payload) {
         long length = 0;
         for (ReferenceCounted part : payload) {
-            length += part instanceof FileRegion region ? region.count() : ((ByteBuf) part).readableBytes();
+            length += length(part);
         }
         return Math.toIntExact(length);
+    }
+
+    static int length(ReferenceCounted part) {
+        return part instanceof FileSlice slice ? (int) slice.count() : ((ByteBuf) part).readableBytes();
     }
 
     <T> T header(Parser<T> parser) throws CairnException {

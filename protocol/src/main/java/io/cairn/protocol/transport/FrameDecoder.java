@@ -28,11 +28,17 @@ final class FrameDecoder extends ChannelInboundHandlerAdapter {
     private @Nullable ByteBuf window;
 
     private boolean authenticated;
+    private boolean encrypted;
     private boolean broken;
 
     /** Lifts the small limit that keeps a stranger from claiming memory. */
     void authenticated() {
         authenticated = true;
+    }
+
+    /** Cipher text cannot be read straight into a payload. */
+    void encrypted() {
+        encrypted = true;
     }
 
     @Override
@@ -137,6 +143,9 @@ final class FrameDecoder extends ChannelInboundHandlerAdapter {
                     window = null;
                     if (partial == null || header.hasRemaining() || missing(partial) < READ_BYTES) {
                         return EventLoops.BUFFERS.directBuffer(READ_BYTES);
+                    }
+                    if (encrypted) {
+                        return EventLoops.BUFFERS.directBuffer(Pacer.BATCH_BYTES);
                     }
                     ByteBuf payload = partial.payload;
                     window = payload.retainedSlice(payload.writerIndex(), missing(partial))

@@ -10,17 +10,21 @@ import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Hello;
 import io.cairn.protocol.wire.Proof;
 import io.netty.channel.Channel;
+import io.netty.channel.DefaultMessageSizeEstimator;
 import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.util.NetUtil;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.util.List;
 
 /**
- * How a connection opens: the caller's hello, the node's challenge, the caller's proof, the node's proof. The proofs
- * cover the node's address, so a program that holds a stopped node's port cannot relay them to another node.
+ * How a connection opens: the caller's hello, the node's challenge, the caller's proof, the node's proof.
+ *
+ * @param binding ties the proofs to this connection's node, so that they cannot be relayed to another
  */
-record Handshake(Secret secret, Hello hello, Challenge challenge, InetSocketAddress node) {
+record Handshake(Secret secret, Hello hello, Challenge challenge, ByteString binding) {
     static final long FORMAT = 1;
     static final int TIMEOUT_SECONDS = 10;
     private static final int UNACKNOWLEDGED_MILLIS = 3000;
@@ -34,11 +38,31 @@ record Handshake(Secret secret, Hello hello, Challenge challenge, InetSocketAddr
     static FrameDecoder prepare(Channel channel) {
         FrameDecoder decoder = new FrameDecoder();
         channel.config().setAllocator(EventLoops.BUFFERS);
+        // Netty counts a file region as empty, though each one keeps a file open.
+        channel.config()
+                .setMessageSizeEstimator(() -> part -> part instanceof FileSlice slice
+                        ? (int) slice.count()
+                        : DefaultMessageSizeEstimator.DEFAULT.newHandle().size(part));
         // Otherwise TCP backs off through a partition, and stays silent for as long again after it has healed.
         channel.config().setOption(EpollChannelOption.TCP_USER_TIMEOUT, UNACKNOWLEDGED_MILLIS);
         // Frames written in one turn of the loop leave in one system call.
         channel.pipeline().addLast(new FlushConsolidationHandler(256, true), decoder);
         return decoder;
+    }
+
+    static boolean isLoopback(SocketAddress address) {
+        return address instanceof InetSocketAddress inet
+                && !inet.isUnresolved()
+                && inet.getAddress().isLoopbackAddress();
+    }
+
+    /** Under TLS, the node's certificate. On loopback, where both ends see the same one, its address. */
+    static ByteString bindingOf(Channel channel, boolean encrypted, SocketAddress node) throws IOException {
+        if (encrypted) {
+            return Encryption.nodeCertificate(channel);
+        }
+        InetSocketAddress address = (InetSocketAddress) node;
+        return ByteString.copyFromUtf8(NetUtil.toAddressString(address.getAddress()) + " " + address.getPort());
     }
 
     static void send(Channel channel, MessageLite step) {
@@ -55,6 +79,12 @@ record Handshake(Secret secret, Hello hello, Challenge challenge, InetSocketAddr
         return frame.header(step);
     }
 
+    static CairnException otherCluster() {
+        return new CairnException(
+                ErrorCode.UNAUTHENTICATED,
+                "the credential is for another cluster than the one at this address. Use this cluster's.");
+    }
+
     Proof prove(Side side) {
         return Proof.newBuilder().setMac(secret.sign(transcript(side))).build();
     }
@@ -64,9 +94,8 @@ record Handshake(Secret secret, Hello hello, Challenge challenge, InetSocketAddr
     }
 
     private ByteString[] transcript(Side side) {
-        String address = NetUtil.toAddressString(node.getAddress()) + " " + node.getPort();
         return new ByteString[] {
-            ByteString.copyFromUtf8(side + " " + address), hello.toByteString(), challenge.getNonce()
+            ByteString.copyFromUtf8(side.name()), binding, hello.toByteString(), challenge.getNonce()
         };
     }
 }

@@ -2,12 +2,11 @@ package io.cairn.protocol.transport;
 
 import com.google.protobuf.MessageLite;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.auth.Revocations;
 import io.cairn.protocol.wire.Identity;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.DefaultFileRegion;
-import io.netty.channel.DefaultMessageSizeEstimator;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.util.ReferenceCounted;
 import java.lang.System.Logger.Level;
@@ -26,6 +25,7 @@ final class InboundConnection extends ChannelInboundHandlerAdapter {
 
     private final Channel channel;
     private final Identity caller;
+    private final Revocations revocations;
     private final Handler handler;
     /** Frames that were already read when reading stopped. */
     private final Queue<Frame> waiting = new ArrayDeque<>();
@@ -33,16 +33,12 @@ final class InboundConnection extends ChannelInboundHandlerAdapter {
     private int calls;
     private long bytes;
 
-    InboundConnection(Channel channel, Identity caller, Handler handler) {
+    InboundConnection(Channel channel, Identity caller, Revocations revocations, Handler handler) {
         this.channel = channel;
         this.caller = caller;
+        this.revocations = revocations;
         this.handler = handler;
         channel.config().setWriteBufferWaterMark(UNSENT_BYTES);
-        // Netty counts a file region as empty, though each one keeps a file open.
-        channel.config()
-                .setMessageSizeEstimator(() -> part -> part instanceof DefaultFileRegion region
-                        ? (int) region.count()
-                        : DefaultMessageSizeEstimator.DEFAULT.newHandle().size(part));
     }
 
     Identity caller() {
@@ -59,6 +55,14 @@ final class InboundConnection extends ChannelInboundHandlerAdapter {
     public void channelWritabilityChanged(ChannelHandlerContext context) {
         // This can fire in the middle of writing a frame.
         channel.eventLoop().execute(this::dispatchWaiting);
+    }
+
+    /** The server sends its revocations down every connection when they have changed. */
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) throws CairnException {
+        if (event instanceof Revocations changed) {
+            changed.check(caller);
+        }
     }
 
     @Override
@@ -112,6 +116,7 @@ final class InboundConnection extends ChannelInboundHandlerAdapter {
             bytes += frame.size;
         }
         try {
+            revocations.check(caller);
             handler.handle(call);
         } catch (CairnException e) {
             if (call.isNotice()) {

@@ -1,5 +1,6 @@
 package io.cairn.protocol.transport;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.cairn.protocol.CairnException;
@@ -14,13 +15,14 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.util.ReferenceCounted;
-import java.net.InetSocketAddress;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The caller's end of a connection: its side of the {@link Handshake}, and the calls that await an answer. */
@@ -50,6 +52,8 @@ final class OutboundConnection extends ChannelInboundHandlerAdapter {
     private final FrameDecoder decoder;
     private final Secret secret;
     private final Hello hello;
+    private final boolean encrypted;
+    private final AtomicBoolean clusterFound;
     private final Runnable onClosed;
     private final Map<Long, Awaited<?>> awaited = new HashMap<>();
     private final List<Unsent> beforeHandshake = new ArrayList<>();
@@ -61,13 +65,23 @@ final class OutboundConnection extends ChannelInboundHandlerAdapter {
     private long lastId;
     private long heldBytes;
     private long usedAt = openedAt;
+    private long heardAt = openedAt;
     private boolean used;
 
-    OutboundConnection(Endpoint endpoint, Channel channel, Credential credential, Runnable onClosed) {
+    /** @param clusterFound is set by the first of a dialer's connections whose node proves itself */
+    OutboundConnection(
+            Endpoint endpoint,
+            Channel channel,
+            Credential credential,
+            boolean encrypted,
+            AtomicBoolean clusterFound,
+            Runnable onClosed) {
         this.endpoint = endpoint;
         this.channel = channel;
         this.decoder = Handshake.prepare(channel);
         this.secret = credential.secret();
+        this.encrypted = encrypted;
+        this.clusterFound = clusterFound;
         this.onClosed = onClosed;
         this.hello = Hello.newBuilder()
                 .setCluster(credential.cluster())
@@ -133,11 +147,12 @@ final class OutboundConnection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
+        // TLS holds this back until it has verified the node.
         Handshake.send(channel, hello);
     }
 
     @Override
-    public void channelRead(ChannelHandlerContext context, Object message) throws CairnException {
+    public void channelRead(ChannelHandlerContext context, Object message) throws IOException {
         Frame frame = (Frame) message;
         Awaited<?> call = frame.kind == Frame.Kind.REPLY && authenticated ? awaited.remove(frame.id) : null;
         if (call != null && call.accepts(frame)) {
@@ -154,12 +169,25 @@ final class OutboundConnection extends ChannelInboundHandlerAdapter {
     }
 
     @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        heardAt = System.nanoTime();
+        context.fireChannelReadComplete();
+    }
+
+    long heardAt() {
+        return heardAt;
+    }
+
+    @Override
     public void channelInactive(ChannelHandlerContext context) {
         close(unavailable("closed the connection"));
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (encrypted && Encryption.metStranger(cause)) {
+            close(judged(Handshake.otherCluster()));
+        }
         // Whatever went wrong, the calls in flight may have taken effect.
         close(unavailable("cannot be talked to (" + cause.getMessage() + ")"));
     }
@@ -168,7 +196,7 @@ final class OutboundConnection extends ChannelInboundHandlerAdapter {
         if (!authenticated) {
             // Anybody can hold a port, so the only verdict taken on trust is one that claims no answer to a call.
             boolean verdict = failure.code() == ErrorCode.UNAUTHENTICATED || failure.code() == ErrorCode.MALFORMED;
-            close(verdict ? failure : unavailable("is not ready: " + failure.getMessage()));
+            close(verdict ? judged(failure) : unavailable("is not ready: " + failure.getMessage()));
         } else if (id == 0) {
             close(unavailable("closed the connection: " + failure.getMessage()));
         } else {
@@ -179,13 +207,23 @@ final class OutboundConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private void continueHandshake(Frame frame) throws CairnException {
+    /** Once the cluster has been found, a stranger at one of its addresses is only a node that is missing. */
+    private CairnException judged(CairnException refusal) {
+        return clusterFound.get()
+                        && refusal.failure().equals(Handshake.otherCluster().failure())
+                ? unavailable("belongs to another cluster")
+                : refusal;
+    }
+
+    private void continueHandshake(Frame frame) throws IOException {
         if (handshake == null) {
             Challenge challenge = Handshake.receive(frame, Challenge.parser());
-            handshake = new Handshake(secret, hello, challenge, (InetSocketAddress) channel.remoteAddress());
+            ByteString binding = Handshake.bindingOf(channel, encrypted, channel.remoteAddress());
+            handshake = new Handshake(secret, hello, challenge, binding);
             Handshake.send(channel, handshake.prove(Handshake.Side.CALLER));
         } else if (handshake.proves(Handshake.receive(frame, Proof.parser()), Handshake.Side.NODE)) {
             authenticated = true;
+            clusterFound.set(true);
             decoder.authenticated();
             List<Unsent> held = List.copyOf(beforeHandshake);
             beforeHandshake.clear();

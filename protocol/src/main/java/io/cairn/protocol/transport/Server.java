@@ -2,6 +2,9 @@ package io.cairn.protocol.transport;
 
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.ClusterKey;
+import io.cairn.protocol.auth.Revocations;
+import io.cairn.protocol.tls.NodeCertificate;
+import io.cairn.protocol.watch.Recorders;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Service;
 import io.netty.bootstrap.ServerBootstrap;
@@ -15,13 +18,16 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.handler.codec.DecoderException;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -37,39 +43,85 @@ public final class Server implements AutoCloseable {
     private record Unit(Service service, long id) {}
 
     private final Map<Unit, Route> routes = new ConcurrentHashMap<>();
+    private final Recorders recorders = new Recorders();
     private final EventLoop acceptor = EventLoops.start("accept");
+    private final Revocations revocations = new Revocations(this::dismissRevoked);
+    private final ClusterKey key;
+    private final NodeCertificate certificate;
     private final InetSocketAddress address;
 
     /** Listens at once. Callers of a unit that is not served yet are told that it is unavailable. */
-    public Server(InetSocketAddress address, ClusterKey key) throws CairnException {
-        Dialer.requireLoopback(address);
+    public Server(InetSocketAddress address, ClusterKey key) throws IOException {
+        this(address, key, InstantSource.system());
+    }
+
+    /** With the clock that dates its certificates. */
+    public Server(InetSocketAddress address, ClusterKey key, InstantSource wallClock) throws IOException {
+        this.key = key;
+        this.certificate = new NodeCertificate(key, wallClock);
+        try {
+            this.address = listen(address);
+        } catch (IOException | RuntimeException e) {
+            EventLoops.stop(acceptor);
+            throw e;
+        }
+    }
+
+    /** Serves the same units at one more address, and returns that with its port. */
+    public InetSocketAddress listen(InetSocketAddress address) throws IOException {
+        certificate.addHost(address.getHostString());
+        if (key.tlsOnLoopback() || !Handshake.isLoopback(address)) {
+            certificate.prepare();
+        }
+        return bind(address, acceptor, new ChannelInitializer<>() {
+            @Override
+            protected void initChannel(Channel channel) {
+                Admission admission = new Admission(Server.this, key, Handshake.prepare(channel));
+                channel.pipeline()
+                        .addFirst(new Greeter(certificate, admission::noteEncrypted))
+                        .addLast(admission);
+            }
+        });
+    }
+
+    /** Hands a port's connections to an initializer until the loop stops, and returns the address with its port. */
+    public static InetSocketAddress bind(
+            InetSocketAddress address, EventLoop loop, ChannelInitializer<Channel> initializer) throws CairnException {
         ChannelFuture bound = new ServerBootstrap()
-                .group(acceptor)
+                .group(loop)
                 .channel(EpollServerSocketChannel.class)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        FrameDecoder decoder = Handshake.prepare(channel);
-                        channel.pipeline().addLast(new Admission(Server.this, key, decoder));
-                    }
-                })
+                .childHandler(initializer)
                 .bind(address)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
-            EventLoops.stop(acceptor);
             throw new CairnException(
                     ErrorCode.EBUSY,
-                    "cannot listen on %s (%s). Stop the program that uses this port, or choose another."
+                    ("cannot listen on %s (%s). See that the address is this machine's, and stop the program that"
+                                    + " uses the port, or choose another.")
                             .formatted(
                                     NetUtil.toSocketAddressString(address),
-                                    bound.cause().getMessage()));
+                                    Objects.toString(bound.cause().getMessage(), "unknown host")));
         }
-        this.address = (InetSocketAddress) bound.channel().localAddress();
+        return (InetSocketAddress) bound.channel().localAddress();
+    }
+
+    public NodeCertificate certificate() {
+        return certificate;
+    }
+
+    /** Updating them closes the connections of those who are revoked. */
+    public Revocations revocations() {
+        return revocations;
     }
 
     public InetSocketAddress address() {
         return address;
+    }
+
+    /** Where the units record the requests that they serve. */
+    public Recorders recorders() {
+        return recorders;
     }
 
     /** Serves one unit of a service on {@code loop}, which comes from {@link EventLoops}. */
@@ -84,6 +136,12 @@ public final class Server implements AutoCloseable {
         Route route = routes.remove(new Unit(service, unit));
         if (route != null) {
             route.connections().close();
+        }
+    }
+
+    private void dismissRevoked() {
+        for (Route route : routes.values()) {
+            route.connections().forEach(channel -> channel.pipeline().fireUserEventTriggered(revocations));
         }
     }
 
@@ -107,7 +165,8 @@ public final class Server implements AutoCloseable {
             Frame.write(channel, Frame.Kind.FAILURE, 0, refusal.failure(), List.of());
             channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
         } else {
-            LOG.log(cause instanceof IOException ? Level.DEBUG : Level.ERROR, "A connection failed", cause);
+            boolean expected = cause instanceof IOException || cause instanceof DecoderException;
+            LOG.log(expected ? Level.DEBUG : Level.ERROR, "A connection failed", cause);
             channel.close();
         }
     }

@@ -1,4 +1,4 @@
-/** Authenticated calls over TCP. A Dialer makes them and a Server hands them to a Handler, each on one event loop. */
+/** Authenticated calls over TCP or TLS. A Dialer makes them and a Server hands them to a Handler, on event loops. */
 @NullMarked
 package io.cairn.protocol.transport;
 

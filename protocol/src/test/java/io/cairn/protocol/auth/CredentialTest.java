@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import io.cairn.protocol.wire.Identity;
-import io.netty.util.NetUtil;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -20,9 +18,7 @@ class CredentialTest {
     private final Credential issued = ClusterKey.generate()
             .issue(
                     Identity.newBuilder().setName("alice").build(),
-                    List.of(
-                            new InetSocketAddress(NetUtil.LOCALHOST4, 7400),
-                            new InetSocketAddress(NetUtil.LOCALHOST6, 7401)));
+                    List.of(Addresses.parse("localhost:7400"), Addresses.parse("[::1]:7401")));
     private Path file;
 
     @BeforeEach

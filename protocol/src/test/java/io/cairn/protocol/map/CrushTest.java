@@ -8,6 +8,7 @@ import io.cairn.protocol.layout.StableHash;
 import io.cairn.protocol.wire.Disk;
 import io.cairn.protocol.wire.MapUpdate;
 import io.cairn.protocol.wire.Node;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -25,9 +26,9 @@ class CrushTest {
         assertThat(List.of(Crush.cost(0), Crush.cost(1 << 30), Crush.cost(123_456_789), Crush.cost(Integer.MAX_VALUE)))
                 .containsExactly(0L, 2147483648L, 183435286L, 66571993088L);
         Crush crush = new Crush(cluster(1000, 20));
-        assertThat(crush.place(group(0), 3)).containsExactly(108L, 775L, 382L);
-        assertThat(crush.place(group(999_999), 5)).containsExactly(603L, 66L, 770L, 768L, 940L);
-        assertThat(new Crush(cluster(60, 2)).place(group(42), 3)).containsExactly(40L, 18L, 22L);
+        assertThat(place(crush, group(0), 3)).containsExactly(108L, 775L, 382L);
+        assertThat(place(crush, group(999_999), 5)).containsExactly(603L, 66L, 770L, 768L, 940L);
+        assertThat(place(new Crush(cluster(60, 2)), group(42), 3)).containsExactly(40L, 18L, 22L);
     }
 
     @Test
@@ -48,7 +49,7 @@ class CrushTest {
         long sharingARack = IntStream.range(0, groups)
                 .parallel()
                 .filter(number -> {
-                    List<Long> disks = crush.place(group(number), 3);
+                    List<Long> disks = place(crush, group(number), 3);
                     disks.forEach(disk -> replicas.incrementAndGet(disk.intValue()));
                     return disks.stream().map(disk -> rack(disk, 20)).distinct().count() != 3;
                 })
@@ -81,7 +82,7 @@ class CrushTest {
     void withTooFewRacksReplicasStillTakeEveryRackAndSeparateHosts() {
         Crush crush = new Crush(cluster(60, 2));
         for (int number = 0; number < 1000; number++) {
-            List<Long> disks = crush.place(group(number), 3);
+            List<Long> disks = place(crush, group(number), 3);
             assertThat(disks.stream().map(disk -> disk / DISKS_PER_HOST).distinct())
                     .hasSize(3);
             assertThat(disks.stream().map(disk -> rack(disk, 2)).distinct()).hasSize(2);
@@ -90,16 +91,37 @@ class CrushTest {
 
     @Test
     void withTooFewHostsThereAreFewerReplicas() {
-        assertThat(new Crush(cluster(20, 1)).place(group(0), 3)).hasSize(2);
-        assertThat(new Crush(ClusterMap.EMPTY).place(group(0), 3)).isEmpty();
+        assertThat(place(new Crush(cluster(20, 1)), group(0), 3)).hasSize(2);
+        assertThat(place(new Crush(ClusterMap.EMPTY), group(0), 3)).isEmpty();
+    }
+
+    @Test
+    void racksGoBeforeReluctanceAndThatBeforeCost() {
+        Crush.Draw draw = new Crush(cluster(60, 2)).draw(group(42));
+
+        assertThat(draw.next(List.of(), disk -> disk == 7 ? 1 : 2)).hasValue(7);
+        assertThat(draw.next(List.of(40L), disk -> rack(disk, 2) == 0 ? 0 : 9)).hasValue(18);
+        assertThat(draw.next(List.of(40L), disk -> disk == 22 ? 5 : Crush.NEVER))
+                .hasValue(22);
+        assertThat(draw.next(List.of(40L), disk -> disk == 41 ? 0 : Crush.NEVER))
+                .isEmpty();
+    }
+
+    private static List<Long> place(Crush crush, long group, int replicas) {
+        Crush.Draw draw = crush.draw(group);
+        List<Long> disks = new ArrayList<>();
+        for (int replica = 0; replica < replicas; replica++) {
+            draw.next(disks, disk -> 0).ifPresent(disks::add);
+        }
+        return disks;
     }
 
     private static long moved(Crush before, Crush after, int groups) {
         return IntStream.range(0, groups)
                 .parallel()
                 .mapToLong(number -> {
-                    List<Long> old = before.place(group(number), 3);
-                    return after.place(group(number), 3).stream()
+                    List<Long> old = place(before, group(number), 3);
+                    return place(after, group(number), 3).stream()
                             .filter(disk -> !old.contains(disk))
                             .count();
                 })

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.auth.Audience;
 import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.wire.ErrorCode;
@@ -66,6 +67,23 @@ class TransportTest {
     }
 
     @Test
+    void aNodeWhoseOwnCallsHaveBeenClosedIsOnlyUnavailable() {
+        Dialer own = new Dialer(nodeLoop, credential);
+        own.close();
+        serve(call -> {
+            var unused = own.call(endpoint, PING, Identity.parser(), PATIENT)
+                    .whenComplete((reply, thrown) ->
+                            call.fail(CairnException.from(thrown).failure()));
+        });
+
+        Throwable thrown = dialer.call(endpoint, PING, Identity.parser(), PATIENT)
+                .handle((reply, failure) -> failure)
+                .join();
+
+        assertThat(CairnException.from(thrown).code()).isEqualTo(ErrorCode.UNAVAILABLE);
+    }
+
+    @Test
     void payloadsOfEverySizeComeBackWhole() {
         Random random = new Random(1);
         List<byte[]> sent = new ArrayList<>();
@@ -119,7 +137,7 @@ class TransportTest {
 
     @Test
     void refusalsKeepTheirCode() {
-        serve(Call::requireNode);
+        serve(call -> Audience.NODES.require(call.caller()));
         assertThat(failureOf(dialer, PATIENT).code()).isEqualTo(ErrorCode.EPERM);
     }
 
@@ -136,7 +154,8 @@ class TransportTest {
     @Test
     void onlyTheClustersOwnUnalteredCredentialsGetIn() {
         Identity promoted = ALICE.toBuilder().setAdministrator(true).build();
-        Credential altered = new Credential(key.cluster(), List.of(), promoted.toByteString(), credential.secret());
+        Credential altered =
+                new Credential(key.cluster(), List.of(), promoted.toByteString(), credential.secret(), false);
         Credential foreign = ClusterKey.generate().issue(ALICE, List.of());
         for (Credential wrong : List.of(altered, foreign)) {
             assertThat(failureOf(new Dialer(callerLoop, wrong), PATIENT).code()).isEqualTo(ErrorCode.UNAUTHENTICATED);

@@ -3,14 +3,14 @@ package io.cairn.storage.chain;
 import io.cairn.protocol.layout.ObjectId;
 
 /** The part of an object that is verified, and mended, in one step. */
-record Chunk(long group, ObjectId object, int offset) {
+record Chunk(ObjectId object, int offset) {
     static final int BYTES = 1 << 20;
 
-    static Chunk containing(long group, ObjectId object, int offset) {
-        return new Chunk(group, object, offset - offset % BYTES);
+    static Chunk containing(ObjectId object, int offset) {
+        return new Chunk(object, offset - offset % BYTES);
     }
 
     Chunk next() {
-        return new Chunk(group, object, offset + BYTES);
+        return new Chunk(object, offset + BYTES);
     }
 }

@@ -154,12 +154,12 @@ final class Copy {
                             ? new RecordChange.Delete(key)
                             : new RecordChange.Put(key, client.toByteString()));
         }
-        records.add(state());
+        records.add(stateRecord());
         write(changes, records, onDurable);
     }
 
     void save(Runnable onDurable) {
-        write(List.of(), List.of(state()), onDurable);
+        write(List.of(), List.of(stateRecord()), onDurable);
     }
 
     /** Drops all but the objects, and marks those as not to be relied on. */
@@ -172,7 +172,7 @@ final class Copy {
         List<RecordChange> records = List.of(
                 new RecordChange.DeleteRange(Records.log(group)),
                 new RecordChange.DeleteRange(Records.clients(group)),
-                state());
+                stateRecord());
         write(List.of(), records, onDurable);
     }
 
@@ -196,7 +196,11 @@ final class Copy {
         host.store.commit(changes, records, onDurable);
     }
 
-    private RecordChange state() {
+    private RecordChange stateRecord() {
+        return new RecordChange.Put(Records.state(group), state().toByteString());
+    }
+
+    ReplicaState state() {
         ReplicaState.Builder state = ReplicaState.newBuilder()
                 .setPosition(position)
                 .setPartial(partial)
@@ -206,10 +210,10 @@ final class Copy {
         if (!horizon.equals(position)) {
             state.setHorizon(horizon);
         }
-        return new RecordChange.Put(Records.state(group), state.build().toByteString());
+        return state.build();
     }
 
     private ByteString slot(long sequence) {
-        return Records.logSlot(group, Math.floorMod(sequence, host.sizes.logEntries()));
+        return Records.logSlot(group, sequence, host.sizes);
     }
 }

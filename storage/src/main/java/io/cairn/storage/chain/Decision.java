@@ -27,7 +27,7 @@ record Decision(List<Effect> effects, KeptAnswer answer) {
     static final Decision NO_SPACE = refuse(ErrorCode.ENOSPC);
     static final Decision FORGOTTEN = refuse(ErrorCode.FORGOTTEN);
     private static final Decision GONE = refuse(ErrorCode.ESTALE);
-    private static final Decision NO_COPY = refuse(ErrorCode.EINVAL);
+
     private static final Decision STALE_ERA = refuse(ErrorCode.STALE_ERA);
 
     static Decision of(Mutation mutation, int payloadBytes, GroupId group, ObjectStore store) {
@@ -75,7 +75,7 @@ record Decision(List<Effect> effects, KeptAnswer answer) {
                 request.fail(
                         refusal,
                         "the file has been deleted, or this part of it is lost. If it exists, run 'cairn fsck'.");
-            case EINVAL -> request.fail(refusal, "the object is not the start of a copy. Nothing was written.");
+
             default -> request.fail(refusal, "the request is too old to tell whether it ran. It did not run now.");
         }
     }
@@ -85,10 +85,28 @@ record Decision(List<Effect> effects, KeptAnswer answer) {
         if (refusal != null) {
             return refusal;
         }
+        if (write.hasIfLength()) {
+            return writeIfLength(write, length, object, stat);
+        }
         if (write.getIfEmpty() && lengthOf(stat) > 0) {
             return accept(List.of());
         }
         return accept(writing(object, write.getEra(), write.getOffset(), length, stat));
+    }
+
+    private static Decision writeIfLength(WriteObject write, int length, ObjectId object, @Nullable ObjectStat stat) {
+        if (lengthOf(stat) != write.getIfLength()) {
+            return answering(List.of(), lengthOf(stat), lengthOf(stat));
+        }
+        int end = Math.max(lengthOf(stat), write.getOffset() + length);
+        return length == 0
+                ? lengthening(object, write.getEra(), end)
+                : answering(writing(object, write.getEra(), write.getOffset(), length, stat), end, end);
+    }
+
+    private static Decision lengthening(ObjectId object, long era, int length) {
+        Effect.Builder hole = effect(Effect.Kind.TRUNCATE, object).setEra(era).setOffset(length);
+        return answering(List.of(hole.build()), length, length);
     }
 
     private static Decision append(AppendRecords append, ObjectId object, @Nullable ObjectStat stat) {
@@ -121,13 +139,10 @@ record Decision(List<Effect> effects, KeptAnswer answer) {
             return GONE;
         }
         if (start >= lengthOf(source)) {
-            Effect.Builder hole =
-                    effect(Effect.Kind.TRUNCATE, object).setEra(copy.getEra()).setOffset(copy.getLength());
-            return answering(List.of(hole.build()), copy.getLength(), copy.getLength());
+            return lengthening(object, copy.getEra(), copy.getLength());
         }
-        if (start % Checksums.BLOCK_SIZE != 0) {
-            return NO_COPY;
-        }
+        // An earlier step may have reached the end of a shorter source, which re-layout has since replaced.
+        start -= start % Checksums.BLOCK_SIZE;
         int end = Math.min(start + Limits.COPY_STEP_BYTES, Math.min(copy.getLength(), lengthOf(source)));
         Effect.Builder step = writing(object, copy.getEra(), start, end - start, stat).getFirst().toBuilder();
         return answering(List.of(step.setCopyFrom(copy.getFromGeneration()).build()), end, end);

@@ -1,7 +1,9 @@
 package io.cairn.storage.chain;
 
 import io.cairn.protocol.map.GroupId;
+import io.cairn.protocol.watch.Span;
 import io.cairn.protocol.wire.ChainEvent;
+import io.cairn.protocol.wire.Forward;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.StorageRequest;
 import io.netty.buffer.ByteBuf;
@@ -16,6 +18,11 @@ public interface DiskOutbox {
     void tell(ChainEvent event);
 
     void wantMap(long epoch);
+
+    /** Records this disk's part in a mutation that has come down the chain. */
+    default Span trace(Forward forward, boolean tail, int bytes) {
+        return Span.NONE;
+    }
 
     void note(Incident incident, GroupId group);
 }

@@ -2,11 +2,14 @@ package io.cairn.storage.chain;
 
 import com.google.protobuf.ByteString;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
+import io.cairn.protocol.map.GroupId;
 import io.cairn.protocol.wire.ChainMessage;
 import io.cairn.protocol.wire.DiskReport;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Group;
+import io.cairn.protocol.wire.ReplicaState;
 import io.cairn.protocol.wire.StorageRequest;
 import io.cairn.storage.store.KeyValue;
 import io.cairn.storage.store.ObjectStore;
@@ -17,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +35,7 @@ public final class DiskService {
     private final Vitals vitals;
     private final Map<Long, Replica> replicas = new LinkedHashMap<>();
     private @Nullable Scrub scrub;
+    private long reportedAt;
     private boolean stopped;
 
     /**
@@ -41,6 +46,7 @@ public final class DiskService {
         checkFormat(store, path);
         this.host = new Host(self, store, loop, outbox, new Held(this::attempt));
         this.path = path;
+        this.reportedAt = self.now();
         for (KeyValue state : store.scan(Records.STATES, Integer.MAX_VALUE)) {
             long group = Records.groupOf(state.key());
             replicas.put(group, new Replica(host, group));
@@ -52,6 +58,19 @@ public final class DiskService {
         return vitals;
     }
 
+    /** Some of the objects that have damage which no peer could mend. */
+    public List<ObjectId> unmended() {
+        return host.unmended.objects();
+    }
+
+    /** Where each copy on the disk stands, by its group. */
+    public Map<Long, ReplicaState> states() {
+        return host.store.scan(Records.STATES, Integer.MAX_VALUE).stream()
+                .collect(Collectors.toMap(
+                        state -> Records.groupOf(state.key()),
+                        state -> Records.parse(ReplicaState.parser(), state.value())));
+    }
+
     /** Scrubs the disk after a delay, from where it last was, and rests between passes. */
     public void startScrub(Duration delay, Duration rest) {
         scrub = new Scrub(host, replicas, delay, rest);
@@ -60,9 +79,10 @@ public final class DiskService {
     /** Takes a map that {@link NodeService#update} has accepted. */
     public void update(ClusterMap map) {
         host.map = map;
+        List.copyOf(replicas.values()).forEach(this::followSplits);
         for (Group group : stopped ? List.<Group>of() : map.groups().values()) {
             Replica replica = replicas.get(group.getId());
-            if (replica == null && group.getMembersList().stream().anyMatch(member -> member.getDisk() == host.id)) {
+            if (replica == null && isToHold(group)) {
                 replica = new Replica(host, group.getId());
                 replicas.put(group.getId(), replica);
             }
@@ -84,6 +104,10 @@ public final class DiskService {
         if (!message.hasChain() || message.getChain().hasForward()) {
             host.repairBudget.clientsAreActive();
         }
+        Replica replica = replicas.get(message.getGroup());
+        if (replica != null) {
+            replica.popularity.count(message, request);
+        }
         host.held.serveOrHold(message, request);
     }
 
@@ -94,7 +118,7 @@ public final class DiskService {
         if (stopped) {
             return;
         }
-        replicas.values().removeIf(Replica::isGone);
+        dropGone();
         replicas.values().forEach(Replica::tick);
         if (scrub != null) {
             scrub.tick();
@@ -104,6 +128,9 @@ public final class DiskService {
         }
         if (host.every(Timing.DISK_TICKS_PER_SECOND / 2)) {
             host.odometer.advance();
+            long now = host.self.now();
+            replicas.values().forEach(replica -> replica.popularity.age(now - reportedAt));
+            reportedAt = now;
             vitals.renew(report());
         }
     }
@@ -117,6 +144,40 @@ public final class DiskService {
         host.held.retry();
     }
 
+    private void followSplits(Replica replica) {
+        if (isInMap(replica)) {
+            return;
+        }
+        Group whole = host.map.groupAround(replica.id());
+        if (whole != null) {
+            replica.update(whole);
+        } else if (host.map.isSplit(replica.id())) {
+            replicas.remove(replica.id().encode());
+            for (Replica half : replica.split()) {
+                replicas.put(half.id().encode(), half);
+                followSplits(half);
+            }
+        }
+    }
+
+    private boolean isInMap(Replica replica) {
+        return host.map.groups().containsKey(replica.id().encode());
+    }
+
+    private void dropGone() {
+        boolean freesWhole = replicas.values().stream().anyMatch(replica -> replica.isGone() && !isInMap(replica));
+        replicas.values().removeIf(Replica::isGone);
+        if (freesWhole) {
+            update(host.map);
+        }
+    }
+
+    /** A map that has gone back to before a split gets no second copy of the same objects, which it might empty. */
+    private boolean isToHold(Group group) {
+        return group.getMembersList().stream().anyMatch(member -> member.getDisk() == host.id)
+                && replicas.values().stream().map(Replica::id).noneMatch(GroupId.decode(group.getId())::contains);
+    }
+
     private Held.Attempt attempt(StorageRequest message, Request request) {
         Group group = host.map.groups().get(message.getGroup());
         long version = group == null ? 0 : group.getVersion();
@@ -124,7 +185,7 @@ public final class DiskService {
         Part part = replica == null ? Part.NONE : replica.part();
         if (message.hasChain()) {
             if (message.getChainVersion() > version) {
-                return stopped ? Held.Attempt.DONE : Held.Attempt.EARLY;
+                return stopped || !isAhead(message) ? Held.Attempt.DONE : Held.Attempt.EARLY;
             }
             if (message.getChain().hasRecall()) {
                 surrender(message);
@@ -153,11 +214,14 @@ public final class DiskService {
     }
 
     private DiskReport report() {
-        return DiskReport.newBuilder()
-                .setId(host.id)
+        DiskReport.Builder report = DiskReport.newBuilder();
+        Popularity.report(
+                replicas.values().stream().map(replica -> replica.popularity).toList(), report);
+        return report.setId(host.id)
                 .setPath(path)
                 .setUp(true)
                 .setUsedBytes(host.store.usedBytes())
+                .putAllPoolBytes(host.store.usedBytesByPool())
                 .setCapacityBytes(host.store.capacityBytes())
                 .setFreeBytes(host.store.freeBytes())
                 .setCounter(host.odometer.durable())

@@ -1,6 +1,7 @@
 package io.cairn.storage.chain;
 
 import io.cairn.protocol.layout.Checksums;
+import io.cairn.protocol.watch.Span;
 import io.cairn.protocol.wire.ChainMessage;
 import io.cairn.protocol.wire.Committed;
 import io.cairn.protocol.wire.Forward;
@@ -56,7 +57,11 @@ final class Follower {
         if (Checksums.match(forward.getChecksums(), offset, payload)) {
             reads.commit(forward.getCommitted());
             reads.applied(entry);
-            copy.apply(forward, payload, Copy.Place.BACKUP, () -> synced(sequence));
+            Span span = term.host.outbox.trace(forward, successor == null, payload.readableBytes());
+            copy.apply(forward, payload, Copy.Place.BACKUP, () -> {
+                span.succeeded();
+                synced(sequence);
+            });
         }
     }
 

@@ -26,6 +26,11 @@ final class Head {
     /** Other heads fill the same disks, so each has only this part of their free space in flight. */
     private static final int FREE_SPACE_SHARE = 8;
 
+    /** Writes that yield leave this part of a disk to the others, up to a limit. */
+    private static final int SPARED_SHARE = 20;
+
+    private static final long MAX_SPARED_BYTES = 1 << 30;
+
     private record Waiter(long sequence, Request request, KeptAnswer answer) {}
 
     private final Term term;
@@ -96,7 +101,10 @@ final class Head {
 
     private Decision decide(Mutation mutation, int bytes, long free) {
         Decision decision = Decision.of(mutation, bytes, copy.id, host.store);
-        if (decision.storedBytes() <= free) {
+        long spared = mutation.getWrite().getYields()
+                ? Math.min(MAX_SPARED_BYTES, host.store.capacityBytes() / SPARED_SHARE)
+                : 0;
+        if (decision.storedBytes() + spared <= free) {
             return decision;
         }
         term.note(Incident.NO_SPACE);
@@ -105,6 +113,7 @@ final class Head {
 
     private void start(Mutation mutation, Request request, ClientState client, Decision decision) {
         Forward.Builder forward = Forward.newBuilder()
+                .setTrace(request.trace())
                 .setEntry(nextEntry().addAllEffects(decision.effects()).addClients(client.getClient()))
                 .addClients(sessions.withAnswer(client, mutation.getId(), decision.answer()));
         ByteBuf payload = request.payload();

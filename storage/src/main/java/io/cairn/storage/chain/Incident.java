@@ -15,5 +15,6 @@ public enum Incident {
     OBJECTS_COMPARED,
     SOURCE_DAMAGED,
     COPY_UNFIT,
+    COPY_SPLIT,
     COPY_REMOVED
 }

@@ -28,7 +28,7 @@ final class Mender {
 
     /** Takes a client's report, or its wish to have a range checked. */
     void serve(ReadObject range, Request request) {
-        Chunk first = Chunk.containing(term.copy.group, Names.id(term.copy.id, range.getObject()), range.getOffset());
+        Chunk first = Chunk.containing(Names.id(term.copy.id, range.getObject()), range.getOffset());
         add(new Job(
                 first,
                 (long) range.getOffset() + range.getLength(),
@@ -38,7 +38,7 @@ final class Mender {
 
     /** Looks into a range that a peer could not be given. */
     void suspect(ObjectRange range) {
-        Chunk first = Chunk.containing(term.copy.group, Names.id(term.copy.id, range.getObject()), range.getOffset());
+        Chunk first = Chunk.containing(Names.id(term.copy.id, range.getObject()), range.getOffset());
         add(new Job(first, (long) range.getOffset() + range.getLength(), _ -> {}, () -> {}));
     }
 

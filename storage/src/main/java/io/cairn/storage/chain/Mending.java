@@ -4,6 +4,8 @@ import static io.cairn.protocol.layout.Checksums.BLOCK_SIZE;
 
 import com.google.protobuf.ByteString;
 import io.cairn.protocol.layout.Checksums;
+import io.cairn.protocol.layout.Code;
+import io.cairn.protocol.watch.Events;
 import io.cairn.protocol.wire.Checked;
 import io.cairn.protocol.wire.Fetch;
 import io.cairn.protocol.wire.LogPosition;
@@ -26,15 +28,12 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Verifies one chunk on this disk, and replaces its damaged blocks with sound ones from the other serving members. That
  * is no mutation: the object keeps its length and stamp, and the chain goes on meanwhile.
  */
 final class Mending {
-    private static final Logger LOG = LoggerFactory.getLogger(Mending.class);
     private static final int MAX_RACES_LOST = 16;
 
     private final Term term;
@@ -150,12 +149,15 @@ final class Mending {
 
     private void finish(BitSet damaged) {
         if (mendedBlocks > 0) {
-            LOG.warn("Mended {} damaged blocks of object {} from other copies", mendedBlocks, chunk.object());
+            Events.DAMAGE.warn(
+                    "Mended " + mendedBlocks + " damaged blocks of object " + chunk.object() + " from other copies");
         }
         if (damaged.isEmpty()) {
             term.host.unmended.remove(chunk);
-        } else if (term.host.unmended.add(chunk)) {
-            LOG.error("Cannot mend {} damaged blocks of object {}", damaged.cardinality(), chunk.object());
+        } else if (term.host.unmended.add(chunk) && !Code.isShard(chunk.object().pool())) {
+            // A shard has no other copy, and its node takes it from here.
+            Events.DAMAGE.error("Cannot mend " + damaged.cardinality() + " damaged blocks of object " + chunk.object()
+                    + ": no other copy has them");
         }
         onDone.accept(Checked.newBuilder()
                 .setMendedBlocks(mendedBlocks)

@@ -25,8 +25,8 @@ final class Records {
         return key.asReadOnlyByteBuffer().getLong(1);
     }
 
-    static ByteString logSlot(long group, long slot) {
-        return key('L', group, slot);
+    static ByteString logSlot(long group, long sequence, Sizes sizes) {
+        return key('L', group, Math.floorMod(sequence, sizes.logEntries()));
     }
 
     static KeyRange log(long group) {

@@ -1,14 +1,19 @@
 package io.cairn.storage.chain;
 
+import io.cairn.protocol.map.GroupId;
+import io.cairn.protocol.map.Restores;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Member;
 import io.cairn.protocol.wire.Node;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one group through the maps, and gives this disk the part that each assigns to it. */
 final class Replica {
+    final Popularity popularity;
+
     private final Host host;
     private final Copy copy;
     /** For the members of chains that this disk has left, when their leases from this node are over. */
@@ -27,8 +32,13 @@ final class Replica {
     }
 
     Replica(Host host, long group) {
+        this.popularity = new Popularity(group);
         this.host = host;
         this.copy = new Copy(host, group);
+    }
+
+    GroupId id() {
+        return copy.id;
     }
 
     Part part() {
@@ -44,8 +54,9 @@ final class Replica {
         return gone;
     }
 
+    /** Takes the copy's own group, or else the one that it is a part of. */
     void update(Group group) {
-        Duty due = dutyIn(group);
+        Duty due = group.getId() == copy.group ? dutyIn(group) : dutyAsPartOf(group);
         if (term == null || due != duty || (term.version() != group.getVersion() && due != Duty.REMOVE)) {
             stop();
             leaseEnds.keySet().retainAll(group.getActiveDisksList());
@@ -57,6 +68,17 @@ final class Replica {
         if (group.getActiveVersion() == group.getVersion()) {
             part.activate();
         }
+    }
+
+    /** Ends this replica, and gives those of the group's halves, which have no part yet. */
+    List<Replica> split() {
+        stop();
+        Split.apply(host, copy);
+        List<Replica> halves = copy.id.halves().stream()
+                .map(half -> new Replica(host, half.encode()))
+                .toList();
+        halves.forEach(half -> half.leaseEnds.putAll(leaseEnds));
+        return halves;
     }
 
     void tick() {
@@ -82,6 +104,12 @@ final class Replica {
                             ? host.self.now() + Timing.LEASE_WAIT
                             : host.self.leases.endOfGrantsTo(node.getName()));
         }
+    }
+
+    /** A restore that went without this disk may not know of a split. The part goes once its whole goes on without it. */
+    private Duty dutyAsPartOf(Group whole) {
+        boolean restored = Restores.before(whole.getVersion()) > Restores.before(copy.adoptedVersion);
+        return restored && dutyIn(whole) != Duty.REST ? Duty.REMOVE : Duty.REST;
     }
 
     private Duty dutyIn(Group group) {

@@ -17,6 +17,11 @@ public interface Request {
 
     void fail(Failure failure);
 
+    /** The id that the request is logged by. */
+    default long trace() {
+        return 0;
+    }
+
     default void fail(ErrorCode code, String message) {
         fail(Failure.newBuilder().setCode(code).setMessage(message).build());
     }

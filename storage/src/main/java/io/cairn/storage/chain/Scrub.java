@@ -3,6 +3,7 @@ package io.cairn.storage.chain;
 import com.google.protobuf.ByteString;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.GroupId;
+import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.ScrubCursor;
 import io.cairn.storage.store.ListedObject;
 import io.cairn.storage.store.ObjectStat;
@@ -80,7 +81,7 @@ final class Scrub {
             nextObject(group, object);
             return;
         }
-        Chunk chunk = Chunk.containing(cursor.getGroup(), object, cursor.getOffset());
+        Chunk chunk = Chunk.containing(object, cursor.getOffset());
         credit -= (int) Math.min(Chunk.BYTES, stat.length() - chunk.offset());
         checking = true;
         mender.check(
@@ -106,6 +107,7 @@ final class Scrub {
         }
     }
 
+    /** Halves have higher ids than their parent, so a split makes a pass miss nothing. */
     private void nextGroup() {
         long done = cursor.getGroup();
         long next = replicas.keySet().stream()
@@ -121,11 +123,13 @@ final class Scrub {
     }
 
     private void retry(Chunk chunk) {
-        Mender mender = menderOf(chunk.group());
+        Group holder = host.map.groupOf(chunk.object());
+        long group = holder == null ? 0 : holder.getId();
+        Mender mender = menderOf(group);
         if (mender != null) {
             retrying = true;
             mender.check(chunk, () -> retrying = false, () -> retrying = false);
-        } else if (!replicas.containsKey(chunk.group())) {
+        } else if (!replicas.containsKey(group)) {
             host.unmended.remove(chunk);
         }
     }

@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
 
 /** One process of a node: what its heartbeats and its disks share, across their threads. */
 public final class Self {
-    final String name;
+    public final String name;
     final long incarnation;
     final Sizes sizes;
     final Leases leases;

@@ -1,6 +1,8 @@
 package io.cairn.storage.chain;
 
+import io.cairn.protocol.layout.ObjectId;
 import java.util.LinkedHashSet;
+import java.util.List;
 
 /** Some of a disk's chunks that were damaged, and that no peer could mend. They are taken up again in turn. */
 final class Unmended {
@@ -15,6 +17,10 @@ final class Unmended {
 
     void remove(Chunk chunk) {
         chunks.remove(chunk);
+    }
+
+    List<ObjectId> objects() {
+        return chunks.stream().map(Chunk::object).distinct().toList();
     }
 
     boolean isEmpty() {

@@ -103,7 +103,7 @@ final class Validation {
 
     private static void checkObject(GroupId group, ObjectName name) throws CairnException {
         ObjectId object = Names.id(group, name);
-        if (!GroupId.containing(group.pool(), group.bits(), object.hash()).equals(group)) {
+        if (!group.holds(object)) {
             throw new CairnException(ErrorCode.EINVAL, "object " + object + " does not belong to group " + group);
         }
     }

@@ -36,8 +36,8 @@ public sealed interface ObjectChange {
     }
 
     /**
-     * Makes a range of the object what it is in another, and ends the object there. The object must be {@code offset}
-     * long, which is a multiple of 4 KiB, or absent for 0. Holes stay holes, and damage stays known.
+     * Makes a range of the object what it is in another, and ends the object there. It must have the other's bytes, and end
+     * in the block that starts at {@code offset}, or be absent for 0. Holes stay holes, and damage stays known.
      */
     record Copy(ObjectId object, ObjectId source, long offset, int length, Stamp stamp) implements ObjectChange {
         public Copy {

@@ -5,6 +5,7 @@ import io.cairn.protocol.layout.ObjectId;
 import io.netty.buffer.ByteBuf;
 import io.netty.util.ReferenceCounted;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +83,9 @@ public interface ObjectStore extends AutoCloseable {
 
     /** The size of the 4 KiB blocks that hold objects' bytes. Holes, records and the journal do not count. */
     long usedBytes();
+
+    /** The same, for each pool that has any. */
+    Map<Integer, Long> usedBytesByPool();
 
     long capacityBytes();
 

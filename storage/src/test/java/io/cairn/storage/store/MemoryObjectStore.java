@@ -8,10 +8,12 @@ import io.netty.buffer.Unpooled;
 import io.netty.util.ReferenceCounted;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** A store for simulations. It has no threads: the test says when commits become durable and what a crash keeps. */
 public final class MemoryObjectStore implements ObjectStore {
@@ -160,6 +162,16 @@ public final class MemoryObjectStore implements ObjectStore {
         return visible.objects.values().stream()
                 .mapToLong(object -> (long) object.blocks().size() * Checksums.BLOCK_SIZE)
                 .sum();
+    }
+
+    @Override
+    public Map<Integer, Long> usedBytesByPool() {
+        return visible.objects.entrySet().stream()
+                .filter(object -> !object.getValue().blocks().isEmpty())
+                .collect(Collectors.toMap(
+                        object -> object.getKey().pool(),
+                        object -> (long) object.getValue().blocks().size() * Checksums.BLOCK_SIZE,
+                        Long::sum));
     }
 
     @Override

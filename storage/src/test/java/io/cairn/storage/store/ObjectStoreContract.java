@@ -205,6 +205,17 @@ public abstract class ObjectStoreContract {
     }
 
     @Test
+    void aCopyGoesOnFromABlockThatItHasInPart() throws IOException {
+        driver.commit(write(A, 0, randomBytes(300_000, 1)));
+        driver.commit(new ObjectChange.Copy(B, A, 0, 5000, STAMP));
+
+        driver.commit(new ObjectChange.Copy(B, A, 4096, 300_000 - 4096, STAMP));
+
+        assertThat(ByteBuffer.wrap(driver.contentOf(B))).isEqualTo(ByteBuffer.wrap(driver.contentOf(A)));
+        assertThat(driver.readVerified(B, 0, 1 << 20)).isInstanceOf(ReadResult.Found.class);
+    }
+
+    @Test
     void aCopyOfDamageIsDamaged() throws IOException {
         driver.commit(write(A, 0, randomBytes(10_000, 1)));
         closeStore();

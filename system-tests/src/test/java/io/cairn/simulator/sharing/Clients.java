@@ -91,7 +91,7 @@ final class Clients {
     }
 
     private void start() {
-        SimulatedBackend backend = new SimulatedBackend(world, "client" + ++started, SimulatedShard.ROOT);
+        SimulatedBackend backend = new SimulatedBackend(world, "client" + ++started, SimulatedShard.MOUNT);
         living.add(backend);
         Kernel kernel = new Kernel(world, backend);
         for (Workload workload : workloads) {

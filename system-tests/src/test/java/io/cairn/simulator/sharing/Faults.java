@@ -39,10 +39,10 @@ final class Faults {
             case 0, 1 -> client.machine.freeze(duration);
             case 2 -> clients.kill(client.machine);
             case 3 -> client.connections.forEach(connection -> connection.stall(requests, duration));
-            case 4 -> client.connections.getFirst().stall(requests, duration);
+            case 4 -> client.connections.get(world.anyShard().id - 1).stall(requests, duration);
             case 5 -> time.anyOf(client.connections).stall(requests, duration);
-            case 6 -> world.shard.changeLeader();
-            case 7 -> world.shard.machine.freeze(duration / 2);
+            case 6 -> world.anyShard().changeLeader();
+            case 7 -> world.anyShard().machine.freeze(duration / 2);
             case 8 -> world.objects.fullUntil = time.now() + duration / 4;
             case 9 -> world.mishap = time.anyOf(List.of(0.0, 0.01, 0.05));
             case 10 -> at(_ -> true, machine -> machine.freeze(duration));
@@ -53,7 +53,7 @@ final class Faults {
                         Faults::writes,
                         machine -> time.after(time.upTo(2 * MILLI), () -> {
                             kill(machine, Event.WRITER_KILLED_WITH_LEADER);
-                            world.shard.changeLeader();
+                            world.anyShard().changeLeader();
                         }));
         }
     }

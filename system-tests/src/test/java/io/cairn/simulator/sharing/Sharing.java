@@ -39,19 +39,19 @@ final class Sharing {
     private final boolean calm;
     private final SimulatedBackend owner;
 
-    private Sharing(long seed, Sabotage sabotage) {
+    private Sharing(long seed, Sabotage sabotage, int shards) {
         time = new Timeline(seed);
         calm = time.chance(0.15);
-        world = new World(time, sabotage, Duration.ofSeconds(calm ? 60 : time.anyOf(List.of(4, 15, 60))));
+        world = new World(time, sabotage, Duration.ofSeconds(calm ? 60 : time.anyOf(List.of(4, 15, 60))), shards);
         owner = new SimulatedBackend(world, "owner", SimulatedShard.ROOT);
     }
 
     /** Returns how often each thing happened. */
-    static Map<Event, Long> run(long seed, Sabotage sabotage) {
+    static Map<Event, Long> run(long seed, Sabotage sabotage, int shards) {
         try {
-            Sharing sharing = new Sharing(seed, sabotage);
+            Sharing sharing = new Sharing(seed, sabotage, shards);
             // Other threads share the allocator, but only a leak of the run's own comes again.
-            if (sharing.playAndCountLeaks() > 0 && new Sharing(seed, sabotage).playAndCountLeaks() > 0) {
+            if (sharing.playAndCountLeaks() > 0 && new Sharing(seed, sabotage, shards).playAndCountLeaks() > 0) {
                 throw new AssertionError("buffers were never released");
             }
             return sharing.world.counts;
@@ -67,6 +67,7 @@ final class Sharing {
         long before = buffersInUse();
         List<Workload> workloads = setUp();
         Clients clients = new Clients(world, workloads, 2 + world.below(3));
+        Shuffler shuffler = world.shards.size() == 1 ? null : new Shuffler(world, HOME);
         storm(clients);
         clients.burst();
         clients.burst();
@@ -75,6 +76,9 @@ final class Sharing {
         workloads.forEach(Workload::check);
         world.run(0);
         clients.stopAll();
+        if (shuffler != null) {
+            shuffler.stop();
+        }
         removeEverything();
         return buffersInUse() - before;
     }

@@ -38,7 +38,7 @@ class SharingScenarioTest {
         SetPolicy.Builder set = SetPolicy.newBuilder()
                 .setLocation(Location.newBuilder().setBase(ROOT))
                 .setPolicy(Policy.newBuilder().setObjectSize(World.OBJECT_SIZE));
-        finish(backend.session()
+        finish(backend.session(Defaults.ROOT_SHARD)
                 .thenCompose(
                         session -> session.change(MetadataRequest.newBuilder().setSetPolicy(set))));
     }

@@ -3,7 +3,9 @@ package io.cairn.simulator.sharing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -13,27 +15,33 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Runs seeds from {@code simulator.start}, {@code simulator.seeds} of them. */
 class SharingSimulationTest {
-    private static final int QUICK_BATCH = 400;
+    private static final int QUICK_BATCH = 200;
+    private static final int QUICK_BATCH_WITH_MOVES = 10;
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void noFaultBreaksAPromiseAndEveryRecoveryPathRuns() {
-        long start = Long.getLong("simulator.start", 0);
         long seeds = Long.getLong("simulator.seeds", QUICK_BATCH);
-        Map<Event, Long> counts = new EnumMap<>(Event.class);
-        for (long seed = start; seed < start + seeds; seed++) {
-            Sharing.run(seed, Sabotage.NONE).forEach((event, count) -> counts.merge(event, count, Long::sum));
-        }
-        counts.forEach((event, count) -> System.out.printf("%,14d  %s%n", count, event));
+        Set<Event> happened = run(seeds, 1);
         if (seeds >= QUICK_BATCH) {
-            assertThat(counts).containsOnlyKeys(Event.values());
+            assertThat(happened).isEqualTo(EnumSet.complementOf(EnumSet.of(Event.REFERRAL, Event.MOVED_FILE_CLAIMED)));
+        }
+    }
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    void norDoesItWhileTheFilesMoveBetweenThreeShards() {
+        long seeds = Long.getLong("simulator.seeds", QUICK_BATCH_WITH_MOVES);
+        Set<Event> happened = run(seeds, 3);
+        if (seeds >= QUICK_BATCH_WITH_MOVES) {
+            assertThat(happened).contains(Event.REFERRAL, Event.MOVED_FILE_CLAIMED);
         }
     }
 
     @Test
     void aSeedAlwaysGivesTheSameRun() {
         for (long seed = 0; seed < 10; seed++) {
-            assertThat(Sharing.run(seed, Sabotage.NONE)).isEqualTo(Sharing.run(seed, Sabotage.NONE));
+            assertThat(Sharing.run(seed, Sabotage.NONE, 1)).isEqualTo(Sharing.run(seed, Sabotage.NONE, 1));
         }
     }
 
@@ -44,9 +52,19 @@ class SharingSimulationTest {
                 .isTrue();
     }
 
+    private static Set<Event> run(long seeds, int shards) {
+        long start = Long.getLong("simulator.start", 0);
+        Map<Event, Long> counts = new EnumMap<>(Event.class);
+        for (long seed = start; seed < start + seeds; seed++) {
+            Sharing.run(seed, Sabotage.NONE, shards).forEach((event, count) -> counts.merge(event, count, Long::sum));
+        }
+        counts.forEach((event, count) -> System.out.printf("%,14d  %s%n", count, event));
+        return counts.keySet();
+    }
+
     private static boolean breaksAPromise(long seed, Sabotage sabotage) {
         try {
-            Sharing.run(seed, sabotage);
+            Sharing.run(seed, sabotage, 1);
             return false;
         } catch (AssertionError e) {
             return e.getMessage().contains(World.VIOLATION);

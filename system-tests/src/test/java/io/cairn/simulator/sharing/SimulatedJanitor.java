@@ -4,6 +4,7 @@ import static io.cairn.simulator.Timeline.MILLI;
 
 import io.cairn.client.cluster.Chains;
 import io.cairn.client.cluster.Futures;
+import io.cairn.client.cluster.Pass;
 import io.cairn.client.file.ContentObjects;
 import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.wire.Chores;
@@ -12,6 +13,7 @@ import io.cairn.protocol.wire.DeleteObjects;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.FinishPurge;
 import io.cairn.protocol.wire.GetChores;
+import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.Range;
@@ -26,12 +28,13 @@ import java.util.concurrent.CompletableFuture;
 final class SimulatedJanitor {
     private final World world;
     private final SimulatedBackend backend;
+    private final int shard;
     private boolean busy;
 
-    SimulatedJanitor(World world) {
+    SimulatedJanitor(World world, int shard) {
+        this.shard = shard;
         this.world = world;
-        backend = new SimulatedBackend(
-                world, "janitor", SimulatedShard.ROOT.toBuilder().setNode(true).build());
+        backend = new SimulatedBackend(world, "janitor", SimulatedShard.NODE);
     }
 
     void wake() {
@@ -43,7 +46,7 @@ final class SimulatedJanitor {
 
     private void work() {
         Futures.when(
-                backend.ask(MetadataRequest.newBuilder().setGetChores(GetChores.getDefaultInstance()))
+                ask(MetadataRequest.newBuilder().setGetChores(GetChores.getDefaultInstance()))
                         .thenCompose(reply -> carryOut(reply.getChores())),
                 didSome -> {
                     if (didSome) {
@@ -62,18 +65,22 @@ final class SimulatedJanitor {
         List<CompletableFuture<?>> work = new ArrayList<>();
         for (UnfinishedTruncate truncate : chores.getTruncatesList()) {
             world.count(Event.TRUNCATE_FINISHED_BY_JANITOR);
-            work.add(ContentObjects.finishTruncate(backend, truncate.getInode(), truncate.getContent(), backend::ask));
+            work.add(ContentObjects.finishTruncate(backend, truncate.getInode(), truncate.getContent(), this::ask));
         }
         chores.getRecoveriesList().forEach(recovery -> work.add(recover(recovery)));
         chores.getPurgesList().forEach(content -> work.add(purge(content)));
         return Futures.all(work).thenApply(_ -> !work.isEmpty());
     }
 
+    private CompletableFuture<MetadataReply> ask(MetadataRequest.Builder request) {
+        return backend.ask(shard, request.setDecideHere(true));
+    }
+
     private CompletableFuture<?> recover(Recovery recovery) {
         boolean tail = recovery.getRecoverTail() && world.sabotage != Sabotage.NO_TAIL_RECOVERY;
         world.count(tail ? Event.TAIL_RECOVERED : Event.RECOVERY);
         return ContentObjects.recover(
-                backend, recovery.toBuilder().setRecoverTail(tail).build());
+                backend, recovery.toBuilder().setRecoverTail(tail).build(), this::ask);
     }
 
     private CompletableFuture<?> purge(Content content) {
@@ -84,8 +91,11 @@ final class SimulatedJanitor {
             }
         }
         return backend.mutate(
-                        Generations.own(content, 0), Mutation.newBuilder().setDelete(delete), Unpooled.EMPTY_BUFFER)
-                .thenCompose(_ -> backend.ask(MetadataRequest.newBuilder()
+                        Pass.NONE,
+                        Generations.own(content, 0),
+                        Mutation.newBuilder().setDelete(delete),
+                        Unpooled.EMPTY_BUFFER)
+                .thenCompose(_ -> ask(MetadataRequest.newBuilder()
                         .setFinishPurge(FinishPurge.newBuilder().addTickets(content.getTicket()))));
     }
 }

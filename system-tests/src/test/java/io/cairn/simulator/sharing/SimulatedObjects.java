@@ -2,11 +2,14 @@ package io.cairn.simulator.sharing;
 
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.KeptAnswer;
 import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.MutationDone;
 import io.cairn.protocol.wire.ObjectName;
 import io.cairn.protocol.wire.RequestId;
+import io.cairn.protocol.wire.StorageRequest;
+import io.cairn.storage.access.Door;
 import io.cairn.storage.chain.LoneCopy;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,6 +28,7 @@ final class SimulatedObjects {
     long fullUntil;
 
     private final World world;
+    private final Door door;
     private final LoneCopy copy = new LoneCopy();
     private final Map<RequestId, KeptAnswer> answers = new HashMap<>();
 
@@ -37,6 +41,20 @@ final class SimulatedObjects {
     SimulatedObjects(World world) {
         this.world = world;
         machine = new Machine(world, "disks");
+        door = new Door(world.tokens);
+    }
+
+    /** Fails the result if not. */
+    boolean admits(Identity caller, StorageRequest.Builder request, CompletableFuture<?> result) {
+        try {
+            door.check(caller, request.build());
+            return true;
+        } catch (CairnException refusal) {
+            world.require(refusal.code() == ErrorCode.STALE_TOKEN, "the disks refused %s: %s", request, refusal);
+            world.count(Event.TOKEN_EXPIRED);
+            result.completeExceptionally(refusal);
+            return false;
+        }
     }
 
     void mutate(Mutation mutation, byte[] payload, CompletableFuture<MutationDone> result) {

@@ -3,46 +3,73 @@ package io.cairn.simulator.sharing;
 import static io.cairn.simulator.Timeline.MILLI;
 import static io.cairn.simulator.Timeline.SECOND;
 
+import io.cairn.client.cluster.Futures;
 import io.cairn.consensus.memory.MemoryGroup;
 import io.cairn.metadata.Loop;
 import io.cairn.metadata.MetadataShard;
+import io.cairn.metadata.Peers;
+import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.CairnException;
-import io.cairn.protocol.Defaults;
+import io.cairn.protocol.map.Births;
+import io.cairn.protocol.wire.Claim;
+import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /** The real shard, on a log whose commits take time and whose leader can be deposed. */
-final class SimulatedShard implements Loop {
+final class SimulatedShard implements Loop, Peers {
     static final Identity ROOT =
             Identity.newBuilder().setName("root").setAdministrator(true).build();
 
+    static final Identity NODE = ROOT.toBuilder().setNode(true).build();
+
+    static final Identity MOUNT =
+            Identity.newBuilder().setName("mount").setTrusted(true).build();
+
+    final int id;
     final Machine machine;
 
     private final World world;
     private final MemoryGroup group;
     private final List<Connection> connections = new ArrayList<>();
+    private final Map<Integer, Connection> toPeers = new HashMap<>();
     private MetadataShard shard;
     private boolean committing;
     private boolean electing;
     private int changesInFlight;
 
-    SimulatedShard(World world) {
+    SimulatedShard(World world, int id) {
+        this.id = id;
         this.world = world;
-        machine = new Machine(world, "shard");
+        machine = new Machine(world, "shard" + id);
         group = new MemoryGroup("shard", machine::nanoTime);
     }
 
     void start(Runnable onChores) {
         InstantSource wallClock = () -> Instant.EPOCH.plusNanos(world.time.now());
         shard = MetadataShard.start(
-                new MetadataShard.Settings(Defaults.ROOT_SHARD, "shard", ROOT, wallClock, machine::nanoTime),
+                new MetadataShard.Settings(
+                        id,
+                        "shard",
+                        ROOT,
+                        wallClock,
+                        machine::nanoTime,
+                        world.tokens,
+                        snapshot -> {
+                            world.tokens.voidWritesBefore(snapshot);
+                            return Futures.done();
+                        },
+                        this),
                 group,
                 this,
                 onChores);
@@ -58,8 +85,11 @@ final class SimulatedShard implements Loop {
         changesInFlight += request.hasId() ? 1 : 0;
         shard.submit(caller, request, answer -> {
             changesInFlight -= request.hasId() ? 1 : 0;
-            world.trace("    shard: %s => %s", request, answer);
+            world.trace("    %s: %s => %s", machine, request, answer);
             if (answer.hasFailure()) {
+                if (answer.getFailure().getCode() == ErrorCode.ELSEWHERE) {
+                    world.count(Event.REFERRAL);
+                }
                 result.completeExceptionally(new CairnException(answer.getFailure()));
             } else {
                 count(request, answer.getReply());
@@ -74,7 +104,7 @@ final class SimulatedShard implements Loop {
         if (electing) {
             return;
         }
-        world.trace("the leader changes");
+        world.trace("the leader of %s changes", machine);
         electing = true;
         if (world.time.chance(0.7)) {
             connections.forEach(Connection::sever);
@@ -91,6 +121,22 @@ final class SimulatedShard implements Loop {
             electing = false;
             group.elect();
         });
+    }
+
+    @Override
+    public void call(int to, MetadataRequest request, Consumer<Answer> respond) {
+        SimulatedShard peer = world.shards.get(to - 1);
+        Futures.when(
+                toPeers.computeIfAbsent(to, _ -> peer.connect(machine))
+                        .<MetadataReply>call(result -> peer.serve(NODE, request, result)),
+                reply -> respond.accept(Answer.newBuilder().setReply(reply).build()),
+                failure -> respond.accept(
+                        Answer.newBuilder().setFailure(failure.failure()).build()));
+    }
+
+    @Override
+    public int count() {
+        return world.shards.size();
     }
 
     @Override
@@ -130,6 +176,10 @@ final class SimulatedShard implements Loop {
         // A lease's upper half is its leader's term.
         if (lease != 0 && lease != next && lease >> Integer.SIZE == next >> Integer.SIZE) {
             world.count(Event.LEASE_REPLACED);
+        }
+        if (reply.getClaim() != Claim.CLAIM_NONE
+                && Births.shardOf(reply.getAttributes().getInode()) != id) {
+            world.count(Event.MOVED_FILE_CLAIMED);
         }
         if (reply.getReplayed()) {
             world.count(Event.ANSWER_REPLAYED);

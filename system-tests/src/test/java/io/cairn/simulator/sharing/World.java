@@ -1,24 +1,39 @@
 package io.cairn.simulator.sharing;
 
 import com.google.protobuf.MessageLite;
+import io.cairn.protocol.auth.ClusterKey;
+import io.cairn.protocol.auth.Secret;
 import io.cairn.protocol.layout.Layouts;
+import io.cairn.protocol.token.Tokens;
 import io.cairn.simulator.Timeline;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 
 /** What all parts of one run share. */
 final class World {
     static final String VIOLATION = "a promise was broken";
     static final int OBJECT_SIZE = Layouts.GRAIN;
 
+    private static final Secret KEY = ClusterKey.generate().secret();
+    private static final int TOKEN_SPEED = 100;
+
     final Timeline time;
     final Sabotage sabotage;
     final Map<Event, Long> counts = new EnumMap<>(Event.class);
+    final List<SimulatedShard> shards;
+
+    /** The first. */
     final SimulatedShard shard;
+
     final SimulatedObjects objects;
     final Duration timeout;
+
+    /** They expire within seconds here. */
+    final Tokens tokens;
 
     /** Whether a call may fail. */
     boolean stormy;
@@ -37,12 +52,30 @@ final class World {
     private long moments;
 
     World(Timeline time, Sabotage sabotage, Duration timeout) {
+        this(time, sabotage, timeout, 1);
+    }
+
+    World(Timeline time, Sabotage sabotage, Duration timeout, int shardCount) {
         this.time = time;
         this.sabotage = sabotage;
         this.timeout = timeout;
+        tokens = new Tokens(KEY, () -> time.now() * TOKEN_SPEED);
         objects = new SimulatedObjects(this);
-        shard = new SimulatedShard(this);
-        shard.start(new SimulatedJanitor(this)::wake);
+        advance(1);
+        shards = IntStream.rangeClosed(1, shardCount)
+                .mapToObj(id -> new SimulatedShard(this, id))
+                .toList();
+        shard = shards.getFirst();
+        shards.forEach(each -> each.start(new SimulatedJanitor(this, each.id)::wake));
+    }
+
+    SimulatedShard anyShard() {
+        return shards.size() == 1 ? shard : time.anyOf(shards);
+    }
+
+    private void advance(long epoch) {
+        tokens.advance(epoch, true);
+        objects.machine.after(Duration.ofSeconds(2).toNanos(), () -> advance(epoch + 1));
     }
 
     /** A number above all earlier ones, which orders even what happens in one instant. */

@@ -11,6 +11,7 @@ import io.cairn.client.inode.InodeClient;
 import io.cairn.client.inode.InodeTree;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.User;
+import io.cairn.system.Jvms;
 import java.io.BufferedReader;
 import java.io.Writer;
 import java.net.InetAddress;
@@ -56,7 +57,7 @@ class CommandTest {
     @BeforeAll
     static void up() throws Exception {
         shell = new Shell(directory);
-        cluster = new LocalCluster(shell.home());
+        cluster = new LocalCluster(shell.home(), Jvms.nodeFlags());
         String up = "cairn up --port " + LocalCluster.freePort();
         shell.ok("mkdir -m 755 home; " + up + " & " + up + "; wait $!");
     }
@@ -64,6 +65,21 @@ class CommandTest {
     @AfterAll
     static void down() throws Exception {
         cluster.down();
+    }
+
+    @Test
+    void aJoinTokenNeedNotBeAmongTheArguments() throws Exception {
+        shell.run("CAIRN_HOME=joiner CAIRN_JOIN=cairn1abc cairn node run").failedWith(2, "the join token is cut short");
+    }
+
+    @Test
+    void balanceKeepsItsSettingsAndRefusesSenselessOnes() throws Exception {
+        assertThat(shell.ok("cairn balance OFF --threshold 70% --link-speed 12M/s; cairn balance"))
+                .contains("Balancing:  off", "Threshold:  0.7", "12 MiB/s", "No steps so far");
+        shell.run("cairn balance maybe").failedWith(2, "'maybe' is neither on nor off");
+        shell.run("cairn balance --cpu 0 --network 0").failedWith(1, "no load could reach the threshold");
+        assertThat(shell.ok("cairn balance on --link-speed auto --json"))
+                .contains("\"on\":true", "\"cpu\":1.0", "\"threshold\":0.7", "\"steps\":[]");
     }
 
     @Test
@@ -101,6 +117,14 @@ class CommandTest {
                 .isEqualTo("old\nold\nnew\n");
         shell.run("cairn rm /kept/f").failedWith(1, "read-only snapshot", "cairn rm -r");
         shell.ok("cairn rm -r /kept /live");
+    }
+
+    @Test
+    void noNodeOfThreeCanBeDrainedOrRemoved() throws Exception {
+        shell.run("cairn status --wait > /dev/null; cairn node drain node3")
+                .failedWith(1, "cannot drain node3", "kept on 3 nodes, and 2 with a disk would be left");
+        shell.run("cairn node remove node3").failedWith(1, "node3 is running", "cairn node drain node3");
+        shell.run("cairn node drain node9").failedWith(1, "no node named node9");
     }
 
     @Test
@@ -222,7 +246,7 @@ class CommandTest {
                 cmp <(cairn tail /queue/log) <(tail log)
                 """);
 
-        assertThat(output.lines()).contains("Replicas:    3", "Object size: 64 KiB", "Stripe:      none");
+        assertThat(output).containsIgnoringWhitespaces("Replicas: 3", "Object size: 64 KiB", "Stripe: none");
         shell.run("(echo kept; head -c 16384 /dev/zero; echo; echo dropped) > input; cairn append /queue/log < input")
                 .failedWith(1, "line 2", "at most 16384 bytes", "The lines before it were appended");
         assertThat(shell.ok("cairn tail -c 11 /queue/log")).isEqualTo("20000\nkept\n");

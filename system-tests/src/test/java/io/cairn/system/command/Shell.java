@@ -1,8 +1,10 @@
 package io.cairn.system.command;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.cli.Main;
+import io.cairn.system.Jvms;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -24,11 +26,8 @@ public final class Shell {
     public Shell(Path directory) throws IOException {
         this.directory = directory;
         Path command = Files.createDirectories(directory.resolve("bin")).resolve("cairn");
-        Files.writeString(command, """
-                #!/bin/sh
-                exec "$JAVA" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData \\
-                  --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow %s "$@"
-                """.formatted(Main.class.getName()));
+        String java = Jvms.client(Main.class).stream().collect(joining("' '", "'", "'"));
+        Files.writeString(command, "#!/bin/sh\nexec " + java + " \"$@\"\n");
         Files.setPosixFilePermissions(command, PosixFilePermissions.fromString("rwx------"));
     }
 
@@ -57,8 +56,7 @@ public final class Shell {
         Map<String, String> environment = builder.environment();
         environment.clear();
         environment.put("PATH", directory.resolve("bin") + ":" + System.getenv("PATH"));
-        environment.put("JAVA", System.getProperty("java.home") + "/bin/java");
-        environment.put("CLASSPATH", System.getProperty("java.class.path"));
+        environment.put("CAIRN_NODE_JAVA_OPTIONS", String.join(" ", Jvms.SHORT_LIVED));
         environment.put("CAIRN_HOME", home().toString());
         return builder.start();
     }

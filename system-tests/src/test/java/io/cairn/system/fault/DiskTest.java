@@ -125,7 +125,7 @@ class DiskTest {
             rig.start(rig.allBut(node));
             restartAndVerify(node, archive, rig);
 
-            assertThat(Evidence.of(rig).count("disk2 on node1 has gone back in time"))
+            assertThat(Evidence.of(rig).count("disk2 of node1 has gone back in time"))
                     .isPositive();
             assertThat(node.disks().get(SOUND).dataFiles()).isEqualTo(kept);
         });

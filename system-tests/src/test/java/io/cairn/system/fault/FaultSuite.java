@@ -3,6 +3,7 @@ package io.cairn.system.fault;
 import io.cairn.system.fault.load.Load;
 import io.cairn.system.fault.rig.Layout;
 import io.cairn.system.fault.rig.Rig;
+import io.cairn.system.moves.ForcedMoves;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +19,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "system-tests/faults",
         description = "Inflict faults on three nodes under load, and check all that their clients were told.",
-        footer = "%nThe other scenarios: system-tests/faults scenarios [CLASS[#METHOD]]",
+        footer =
+                "%nThe other scenarios: system-tests/faults scenarios [CLASS[#METHOD]]%nForced moves on a cluster of yours: system-tests/faults moves",
         sortOptions = false)
 public final class FaultSuite implements Callable<Integer> {
     @Option(names = "--faults", paramLabel = "N", description = "How many (default: ${DEFAULT-VALUE})")
@@ -46,6 +48,9 @@ public final class FaultSuite implements Callable<Integer> {
             description = "Start no fault after this long, such as 90s or 5m")
     private Duration duration;
 
+    @Option(names = "--moves", description = "Keep moving and splitting directories over three shards meanwhile")
+    private boolean moves;
+
     @Option(names = "--calm", description = "No faults, but full load for the duration (default: 10m)")
     private boolean calm;
 
@@ -64,6 +69,9 @@ public final class FaultSuite implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         System.out.println("Seed " + seed);
+        if (moves) {
+            System.setProperty(ForcedMoves.SWITCH, "true");
+        }
         try {
             Rig.run(Layout.ofNodes(3), seed, calm ? this::stayCalm : this::inflictFaults);
         } catch (TestAbortedException e) {

@@ -21,6 +21,7 @@ class LostWriterTest {
 
     private final Ledger ledger = new Ledger();
 
+    @Slow
     @Test
     void aKilledWritersFileHasAllThatItSynced() throws Exception {
         Rig.run(Layout.ofNodes(3), rig -> {

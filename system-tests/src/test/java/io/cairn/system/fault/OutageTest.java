@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
+import io.cairn.client.DirectoryPolicy;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.system.fault.history.Block;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Test;
 class OutageTest {
     private static final CairnPath FILE = CairnPath.of("/file");
 
+    @Slow
     @Test
     void everyClosedFileOutlivesAPowerCutOfAllNodes() throws Exception {
         Rig.run(Layout.ofNodes(3), rig -> {
@@ -64,6 +66,29 @@ class OutageTest {
                                     .allMatch(node -> node.getDisks(0).getFreeBytes() > 100 << 20));
             archive.add(10, 4 << 20).verify();
             rig.awaitHealth();
+        });
+    }
+
+    @Slow
+    @Test
+    void aRelayoutThatHasNoRoomLeavesTheTrashAlone() throws Exception {
+        Rig.run(Layout.ofDisks(1, 1, 1).withVolumesOf(384 << 20), rig -> {
+            Cairn cairn = rig.connect();
+            byte[] piece = new byte[1 << 20];
+            rig.random().nextBytes(piece);
+            for (CairnPath path : List.of(FILE, CairnPath.of("/deleted"))) {
+                try (OutputStream out = cairn.create(path)) {
+                    for (int i = 0; i < 128; i++) {
+                        out.write(piece);
+                    }
+                }
+            }
+            cairn.delete(CairnPath.of("/deleted"));
+
+            cairn.setPolicy(CairnPath.ROOT, DirectoryPolicy.NONE.withReplicas(2));
+            assertThat(cairn.awaitRelayout(CairnPath.ROOT, _ -> {}).failure()).contains("full");
+            assertThat(cairn.usage(CairnPath.ROOT).trashBytes()).isEqualTo(128 << 20);
+            rig.awaitStatus("the copy to be purged", status -> status.getUsedBytes() == 768 << 20);
         });
     }
 

@@ -59,7 +59,7 @@ class UpkeepTest extends ThreeNodes {
                     raw,
                     raw.backend()
                             .submit(() -> raw.backend()
-                                    .session()
+                                    .session(Defaults.ROOT_SHARD)
                                     .thenCompose(session -> session.reserveContent(Defaults.POOL)))
                             .join());
             ObjectId unknown = plant(raw, 1L << 40);

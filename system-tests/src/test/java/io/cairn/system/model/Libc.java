@@ -23,6 +23,7 @@ public final class Libc {
     private static final Map<Integer, String> ERRNOS = Map.ofEntries(
             Map.entry(1, "EPERM"),
             Map.entry(2, "ENOENT"),
+            Map.entry(5, "EIO"),
             Map.entry(13, "EACCES"),
             Map.entry(16, "EBUSY"),
             Map.entry(17, "EEXIST"),

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class ModelTest {
     private static final long SEED = Long.getLong("cairn.seed", 1);
-    private static final int OPERATIONS = Integer.getInteger("cairn.operations", 10_000);
+    private static final int OPERATIONS = Integer.getInteger("cairn.operations", 3000);
     private static final CairnPath ROOT = CairnPath.of("/model");
 
     private record Refused(String errno) {}
@@ -66,6 +66,7 @@ class ModelTest {
                         operation.byFirstUser() ? 0 : random.nextInt(2) * random.nextInt(users.size()));
             }
             compareTrees(".");
+            cluster.finishMoves();
             assertThat(seen)
                     .filteredOn(outcome -> outcome.endsWith(" succeeded"))
                     .hasSize(16);

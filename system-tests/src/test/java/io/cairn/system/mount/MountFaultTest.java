@@ -5,7 +5,9 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cairn.mount.bridge.Bridge;
 import io.cairn.system.fault.rig.Layout;
 import io.cairn.system.fault.rig.Machine;
 import io.cairn.system.fault.rig.Observer;
@@ -17,6 +19,7 @@ import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -47,6 +50,9 @@ class MountFaultTest {
                 taker.lock();
                 Cases.write(taker, 0, Cases.filled(100, 2));
                 a.signal(SIGCONT);
+                assertThatIOException().isThrownBy(() -> frozen.truncate(10));
+                assertThatThrownBy(() -> Libc.call("getxattr", a.root().toString(), Bridge.SYNC_ATTRIBUTE, 0L, 0L))
+                        .hasMessage("EIO");
                 assertThatIOException().isThrownBy(() -> {
                     try (frozen) {
                         Cases.write(frozen, 0, Cases.filled(200, 3));
@@ -64,8 +70,11 @@ class MountFaultTest {
         play((rig, a, b) -> {
             Path seen = Files.writeString(b.root().resolve("f"), "kept, cut");
             String path = a.root().resolve("f").toString();
-            // This opens the session, and caches what the next truncate would otherwise have to ask first.
+            // The truncate must be the first request to lose its reply, so the kernel's lookup before it has to hit the
+            // cache. That is granted only on what nobody else has changed for a second.
             Libc.call("truncate", path, 8L);
+            Thread.sleep(Duration.ofMillis(1500));
+            assertThat(a.root().resolve("f")).hasSize(8);
             rig.network().cutPackets(rig.shardLeader().party(), rig.network().clients());
             FutureTask<Object> truncate = inBackground(() -> Libc.call("truncate", path, 4L));
             rig.await("the truncate to take effect", () -> Files.size(seen), size -> size == 4);

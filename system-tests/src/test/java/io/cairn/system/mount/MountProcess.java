@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.security.auth.module.UnixSystem;
 import io.cairn.cli.Main;
+import io.cairn.system.Jvms;
 import io.cairn.system.model.Libc;
 import java.io.Closeable;
 import java.io.File;
@@ -28,25 +29,10 @@ record MountProcess(Path root, Process process) implements Closeable {
 
     /** Returns without waiting for the mount. */
     static MountProcess launch(Path root, Path credential, int gid, String... options) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                "setpriv",
-                "--regid=" + gid,
-                "--clear-groups",
-                "--pdeathsig=KILL",
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx256m",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-XX:-UsePerfData",
-                "--enable-native-access=ALL-UNNAMED",
-                "--sun-misc-unsafe-memory-access=allow",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "--credential=" + credential,
-                "mount",
-                "--foreground",
-                root.toString()));
+        List<String> command =
+                new ArrayList<>(List.of("setpriv", "--regid=" + gid, "--clear-groups", "--pdeathsig=KILL"));
+        command.addAll(Jvms.client(Main.class, "-Xmx256m"));
+        command.addAll(List.of("--credential=" + credential, "mount", "--foreground", root.toString()));
         command.addAll(List.of(options));
         File log = root.resolveSibling(root.getFileName() + ".log").toFile();
         return new MountProcess(

@@ -71,6 +71,13 @@ class MountTest {
     }
 
     @Nested
+    class OnWriteBehind extends WriteBehindCases {
+        OnWriteBehind() {
+            super(MountTest.site);
+        }
+    }
+
+    @Nested
     class OnSpace extends SpaceCases {
         OnSpace() {
             super(MountTest.site);

@@ -14,6 +14,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
@@ -137,5 +138,18 @@ abstract class NamespaceCases extends Cases {
                 user.kept="yes"
 
                 """);
+    }
+
+    @Test
+    void aDirectorysTimeShowsAFileThatIsStillBeingWritten() throws Exception {
+        Path directory = Files.createDirectory(a.resolve("d"));
+        FileTime old = FileTime.fromMillis(0);
+        Files.setLastModifiedTime(directory, old);
+        try (FileChannel _ = FileChannel.open(directory.resolve("f"), CREATE, WRITE)) {
+            assertThat(Files.getLastModifiedTime(directory))
+                    .as("while it is open")
+                    .isGreaterThan(old);
+        }
+        assertThat(Files.getLastModifiedTime(directory)).isEqualTo(Files.getLastModifiedTime(b.resolve("d")));
     }
 }

@@ -1,7 +1,9 @@
 package io.cairn.system.mount;
 
 import io.cairn.cli.local.LocalCluster;
+import io.cairn.system.Jvms;
 import io.cairn.system.command.Shell;
+import io.cairn.system.moves.ForcedMoves;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,17 +16,19 @@ final class TwoMounts implements Closeable {
     final Shell shell;
     final LocalCluster cluster;
     final List<MountProcess> mounts = new ArrayList<>();
+    private ForcedMoves moves;
 
     TwoMounts(Path directory) throws IOException {
         this.directory = directory;
         shell = new Shell(directory);
-        cluster = new LocalCluster(shell.home(), List.of("-XX:TieredStopAtLevel=1"));
+        cluster = new LocalCluster(shell.home(), Jvms.nodeFlags());
     }
 
-    void start() throws IOException {
+    void start(String... mountOptions) throws IOException {
         cluster.up(LocalCluster.Options.DEFAULT.port(LocalCluster.freePort()));
+        moves = ForcedMoves.areWanted() ? ForcedMoves.start(cluster.clientOptions(), 1) : null;
         for (String name : List.of("a", "b")) {
-            mounts.add(MountProcess.launch(directory.resolve(name), cluster.credential(), 0));
+            mounts.add(MountProcess.launch(directory.resolve(name), cluster.credential(), 0, mountOptions));
         }
         for (MountProcess mount : mounts) {
             mount.awaitMounted();
@@ -33,9 +37,12 @@ final class TwoMounts implements Closeable {
 
     @Override
     public void close() throws IOException {
-        for (MountProcess mount : mounts) {
-            mount.close();
+        try (ForcedMoves _ = moves) {
+            for (MountProcess mount : mounts) {
+                mount.close();
+            }
+        } finally {
+            cluster.down();
         }
-        cluster.down();
     }
 }

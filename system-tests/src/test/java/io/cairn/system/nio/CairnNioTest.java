@@ -15,8 +15,13 @@ import java.nio.channels.FileLock;
 import java.nio.file.ClosedFileSystemException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -46,6 +51,26 @@ class CairnNioTest extends NioSuite {
     @Override
     Path newDirectory() throws IOException {
         return Files.createTempDirectory(Path.of(ROOT), "test");
+    }
+
+    @Test
+    void aWalkTakesAttributesFromTheListing() throws IOException {
+        Path first = Files.createFile(directory.resolve("a"));
+        Path second = Files.createFile(directory.resolve("b"));
+        List<Long> sizes = new ArrayList<>();
+
+        Files.walkFileTree(directory, new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult visitFile(Path path, BasicFileAttributes attributes) throws IOException {
+                if (path.equals(first)) {
+                    Files.writeString(second, "grown");
+                }
+                sizes.addAll(List.of(attributes.size(), Files.size(path)));
+                return FileVisitResult.CONTINUE;
+            }
+        });
+
+        assertThat(sizes).containsExactly(0L, 0L, 0L, 5L);
     }
 
     @Test

@@ -34,6 +34,7 @@ import java.nio.file.FileStore;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystemException;
 import java.nio.file.FileSystems;
+import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
@@ -242,6 +243,28 @@ abstract class NioSuite {
         }
         try (Stream<Path> tree = Files.walk(directory)) {
             assertThat(tree.filter(Files::isRegularFile)).containsExactlyInAnyOrder(deep, top);
+        }
+    }
+
+    @Test
+    void onlyAWalkItselfSeesTheAttributesOfItsListing() throws IOException {
+        Files.writeString(file, "old");
+        Path link = Files.createSymbolicLink(directory.resolve("link"), file.getFileName());
+        List<Path> found;
+        try (Stream<Path> tree = Files.find(
+                directory,
+                1,
+                (_, attributes) -> attributes.isRegularFile() && attributes.size() == 3,
+                FileVisitOption.FOLLOW_LINKS)) {
+            found = new ArrayList<>(tree.toList());
+        }
+        assertThat(found).containsExactlyInAnyOrder(file, link);
+        found.addAll(entriesOf(directory));
+
+        Files.writeString(file, "longer");
+
+        for (Path path : found) {
+            assertThat(Files.size(path)).isEqualTo(6);
         }
     }
 

@@ -130,7 +130,7 @@ class SnapshotScaleTest {
         Backend backend = raw.backend();
         for (int first = 0; first < FILES; first += BATCH) {
             IntStream.range(first, Math.min(FILES, first + BATCH))
-                    .mapToObj(i -> backend.submit(() -> backend.session()
+                    .mapToObj(i -> backend.submit(() -> backend.session(Defaults.ROOT_SHARD)
                             .thenCompose(session -> session.reserveContent(Defaults.POOL)
                                     .thenCompose(id -> session.change(creation(i, id, layout))))))
                     .toList()
@@ -155,7 +155,7 @@ class SnapshotScaleTest {
     }
 
     private static boolean isShared(Cluster raw, long inode) throws IOException {
-        return new Inodes(raw.metadata()).find(inode).orElseThrow().getContent().getSharedCount() > 0;
+        return Inodes.ofAllShards(raw).find(inode).orElseThrow().getContent().getSharedCount() > 0;
     }
 
     private static long writeUntil(AtomicBoolean done, CairnFile file) throws IOException {

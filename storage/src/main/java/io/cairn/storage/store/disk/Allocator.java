@@ -2,6 +2,8 @@ package io.cairn.storage.store.disk;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Hands out files and slots of packs, and counts the blocks in use. Neither is ever handed out twice: a freed slot
@@ -11,10 +13,12 @@ final class Allocator {
     static final int MAX_SLOT_BLOCKS = 32;
 
     private static final int PACK_BLOCKS = 16_384;
-    private static final int SIZE = 3 * Long.BYTES + Integer.BYTES;
+    private static final int HEAD_BYTES = 2 * Long.BYTES + Integer.BYTES;
+    private static final int POOL_BYTES = Integer.BYTES + Long.BYTES;
     private static final long NO_PACK = 0;
 
     private final Contents contents;
+    private final Map<Integer, Long> blocksByPool = new HashMap<>();
     private long usedBlocks;
     private long lastFile;
     private long pack;
@@ -24,22 +28,32 @@ final class Allocator {
     Allocator(Contents contents) throws IOException {
         this.contents = contents;
         byte[] saved = contents.get(Keys.ALLOCATION);
-        ByteBuffer in = ByteBuffer.wrap(saved == null ? new byte[SIZE] : saved);
-        usedBlocks = in.getLong();
+        ByteBuffer in = ByteBuffer.wrap(saved == null ? new byte[HEAD_BYTES] : saved);
+
         lastFile = in.getLong();
         pack = in.getLong();
         packEnd = in.getInt();
+        while (in.hasRemaining()) {
+            blocksByPool.put(in.getInt(), in.getLong());
+        }
+        usedBlocks = blocksByPool.values().stream().mapToLong(Long::longValue).sum();
     }
 
     long usedBlocks() {
         return usedBlocks;
     }
 
+    Map<Integer, Long> blocksByPool() {
+        return blocksByPool;
+    }
+
     long lastFile() {
         return lastFile;
     }
 
-    void addUsedBlocks(int blocks) {
+    void addUsedBlocks(int pool, int blocks) {
+        blocksByPool.merge(pool, (long) blocks, Long::sum);
+        blocksByPool.remove(pool, 0L);
         usedBlocks += blocks;
         changed |= blocks != 0;
     }
@@ -74,8 +88,9 @@ final class Allocator {
 
     void save(Transaction transaction) {
         if (changed) {
-            ByteBuffer out = ByteBuffer.allocate(SIZE);
-            out.putLong(usedBlocks).putLong(lastFile).putLong(pack).putInt(packEnd);
+            ByteBuffer out = ByteBuffer.allocate(HEAD_BYTES + blocksByPool.size() * POOL_BYTES);
+            out.putLong(lastFile).putLong(pack).putInt(packEnd);
+            blocksByPool.forEach((pool, blocks) -> out.putInt(pool).putLong(blocks));
             transaction.add(new Effect.Put(Keys.ALLOCATION, out.array()));
             changed = false;
         }

@@ -1,8 +1,8 @@
 package io.cairn.storage.store.disk;
 
 import io.cairn.protocol.layout.Checksums;
+import io.cairn.protocol.transport.FileSlice;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.DefaultFileRegion;
 import io.netty.channel.FileRegion;
 import io.netty.util.AbstractReferenceCounted;
 import io.netty.util.ReferenceCounted;
@@ -155,7 +155,7 @@ final class DataFile extends AbstractReferenceCounted {
     /** A region that keeps this file open until it is released. */
     FileRegion region(long position, int length) {
         retain();
-        return new DefaultFileRegion(channel, position, length) {
+        return new FileSlice(channel, position, length) {
             @Override
             protected void deallocate() {
                 DataFile.this.release();

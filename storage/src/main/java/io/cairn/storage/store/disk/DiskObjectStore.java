@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -166,6 +167,12 @@ public final class DiskObjectStore implements ObjectStore {
     @Override
     public long usedBytes() {
         return allocator.usedBlocks() * Checksums.BLOCK_SIZE;
+    }
+
+    @Override
+    public Map<Integer, Long> usedBytesByPool() {
+        return allocator.blocksByPool().entrySet().stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, pool -> pool.getValue() * Checksums.BLOCK_SIZE));
     }
 
     @Override

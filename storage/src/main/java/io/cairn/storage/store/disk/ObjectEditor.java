@@ -48,6 +48,7 @@ final class ObjectEditor {
     static void apply(ObjectChange change, Contents contents, Allocator allocator, Transaction transaction)
             throws IOException {
         ObjectEditor editor = new ObjectEditor(contents, allocator, transaction, change.object());
+        int before = editor.storedBlocks;
         switch (change) {
             case ObjectChange.Write write -> editor.write(write);
             case ObjectChange.Truncate(var _, long length, Stamp stamp) -> editor.truncate(length, stamp);
@@ -58,6 +59,7 @@ final class ObjectEditor {
                 }
             }
         }
+        allocator.addUsedBlocks(change.object().pool(), editor.storedBlocks - before);
     }
 
     private void write(ObjectChange.Write write) throws IOException {
@@ -182,7 +184,7 @@ final class ObjectEditor {
 
     private void setChecksum(int block, int checksum) throws IOException {
         if (!table.isStored(block)) {
-            countBlocks(1);
+            storedBlocks++;
         }
         table.set(block, checksum);
     }
@@ -192,7 +194,7 @@ final class ObjectEditor {
         for (int block = first; block < end; block++) {
             if (table.isStored(block)) {
                 table.clear(block);
-                countBlocks(-1);
+                storedBlocks--;
             }
         }
         if (first < end) {
@@ -202,13 +204,8 @@ final class ObjectEditor {
 
     private void freeAll() throws IOException {
         table.delete(transaction);
-        countBlocks(-storedBlocks);
+        storedBlocks = 0;
         allocator.free(extent, transaction);
         extent = Extent.NONE;
-    }
-
-    private void countBlocks(int added) {
-        storedBlocks += added;
-        allocator.addUsedBlocks(added);
     }
 }

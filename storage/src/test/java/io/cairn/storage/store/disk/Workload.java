@@ -78,6 +78,7 @@ final class Workload {
         assertThat(actual.store().list(1, 0, -1, null, 1000)).isEqualTo(objects);
         assertThat(actual.store().scan(ALL, 1000)).isEqualTo(model.scan(ALL, 1000));
         assertThat(actual.store().usedBytes()).isEqualTo(model.usedBytes());
+        assertThat(actual.store().usedBytesByPool()).isEqualTo(model.usedBytesByPool());
         for (ListedObject object : objects) {
             assertThat(actual.read(object.id(), 0, 2 * MAX_OFFSET))
                     .isEqualTo(model().read(object.id(), 0, 2 * MAX_OFFSET));

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
 import io.cairn.client.DirectoryPolicy;
+import io.cairn.client.check.CheckOptions;
+import io.cairn.client.check.Finding;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.system.fault.history.History;
 import io.cairn.system.fault.rig.Rig;
+import io.cairn.system.moves.ForcedMoves;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,6 +42,7 @@ public final class Load implements AutoCloseable {
     private final AtomicLong refusalsForSpace = new AtomicLong();
     private final List<Cairn> connections;
     private final Archive archive;
+    private final ForcedMoves moves;
     private final Rig rig;
     private final Pace pace;
     private volatile boolean diskIsFull;
@@ -50,6 +54,9 @@ public final class Load implements AutoCloseable {
         this.pace = pace;
         this.connections = List.of(rig.connect(), rig.connect(), rig.connect());
         this.archive = new Archive(connections.getFirst(), "/cold");
+        this.moves = ForcedMoves.areWanted()
+                ? ForcedMoves.start(rig.options(), rig.random().nextLong())
+                : null;
     }
 
     /** Returns once every thread is at work. */
@@ -73,6 +80,9 @@ public final class Load implements AutoCloseable {
         addShared(new Baton(), 2, 30, connections.get(0));
         add(new Truncates(), 1, 50);
         add(new Names(), 1, 20);
+        if (moves != null) {
+            add(new Crossings(), 1, 20);
+        }
         CairnPath narrow = CairnPath.of("/narrow");
         connections.getFirst().createDirectory(narrow);
         connections.getFirst().setPolicy(narrow, DirectoryPolicy.NONE.withObjectSize(64 << 10));
@@ -150,12 +160,21 @@ public final class Load implements AutoCloseable {
             workload.audit(nextClient());
         }
         archive.verify();
+        if (moves != null) {
+            System.out.println(moves.finish());
+            List<Finding> findings = new ArrayList<>();
+            connections.getFirst().check(new CheckOptions(false, false), findings::add);
+            assertThat(findings).as("what fsck finds").isEmpty();
+        }
         assertThat(history.check(rig.folder())).as("violations").isEmpty();
     }
 
     @Override
     public void close() {
         stopping = true;
+        if (moves != null) {
+            moves.close();
+        }
     }
 
     private void requireNoProblem() {

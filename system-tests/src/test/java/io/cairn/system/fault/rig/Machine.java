@@ -2,6 +2,7 @@ package io.cairn.system.fault.rig;
 
 import io.cairn.node.NodeConfig;
 import io.cairn.node.NodeMain;
+import io.cairn.system.Jvms;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
@@ -80,6 +81,13 @@ public final class Machine implements AutoCloseable {
         frozen = false;
     }
 
+    /** With SIGTERM. Returns once the process is gone. */
+    public synchronized void stop() {
+        process.destroy();
+        process.onExit().join();
+        process = null;
+    }
+
     public void freeze() {
         Kernel.signal(process, Kernel.SIGSTOP);
         frozen = true;
@@ -107,22 +115,11 @@ public final class Machine implements AutoCloseable {
         kill();
     }
 
-    /** The property {@code cairn.build} may name a build of the launcher's, whose caches make nodes start sooner. */
     private static List<String> javaCommand() {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(NodeMain.JVM_FLAGS);
-        // These processes live for seconds, so the optimizing compiler would only take the others' cores.
-        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-Duser.timezone=UTC"));
-        String classPath = System.getProperty("java.class.path");
-        String build = System.getProperty("cairn.build");
-        if (build != null) {
-            command.add("-XX:AOTCache=" + Path.of(build, "node.aot"));
-            command.add("-Djava.library.path=" + Path.of(build, "native"));
-            classPath = Path.of(build, "lib", "*") + ":" + classPath;
-        }
-        command.addAll(List.of("-cp", classPath, WatchedNode.class.getName()));
-        return command;
+        List<String> flags = new ArrayList<>(NodeMain.JVM_FLAGS);
+        flags.addAll(Jvms.nodeFlags());
+        flags.add("-Duser.timezone=UTC");
+        return Jvms.command(WatchedNode.class, flags);
     }
 
     NodeConfig config() {

@@ -83,7 +83,7 @@ public final class Rig {
     private static Void play(Site site, long seed, Scenario scenario) throws Exception {
         try (site) {
             Rig rig = new Rig(site, seed);
-            rig.start(rig.machines);
+            rig.start(rig.machines.subList(0, site.founderCount()));
             if (site.hasThreeNodesWithDisks()) {
                 rig.awaitHealth();
             } else {
@@ -140,8 +140,12 @@ public final class Rig {
         return connect(options -> options);
     }
 
+    public ClientOptions options() {
+        return ClientOptions.defaults().withCredential(site.credentialFile());
+    }
+
     public Cairn connect(UnaryOperator<ClientOptions> options) throws IOException {
-        return own(Cairn.connect(options.apply(ClientOptions.defaults().withCredential(site.credentialFile()))));
+        return own(Cairn.connect(options.apply(options())));
     }
 
     /** Has something closed with the rig, before the nodes are. */

@@ -27,15 +27,17 @@ final class Site implements AutoCloseable {
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final ClusterKey key = ClusterKey.generate();
     private final Layout layout;
+    private final List<NodeConfig.Founder> nodes;
     private final List<NodeConfig.Founder> founders;
 
     Site(Path root, Layout layout) throws IOException {
         this.root = root;
         this.layout = layout;
-        this.founders = IntStream.range(0, layout.disks().size())
+        this.nodes = IntStream.range(0, layout.disks().size())
                 .mapToObj(
                         i -> new NodeConfig.Founder("node" + (i + 1), new InetSocketAddress(LOOPBACK, FIRST_PORT + i)))
                 .toList();
+        this.founders = nodes.subList(0, nodes.size() - layout.joiners());
         key.save(root.resolve("key"));
         credential().save(credentialFile());
     }
@@ -48,6 +50,10 @@ final class Site implements AutoCloseable {
                 founders.stream().map(NodeConfig.Founder::address).toList());
     }
 
+    int founderCount() {
+        return founders.size();
+    }
+
     boolean hasThreeNodesWithDisks() {
         return layout.disks().stream().filter(count -> count > 0).count() >= 3;
     }
@@ -58,8 +64,8 @@ final class Site implements AutoCloseable {
 
     synchronized List<Machine> buildMachines() throws IOException {
         List<Machine> machines = new ArrayList<>();
-        for (int i = 0; i < founders.size(); i++) {
-            machines.add(build(founders.get(i), layout.disks().get(i)));
+        for (int i = 0; i < nodes.size(); i++) {
+            machines.add(build(nodes.get(i), layout.disks().get(i)));
         }
         return machines;
     }
@@ -99,8 +105,10 @@ final class Site implements AutoCloseable {
                 self.address(),
                 NodeConfig.DEFAULT_RACK,
                 disks.stream().map(Folder::path).toList(),
-                founders,
-                List.of(),
+                founders.contains(self) ? founders : List.of(),
+                founders.contains(self)
+                        ? List.of()
+                        : founders.stream().map(NodeConfig.Founder::address).toList(),
                 root.resolve("key"),
                 new NodeConfig.Owner(0, 0),
                 layout.grace());

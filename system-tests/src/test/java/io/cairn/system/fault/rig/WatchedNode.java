@@ -36,10 +36,10 @@ public final class WatchedNode {
         AtomicReference<Duration> skew = new AtomicReference<>(Duration.parse(in.readLine()));
         Thread.ofPlatform().daemon().start(() -> in.lines().map(Duration::parse).forEach(skew::set));
         try {
-            throw Node.start(
-                            NodeConfig.load(Path.of(arguments[0])),
-                            () -> Instant.now().plus(skew.get()))
-                    .awaitFailure();
+            Node node = Node.start(
+                    NodeConfig.load(Path.of(arguments[0])), () -> Instant.now().plus(skew.get()));
+            Runtime.getRuntime().addShutdownHook(new Thread(node::stop));
+            throw node.awaitFailure();
         } catch (IOException | RuntimeException e) {
             Logger.getGlobal().log(Level.SEVERE, "Exiting", e);
             System.exit(1);

@@ -3,10 +3,13 @@ package io.cairn.system.fault.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.client.CairnPath;
+import io.cairn.system.Jvms;
 import io.cairn.system.fault.history.Ledger;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A client in a process of its own, so that it can be killed or frozen. What it is told goes into a ledger. */
@@ -23,25 +26,14 @@ public final class WriterProcess implements AutoCloseable {
         long number = STARTED.incrementAndGet();
         this.rig = rig;
         log = rig.folder().resolve("writer" + number + ".log");
-        process = new ProcessBuilder(
-                        "setpriv",
-                        "--pdeathsig=KILL",
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx128m",
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-XX:-UsePerfData",
-                        "--enable-native-access=ALL-UNNAMED",
-                        "--sun-misc-unsafe-memory-access=allow",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        WriterMain.class.getName(),
-                        rig.folder().resolve("credential").toString(),
-                        path.toString(),
-                        Long.toString(number << Integer.SIZE),
-                        Integer.toString(appenders))
-                .redirectError(log.toFile())
-                .start();
+        List<String> command = new ArrayList<>(List.of("setpriv", "--pdeathsig=KILL"));
+        command.addAll(Jvms.client(WriterMain.class, "-Xmx128m"));
+        command.addAll(List.of(
+                rig.folder().resolve("credential").toString(),
+                path.toString(),
+                Long.toString(number << Integer.SIZE),
+                Integer.toString(appenders)));
+        process = new ProcessBuilder(command).redirectError(log.toFile()).start();
         listener = Thread.ofPlatform()
                 .daemon()
                 .start(() -> process.inputReader().lines().forEach(line -> {

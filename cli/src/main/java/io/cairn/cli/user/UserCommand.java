@@ -1,0 +1,17 @@
+package io.cairn.cli.user;
+
+import io.cairn.cli.command.Session;
+import io.cairn.cli.command.Subcommand;
+import picocli.CommandLine.Command;
+
+@Command(
+        description = {"Add, list and revoke users.", "A user is a credential file. Only an administrator may do this."
+        },
+        footer = "cairn user add alice --subtree /home/alice",
+        subcommands = {UserAddCommand.class, UserLsCommand.class, UserRevokeCommand.class})
+public final class UserCommand extends Subcommand {
+    @Override
+    protected void run(Session session) {
+        throw wrongUsage("user needs a command: add, ls or revoke");
+    }
+}

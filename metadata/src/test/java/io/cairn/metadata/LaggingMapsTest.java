@@ -1,0 +1,66 @@
+package io.cairn.metadata;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cairn.metadata.state.Tables;
+import org.junit.jupiter.api.Test;
+
+/** What concerns all shards, when the node of one has not heard of the later ones. */
+class LaggingMapsTest {
+    private final ClusterScenario scenario = new ClusterScenario(3, 0);
+    private final TestCluster cluster = scenario.cluster;
+
+    @Test
+    void aNewLeaderStillCutsAllShards() {
+        scenario.run("""
+                mkdir /t
+                mkdir /t/a
+                place /t/a 2
+                create /t/a/early
+                """);
+        cluster.lagging.add(1);
+        scenario.run("""
+                @1 crash
+                snapshot /t /copy
+                create /t/a/late
+                ls /copy/a => names=early
+                du /copy   => usage=0/1/2
+                """);
+        Recount.rest(cluster);
+    }
+
+    @Test
+    void everyShardOfACutMayLockTheCountsThatItNeeds() {
+        cluster.lagging.add(2);
+        scenario.run("""
+                mkdir /b
+                place /b 2
+                mkdir /t
+                create /b/f want_buffer: true
+                commit_writes { inode: $/b/f size: 7 keep: CLAIM_NONE written [0,1) }
+                place /b/f 1
+                mv /b/f /t/f
+                place /t/f 3
+                snapshot /t /copy
+                wait 3
+                """);
+
+        assertThat(cluster.rows(Tables.FILL_QUEUE)).isZero();
+        scenario.run("read /copy/f => size=7 shared=[0,1)");
+    }
+
+    @Test
+    void mailReachesAShardThatItsSenderDoesNotCount() {
+        cluster.lagging.add(2);
+        scenario.run("""
+                mkdir /t
+                mkdir /t/b
+                place /t/b 2
+                create /t/b/f
+                relocate /t 3
+                wait 3
+                du /t => usage=0/1/2
+                """);
+        assertThat(cluster.rows(Tables.LETTERS)).isZero();
+    }
+}

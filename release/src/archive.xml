@@ -1,0 +1,67 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0"
+          xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+          xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
+  <id>archive</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+
+  <fileSets>
+    <fileSet>
+      <directory>src/bin</directory>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>src/systemd</directory>
+      <outputDirectory>systemd</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>../cli/target/stage</directory>
+      <includes>
+        <include>lib/*</include>
+        <include>native/*</include>
+      </includes>
+      <outputDirectory/>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>../docs</directory>
+      <outputDirectory>docs</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+  </fileSets>
+
+  <files>
+    <file>
+      <source>../cli/src/main/bash/launch.bash</source>
+      <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>src/release</source>
+      <outputDirectory>lib</outputDirectory>
+      <filtered>true</filtered>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../hadoop/target/cairn-hadoop.jar</source>
+      <outputDirectory>hadoop</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../LICENSE</source>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../README.md</source>
+      <fileMode>0644</fileMode>
+    </file>
+  </files>
+</assembly>
