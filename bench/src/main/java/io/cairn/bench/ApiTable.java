@@ -4,20 +4,25 @@ import io.cairn.cli.bench.Result;
 import io.cairn.cli.bench.Scale;
 import io.cairn.cli.bench.Trial;
 import io.cairn.cli.bench.Workload;
+import io.cairn.cli.local.LocalCluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Cairn's Java API beside HDFS's. */
+/** Cairn's Java API, with TLS and without, beside HDFS's and CephFS's. */
 final class ApiTable implements Table {
     static final Duration WARM_UP = Duration.ofSeconds(70);
 
+    private static final String ENCRYPTED = "cairn-tls";
     private static final String START_UP = "start-up";
+    private static final Set<Workload> CAIRN_ONLY =
+            Set.of(Workload.RECORD_APPEND, Workload.FOLLOW, Workload.LAZY_WRITE, Workload.PIPELINED_STAT);
     private static final int MEBIBYTES_PER_GIBIBYTE = 1024;
 
     private final Path repository;
@@ -36,8 +41,14 @@ final class ApiTable implements Table {
     public Map<String, Function<Site, Contender>> contenders() {
         Map<String, Function<Site, Contender>> contenders = new LinkedHashMap<>();
         contenders.put(CairnCluster.NAME, site -> new CairnCluster(repository, site, options.nodeJvm()));
+        contenders.put(
+                ENCRYPTED,
+                site -> new CairnCluster(repository, site, options.nodeJvm(), LocalCluster.Options.DEFAULT.tls(true)));
         contenders.put(Hdfs.PLAIN, site -> new Hdfs(repository, site, false));
         contenders.put(Hdfs.HA, site -> new Hdfs(repository, site, true));
+        if (options.all || options.asksFor(CephFs.NAME)) {
+            contenders.put(CephFs.NAME, CephFs::new);
+        }
         return contenders;
     }
 
@@ -84,7 +95,7 @@ final class ApiTable implements Table {
     }
 
     static boolean isCairnOnly(Trial trial) {
-        return trial.workload() == Workload.PIPELINED_STAT || trial.workload() == Workload.RECORD_APPEND;
+        return CAIRN_ONLY.contains(trial.workload());
     }
 
     private record Calls(Trial trial) implements Event {
@@ -101,6 +112,7 @@ final class ApiTable implements Table {
             if (trial.workload() == Workload.WRITE) {
                 figures.put(Row.WRITE_CPU, result.cpuSeconds() * MEBIBYTES_PER_GIBIBYTE / result.work());
             }
+            figures.putAll(Row.detailsOf(trial, result));
             return figures;
         }
     }

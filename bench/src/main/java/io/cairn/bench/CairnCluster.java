@@ -6,9 +6,10 @@ import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
 import io.cairn.client.ClientOptions;
 import io.cairn.client.DirectoryPolicy;
+import io.cairn.client.RelayoutProgress;
+import io.cairn.protocol.Defaults;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,8 +20,14 @@ final class CairnCluster implements Contender {
     private final Path repository;
     private final Site site;
     private final LocalCluster cluster;
+    private final LocalCluster.Options shape;
 
     CairnCluster(Path repository, Site site, List<String> nodeOptions) {
+        this(repository, site, nodeOptions, LocalCluster.Options.DEFAULT);
+    }
+
+    CairnCluster(Path repository, Site site, List<String> nodeOptions, LocalCluster.Options shape) {
+        this.shape = shape;
         List<String> options = new ArrayList<>(List.of("-XX:AOTCache=" + System.getProperty("cairn.node.aot")));
         options.addAll(nodeOptions);
         this.repository = repository;
@@ -29,7 +36,8 @@ final class CairnCluster implements Contender {
     }
 
     static void main(String[] arguments) throws IOException {
-        Driver.serve(new CairnSubject(Cairn.connect(ClientOptions.defaults().withCredential(Path.of(arguments[0])))));
+        ClientOptions options = ClientOptions.defaults().withCredential(Path.of(arguments[0]));
+        Driver.serve(new CairnSubject(Cairn.connect(options), options));
     }
 
     static Path home(Site site) {
@@ -53,12 +61,35 @@ final class CairnCluster implements Contender {
         }
     }
 
+    /** The nodes beyond the first three, which are in no Raft group. */
+    @Override
+    public Processes victims() throws IOException {
+        return new Processes(cluster.nodes().stream()
+                .skip(Defaults.REPLICAS)
+                .map(node -> ProcessHandle.of(node.pid().orElseThrow()).orElseThrow())
+                .toList());
+    }
+
+    /** Sets the root's policy, and waits until all files follow it. */
+    void follow(DirectoryPolicy policy) throws IOException {
+        try (Cairn cairn = Cairn.connect(cluster.clientOptions())) {
+            cairn.setPolicy(CairnPath.ROOT, policy);
+            RelayoutProgress end = cairn.awaitRelayout(CairnPath.ROOT, _ -> {});
+            if (!end.isComplete() || end.waitingFiles() > 0) {
+                throw new IOException("some files do not follow the policy: " + end);
+            }
+        }
+    }
+
     @Override
     public void start() throws IOException {
-        cluster.up(LocalCluster.Options.DEFAULT.port(site.port(0)));
+        cluster.up(shape.port(site.port(0)));
+    }
+
+    @Override
+    public void emptyTrash() throws IOException {
         try (Cairn cairn = Cairn.connect(cluster.clientOptions())) {
-            // No peer keeps a trash here, and each round needs the space of the last one's files.
-            cairn.setPolicy(CairnPath.ROOT, DirectoryPolicy.NONE.withTrash(Duration.ZERO));
+            cairn.trash().empty();
         }
     }
 

@@ -37,6 +37,11 @@ final class CairnHadoop implements HadoopContender {
     }
 
     @Override
+    public void emptyTrash() throws IOException {
+        cluster.emptyTrash();
+    }
+
+    @Override
     public List<String> driverArguments() {
         return List.of("-cp", tools.classPath(configuration()) + ":" + Hdfs.workloads(), Hdfs.DRIVER);
     }

@@ -7,13 +7,18 @@ import java.util.List;
 
 /** Cairn as {@code cairn up} starts it and {@code cairn mount} shows it. As a program, it starts the nodes. */
 final class CairnMount extends Mounted {
+    static final String WITHOUT_TRASH = "cairn-no-trash";
+    static final String WRITE_BEHIND = "cairn-write-behind";
+
     private final Path repository;
     private final Options options;
+    private final String name;
 
-    CairnMount(Path repository, Site site, Options options) {
+    CairnMount(Path repository, Site site, Options options, String name) {
         super(site);
         this.repository = repository;
         this.options = options;
+        this.name = name;
     }
 
     /** Takes the repository, the site's directory and first port, and options for the nodes' JVMs. */
@@ -27,7 +32,14 @@ final class CairnMount extends Mounted {
         List<String> up = Site.program(
                 CairnMount.class, repository.toString(), site.directory().toString(), String.valueOf(site.port(0)));
         site.run("up", network.inside(Site.java(up, options.nodeJvm())));
-        cairn("mount", options.mountOptions());
+        if (name.equals(WITHOUT_TRASH)) {
+            cairn("policy", List.of("--trash", "0"), "/");
+        }
+        List<String> flags = new ArrayList<>(options.mountOptions());
+        if (name.equals(WRITE_BEHIND)) {
+            flags.add("--write-behind");
+        }
+        cairn("mount", flags, mountPoint.toString());
 
         for (ProcessHandle daemon : MountPoint.daemonsAmong(network.residents()).all()) {
             System.err.println("The mount is process " + daemon.pid());
@@ -42,14 +54,19 @@ final class CairnMount extends Mounted {
 
     @Override
     public void stop() throws IOException, InterruptedException {
-        cairn("umount", List.of());
+        cairn("umount", List.of(), mountPoint.toString());
     }
 
-    private void cairn(String verb, List<String> flags) throws IOException, InterruptedException {
+    @Override
+    public void emptyTrash() throws IOException, InterruptedException {
+        cairn("trash", List.of(), "empty");
+    }
+
+    private void cairn(String verb, List<String> flags, String operand) throws IOException, InterruptedException {
         List<String> command =
                 new ArrayList<>(List.of(repository.resolve("cairn").toString(), verb));
         command.addAll(flags);
-        command.add(mountPoint.toString());
+        command.add(operand);
         ProcessBuilder builder = network.inside(command);
         builder.environment().put("CAIRN_HOME", CairnCluster.home(site).toString());
         builder.environment().remove("CAIRN_CREDENTIAL");

@@ -22,6 +22,11 @@ record CairnNio(CairnCluster cluster) implements Contender {
     }
 
     @Override
+    public void emptyTrash() throws IOException {
+        cluster.emptyTrash();
+    }
+
+    @Override
     public List<String> driverArguments() {
         return Site.program(CairnNio.class, cluster.credential().toString());
     }

@@ -14,8 +14,26 @@ interface Contender {
     /** What follows {@code java} to run a program that connects and calls {@link Driver#serve}. */
     List<String> driverArguments();
 
+    /** What goes before {@code java} to run that program where it can reach the servers. */
+    default List<String> driverPrefix() {
+        return List.of();
+    }
+
+    /** Whether it can do this work on equal terms. The id is an {@link Event}'s, or {@link Tournament#SHELL}. */
+    default boolean takesPartIn(String id) {
+        return true;
+    }
+
+    /** Lets go of deleted files that the system would keep. */
+    default void emptyTrash() throws IOException, InterruptedException {}
+
     /** The system's own command that lists the root directory. */
     ProcessBuilder listRoot();
+
+    /** The servers that a table is going to kill, which therefore count in no figure. */
+    default Processes victims() throws IOException {
+        return new Processes(List.of());
+    }
 
     /** Whether a deleted file's space comes back within seconds, so that it is worth waiting for. */
     default boolean freesSpaceSoon() {

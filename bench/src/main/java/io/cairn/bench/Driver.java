@@ -51,7 +51,11 @@ final class Driver {
     Result measure(Trial trial, Duration time) throws IOException {
         requests.println(trial.id() + " " + time);
         Scanner answer = new Scanner(awaitAnswer());
-        return new Result(Double.parseDouble(answer.next()), answer.nextLong(), Double.parseDouble(answer.next()));
+        return new Result(
+                Double.parseDouble(answer.next()),
+                answer.nextLong(),
+                Double.parseDouble(answer.next()),
+                Double.parseDouble(answer.next()));
     }
 
     /** Lets the process close its client, and waits for it. */
@@ -85,7 +89,8 @@ final class Driver {
                 beforeTrial.run();
                 Result result =
                         workbench.measure(Trial.select(List.of(in.next())).getFirst(), Duration.parse(in.next()));
-                System.out.println(ANSWER + result.value() + " " + result.work() + " " + result.cpuSeconds());
+                System.out.println(ANSWER + result.value() + " " + result.work() + " " + result.cpuSeconds() + " "
+                        + result.tailMillis());
             }
         }
     }

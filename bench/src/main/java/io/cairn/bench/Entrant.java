@@ -7,6 +7,7 @@ import io.cairn.cli.bench.Workload;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A contender that is running, with its driver. */
@@ -32,13 +33,14 @@ final class Entrant {
         Processes others = Processes.descendants();
         long start = System.nanoTime();
         contender.start();
-        servers = Processes.descendants().without(others).with(new Network(site).residents());
-        driver = new Driver(Site.java(driverOptions, contender.driverArguments()), scale, servers);
+        servers = Processes.descendants()
+                .without(others)
+                .with(new Network(site).residents())
+                .without(contender.victims());
+        List<String> command = new ArrayList<>(contender.driverPrefix());
+        command.addAll(Site.java(driverOptions, contender.driverArguments()));
+        driver = new Driver(command, scale, servers);
         coldStartSeconds = secondsSince(start);
-    }
-
-    boolean compilesAsItRuns() {
-        return contender.compilesAsItRuns();
     }
 
     String name() {
@@ -67,11 +69,13 @@ final class Entrant {
 
     /** A streamed file is deleted in the background, seconds later. That must not fall into another measurement. */
     Result measure(Trial trial, Duration time) throws IOException, InterruptedException {
-        if (trial.workload() != Workload.WRITE || !contender.freesSpaceSoon()) {
+        boolean streams = trial.workload() == Workload.WRITE || trial.workload() == Workload.LAZY_WRITE;
+        if (!streams || !contender.freesSpaceSoon()) {
             return driver.measure(trial, time);
         }
         long before = bytesIn(site.directory().toFile());
         Result result = driver.measure(trial, time);
+        contender.emptyTrash();
         long start = System.nanoTime();
         long halfOfOneCopy = result.work() << 19;
         while (bytesIn(site.directory().toFile()) > before + halfOfOneCopy

@@ -38,6 +38,8 @@ final class Hdfs implements HadoopContender {
     private static final String LOGGING = """
             log4j.rootLogger=WARN,console
             log4j.logger.org.apache.hadoop.util.NativeCodeLoader=ERROR
+            log4j.logger.org.apache.hadoop.hdfs.DFSClient=ERROR
+            log4j.logger.org.apache.hadoop.hdfs.client.impl.BlockReaderFactory=ERROR
             log4j.logger.org.apache.hadoop.ipc.Server=${ready}
             log4j.logger.org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor=${ready}
             log4j.appender.console=org.apache.log4j.ConsoleAppender
@@ -47,15 +49,28 @@ final class Hdfs implements HadoopContender {
             """;
 
     private static final int PORTS_PER_DAEMON = 4;
-    private static final List<String> DATA_NODES = List.of("dn1", "dn2", "dn3");
+    private static final List<String> DATA_NODES = List.of("dn1", "dn2", "dn3", "dn4", "dn5");
+    private static final String CODE = "RS-3-2-1024k";
     private static final List<String> JOURNAL_NODES = List.of("jn1", "jn2", "jn3");
-    private static final List<String> DAEMONS = List.of("nn1", "nn2", "dn1", "dn2", "dn3", "jn1", "jn2", "jn3");
+    private static final List<String> DAEMONS =
+            List.of("nn1", "nn2", "dn1", "dn2", "dn3", "jn1", "jn2", "jn3", "dn4", "dn5");
 
     private final Path repository;
     private final Site site;
     private final boolean highlyAvailable;
+    private final boolean coded;
 
     Hdfs(Path repository, Site site, boolean highlyAvailable) {
+        this(repository, site, highlyAvailable, false);
+    }
+
+    /** With five DataNodes, and every file coded 3+2. */
+    static Hdfs coded(Path repository, Site site) {
+        return new Hdfs(repository, site, false, true);
+    }
+
+    private Hdfs(Path repository, Site site, boolean highlyAvailable, boolean coded) {
+        this.coded = coded;
         this.repository = repository;
         this.site = site;
         this.highlyAvailable = highlyAvailable;
@@ -93,18 +108,34 @@ final class Hdfs implements HadoopContender {
                             .directory(site.directory().toFile()));
         }
         startAll(nameNodes, NAME_NODE);
-        startAll(DATA_NODES, PACKAGE + "server.datanode.DataNode");
+        List<String> dataNodes = coded ? DATA_NODES : DATA_NODES.subList(0, 3);
+        startAll(dataNodes, PACKAGE + "server.datanode.DataNode");
         for (String node : nameNodes) {
-            site.awaitLog(node, "Adding new storage ID", DATA_NODES.size());
+            site.awaitLog(node, "Adding new storage ID", dataNodes.size());
         }
         if (highlyAvailable) {
             site.run("activate", command("nn1", PACKAGE + "tools.DFSHAAdmin", "-transitionToActive", "nn1"));
+        }
+        if (coded) {
+            site.run("enable", command("nn1", PACKAGE + "tools.ECAdmin", "-enablePolicy", "-policy", CODE));
+            site.run("code", command("nn1", PACKAGE + "tools.ECAdmin", "-setPolicy", "-path", "/", "-policy", CODE));
         }
     }
 
     @Override
     public List<String> driverArguments() {
-        return client(classPath() + ":" + workloads(), DRIVER);
+        return program(DRIVER);
+    }
+
+    /** What follows {@code java} to run one of the benchmark's classes with Hadoop's libraries. */
+    List<String> program(String mainClass) {
+        return client(classPath() + ":" + workloads(), mainClass);
+    }
+
+    @Override
+    public Processes victims() {
+        return new Processes(
+                DATA_NODES.stream().limit(coded ? 2 : 0).map(site::process).toList());
     }
 
     /** The class path of the workloads, without Cairn's libraries. */

@@ -1,17 +1,16 @@
 package io.cairn.bench;
 
-import io.cairn.cli.bench.Scale;
-import io.cairn.cli.bench.Trial;
 import io.cairn.cli.console.Errors;
 import io.cairn.cli.console.Units;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -31,14 +30,23 @@ final class Main implements Callable<Integer> {
     @Mixin
     private final Options options = new Options();
 
+    @Mixin
+    private final ShardOptions shards = new ShardOptions();
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             description = "Show this help.")
     boolean help;
 
+    private final List<String> arguments;
+
+    private Main(List<String> arguments) {
+        this.arguments = arguments;
+    }
+
     static void main(String[] arguments) {
-        System.exit(new CommandLine(new Main())
+        System.exit(new CommandLine(new Main(List.of(arguments)))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Duration.class, Units::parseDuration)
                 .setExecutionExceptionHandler((failure, _, _) -> explain(failure))
@@ -47,85 +55,81 @@ final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (Collections.frequency(List.of(options.mounts, options.interop, options.frontEnd != null), true) > 1) {
-            throw new IllegalArgumentException("give only one of --mounts, --front-end and --interop");
+        List<Boolean> modes = List.of(
+                options.all,
+                options.mounts,
+                options.erasure,
+                options.links,
+                shards.wanted,
+                options.balance,
+                options.interop,
+                options.frontEnd != null);
+        if (Collections.frequency(modes, true) > 1) {
+            throw new IllegalArgumentException(
+                    "give only one of --all, --mounts, --erasure, --links, --shards, --balance, --front-end and --interop");
         }
-        Path parent = Objects.requireNonNullElse(options.directory, repository.resolve("bench/target"));
-        try (Workspace workspace = new Workspace(parent, options.port(), options.keep)) {
+        if (!options.syncDelay.isZero() && !SlowSyncs.areOn()) {
+            return SlowSyncs.rerun(options.syncDelay, arguments);
+        }
+        if (options.all) {
+            writeFigures();
+            return ExitCode.OK;
+        }
+        try (Workspace workspace = newWorkspace()) {
             if (options.interop) {
                 new Interop(repository, options, workspace).run();
+            } else if (shards.wanted) {
+                new ShardExperiments(workspace, options, shards).run();
+            } else if (options.balance) {
+                System.out.println("\n" + new BalanceExperiment(workspace, options.balanceTime()).run(options.only()));
+            } else if (options.links) {
+                measureLinks(workspace);
             } else {
-                Site machine = workspace.newSite("machine");
-                run(table(machine), workspace, machine);
+                compare(workspace, this::table);
             }
         }
         return ExitCode.OK;
+    }
+
+    private void writeFigures() throws IOException, InterruptedException {
+        Network.requireRoot();
+        Figures figures = new Figures();
+        try (Workspace workspace = newWorkspace()) {
+            figures.add("The Java API", compare(workspace, _ -> new ApiTable(repository, options)));
+        }
+        try (Workspace workspace = newWorkspace()) {
+            figures.add("A mount", compare(workspace, machine -> new MountTable(repository, options, machine)));
+        }
+        figures.writeTo(repository.resolve("docs"), arguments);
+    }
+
+    private void measureLinks(Workspace workspace) throws IOException, InterruptedException {
+        LinkReport report = new LinkExperiment(repository, workspace.newSite("links"), options.machines())
+                .run(options.linkTime(), options.policy());
+        Path plot = Files.writeString(repository.resolve("bench/target/links.svg"), report.plot());
+        System.out.println("\n" + report.markdown());
+        System.err.println("The plot is " + plot);
+    }
+
+    private Comparison.Outcome compare(Workspace workspace, Function<Site, Table> table)
+            throws IOException, InterruptedException {
+        Site machine = workspace.newSite("machine");
+        return new Comparison(table.apply(machine), options, workspace, machine).run();
+    }
+
+    private Workspace newWorkspace() throws IOException {
+        Path parent = Objects.requireNonNullElse(options.directory, repository.resolve("bench/target"));
+        return new Workspace(parent, options.port(), options.keep);
     }
 
     private Table table(Site machine) {
         if (options.frontEnd != null) {
             return new FrontEndTable(repository, options, options.frontEnd);
         }
+        if (options.erasure) {
+            return new ErasureTable(repository, options);
+        }
         return options.mounts ? new MountTable(repository, options, machine) : new ApiTable(repository, options);
-    }
-
-    private void run(Table table, Workspace workspace, Site machine) throws IOException, InterruptedException {
-        List<String> systems = options.systems(List.copyOf(table.contenders().keySet()));
-        Duration warmUp = options.warmUp(table, !systems.equals(List.of(CairnCluster.NAME)));
-        Report report = new Report(systems);
-        Tournament tournament = new Tournament(report, options.rounds(), options.time);
-
-        List<Entrant> entrants = new ArrayList<>();
-        for (String name : systems) {
-            entrants.add(start(table, name, workspace));
-            table.begin(tournament, entrants.getLast());
-        }
-        for (Entrant entrant : entrants) {
-            tournament.warmUp(entrant, table.events(), warmUp);
-        }
-        tournament.play(entrants, table.events(), () -> measureLimits(machine, table.trials(), report));
-        if (systems.contains(CairnCluster.NAME)) {
-            table.finish(tournament, entrants.get(systems.indexOf(CairnCluster.NAME)));
-        }
-        System.out.println("\n" + report.markdown() + "\n" + conditions(table, workspace, warmUp));
-        for (Entrant entrant : entrants) {
-            entrant.stop();
-        }
-    }
-
-    private Entrant start(Table table, String name, Workspace workspace) throws IOException, InterruptedException {
-        System.err.println("Starting " + name);
-        Scale scale = options.scale();
-        Site site = workspace.newSite(name);
-        Contender contender =
-                Objects.requireNonNull(table.contenders().get(name)).apply(site);
-        contender.install();
-        return new Entrant(name, contender, site, scale, options.driverJvm());
-    }
-
-    private void measureLimits(Site machine, List<Trial> trials, Report report)
-            throws IOException, InterruptedException {
-        for (Limit limit : Limit.values()) {
-            if (trials.stream().anyMatch(trial -> limit.bounds(trial.workload()))) {
-                report.add(limit, limit.measure(machine, options.scale().bytes(), options.time));
-                machine.sync();
-            }
-        }
-    }
-
-    private String conditions(Table table, Workspace workspace, Duration warmUp) throws IOException {
-        return """
-                Rounds: %d, of %d ms for each figure, after %d s of warm-up; %s.
-                Machine: %d %s cores, %s, Java %s.
-                Figures are medians ± half their range. Above 1.00x, Cairn is better.""".formatted(
-                        options.rounds(),
-                        options.time.toMillis(),
-                        warmUp.toSeconds(),
-                        table.sizes(),
-                        Runtime.getRuntime().availableProcessors(),
-                        System.getProperty("os.arch"),
-                        workspace.fileSystem(),
-                        System.getProperty("java.version"));
     }
 
     private static int explain(Exception failure) {

@@ -38,7 +38,14 @@ final class MountTable implements Table {
     @Override
     public Map<String, Function<Site, Contender>> contenders() {
         Map<String, Function<Site, Contender>> contenders = new LinkedHashMap<>();
-        contenders.put(CairnCluster.NAME, site -> new CairnMount(repository, site, options));
+        contenders.put(CairnCluster.NAME, site -> new CairnMount(repository, site, options, CairnCluster.NAME));
+        contenders.put(
+                CairnMount.WRITE_BEHIND, site -> new CairnMount(repository, site, options, CairnMount.WRITE_BEHIND));
+        if (options.asksFor(CairnMount.WITHOUT_TRASH)) {
+            contenders.put(
+                    CairnMount.WITHOUT_TRASH,
+                    site -> new CairnMount(repository, site, options, CairnMount.WITHOUT_TRASH));
+        }
         contenders.put(MooseFs.NAME, MooseFs::new);
         contenders.put(GlusterFs.NAME, GlusterFs::new);
         return contenders;
@@ -73,6 +80,14 @@ final class MountTable implements Table {
         }
     }
 
+    @Override
+    public String markdown(Report report) {
+        return report.markdown()
+                + report.about(CairnMount.WRITE_BEHIND, TreeWork.GOALS_WITH_WRITE_BEHIND)
+                        .map(behind -> "\nWith `--write-behind`:\n\n" + behind.markdown())
+                        .orElse("");
+    }
+
     private List<Event> chosen(List<Event> events) {
         return events.stream().filter(event -> selection.has(event.id())).toList();
     }
@@ -87,7 +102,10 @@ final class MountTable implements Table {
         @Override
         public Map<Row, Double> measure(Entrant entrant, Duration time) throws IOException, InterruptedException {
             Result result = entrant.measure(trial, trial.workload() == Workload.READ ? Duration.ZERO : time);
-            return Map.of(Row.of(trial).withGoal(new TimesBest(2)), result.value());
+            Map<Row, Double> figures = new LinkedHashMap<>();
+            figures.put(Row.of(trial).withGoal(new TimesBest(2)), result.value());
+            figures.putAll(Row.detailsOf(trial, result));
+            return figures;
         }
     }
 }

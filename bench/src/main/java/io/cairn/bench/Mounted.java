@@ -1,6 +1,5 @@
 package io.cairn.bench;
 
-import com.sun.security.auth.module.UnixSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,9 +22,6 @@ abstract class Mounted implements Contender {
 
     @Override
     public final void start() throws IOException, InterruptedException {
-        if (new UnixSystem().getUid() != 0) {
-            throw new IOException("--mounts needs root, to make network namespaces. Run it with sudo.");
-        }
         network.create();
         Files.createDirectory(mountPoint);
         startAndMount();

@@ -1,5 +1,6 @@
 package io.cairn.bench;
 
+import com.sun.security.auth.module.UnixSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +23,14 @@ record Network(Site site) {
             link set outer up
             """.formatted(ADDRESS);
 
+    static void requireRoot() throws IOException {
+        if (new UnixSystem().getUid() != 0) {
+            throw new IOException("this needs root, to make network namespaces. Run it with sudo.");
+        }
+    }
+
     void create() throws IOException, InterruptedException {
+        requireRoot();
         Path links = site.write("links", LINKS);
         Files.createFile(file());
         site.run("unshare", new ProcessBuilder("unshare", "--net=" + file(), "ip", "-batch", links.toString()));

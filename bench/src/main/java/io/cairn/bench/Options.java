@@ -18,6 +18,23 @@ import picocli.CommandLine.Option;
 final class Options {
     private static final Duration WARM_UP_PER_EVENT = Duration.ofSeconds(3);
 
+    @Option(
+            names = "--all",
+            description =
+                    "Compare Java APIs, CephFS's library too, and then mounts, and write docs/figures.md and its chart. This needs root.")
+    boolean all;
+
+    @Option(
+            names = "--links",
+            description = "Repeat the Google File System paper's experiment on links of 100 Mbit/s. This needs root.")
+    boolean links;
+
+    @Option(
+            names = "--balance",
+            description =
+                    "Measure balancing on nodes with CPU quotas. Its workloads are hot-file and on-off. This needs root.")
+    boolean balance;
+
     @Option(names = "--mounts", description = "Compare mounts instead of Java APIs. This needs root.")
     boolean mounts;
 
@@ -27,6 +44,12 @@ final class Options {
             description =
                     "Compare Cairn through this front end with cairn-api and hdfs-ha. hadoop adds the workloads dfsio and spark.")
     FrontEndTable.@Nullable FrontEnd frontEnd;
+
+    @Option(
+            names = "--erasure",
+            description =
+                    "Compare erasure coding with replicas and HDFS. Its workloads are coder, read and degraded-read.")
+    boolean erasure;
 
     @Option(
             names = "--interop",
@@ -44,7 +67,7 @@ final class Options {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Which of cairn, hdfs and hdfs-ha to run; with --mounts, of cairn, moosefs and glusterfs (default: all).")
+                    "Which of cairn, cairn-tls, hdfs and hdfs-ha to run, or cephfs, as root; with --mounts, of cairn, cairn-write-behind, moosefs and glusterfs (default: all). With --mounts, cairn-no-trash adds a Cairn that has its trash off.")
     private List<String> systems = List.of();
 
     @Option(
@@ -59,7 +82,11 @@ final class Options {
     @Option(names = "--rounds", paramLabel = "N", description = "Measurements of each figure (default: 3).")
     private int rounds = 3;
 
-    @Option(names = "--time", paramLabel = "DURATION", description = "Length of one measurement (default: 1s).")
+    @Option(
+            names = "--time",
+            paramLabel = "DURATION",
+            description =
+                    "Length of one measurement (default: 1s); with --links, a tenth of it; with --balance, a sixtieth.")
     Duration time = Duration.ofSeconds(1);
 
     @Option(
@@ -85,11 +112,29 @@ final class Options {
     @Option(names = "--tree", paramLabel = "N", description = "Files for untar, ls, grep and rm (default: 11748).")
     private int treeFiles = 11_748;
 
+    @Option(
+            names = "--sync-delay",
+            paramLabel = "DURATION",
+            description = "Add this to each sync of every system, such as 2ms. This needs strace.")
+    Duration syncDelay = Duration.ZERO;
+
+    @Option(
+            names = "--machines",
+            paramLabel = "N",
+            description = "Nodes, and as many clients, for --links (default: 16).")
+    private int machines = 16;
+
+    @Option(
+            names = "--policy",
+            paramLabel = "OPTIONS",
+            description = "Options of 'cairn policy' for the files of --links.")
+    private String policy = "";
+
     @Option(names = "--dir", paramLabel = "DIR", description = "Where to keep the data (default: bench/target).")
     @Nullable
     Path directory;
 
-    @Option(names = "--port", paramLabel = "P", description = "The first of 400 loopback ports (default: 22000).")
+    @Option(names = "--port", paramLabel = "P", description = "The first of 600 loopback ports (default: 22000).")
     private int port = 22_000;
 
     @Option(names = "--keep", description = "Leave the data and the logs behind.")
@@ -121,6 +166,10 @@ final class Options {
         return known.stream()
                 .filter(system -> chosen.isEmpty() || chosen.contains(system))
                 .toList();
+    }
+
+    boolean asksFor(String system) {
+        return plain(systems).contains(system);
     }
 
     Selection selection(List<String> known) {
@@ -155,6 +204,31 @@ final class Options {
         return treeFiles;
     }
 
+    int machines() {
+        if (machines < 3 || machines > 100) {
+            throw new IllegalArgumentException("--machines must be from 3 to 100");
+        }
+        return machines;
+    }
+
+    /** The balancer waits for an imbalance to last, and then for its step to show. */
+    Duration balanceTime() {
+        return time.multipliedBy(60);
+    }
+
+    List<String> only() {
+        return plain(only);
+    }
+
+    /** Slow links take seconds to fill their buffers and to drain them. */
+    Duration linkTime() {
+        return time.multipliedBy(10);
+    }
+
+    List<String> policy() {
+        return words(policy);
+    }
+
     int rounds() {
         if (rounds < 1) {
             throw new IllegalArgumentException("--rounds must be at least 1");
@@ -163,8 +237,8 @@ final class Options {
     }
 
     int port() {
-        if (port < 1024 || port > 65_000) {
-            throw new IllegalArgumentException("--port must be from 1024 to 65000");
+        if (port < 1024 || port > 64_000) {
+            throw new IllegalArgumentException("--port must be from 1024 to 64000");
         }
         return port;
     }

@@ -19,19 +19,36 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The figures of a run, and their tables in Markdown. Rows are in the order of their first figure. */
 final class Report {
+    private final String subject;
     private final List<String> systems;
     private final List<String> peers;
     private final Map<Row, Map<String, List<Double>>> rows = new LinkedHashMap<>();
     private final Map<Limit, List<Double>> limits = new EnumMap<>(Limit.class);
 
     Report(List<String> systems) {
+        this(CairnCluster.NAME, systems);
+    }
+
+    private Report(String subject, List<String> systems) {
+        this.subject = subject;
         this.systems = systems;
-        this.peers = systems.stream()
-                .filter(system -> !system.equals(CairnCluster.NAME))
-                .toList();
+        this.peers = systems.stream().filter(system -> !system.equals(subject)).toList();
+    }
+
+    /** The rows in which another setting of Cairn has goals of its own, or nothing if it has no figure in them. */
+    Optional<Report> about(String setting, Map<Row, Goal> goals) {
+        Report report = new Report(setting, systems);
+        rows.forEach((row, figures) -> {
+            Goal goal = goals.get(row);
+            if (goal != null && figures.containsKey(setting)) {
+                report.rows.put(row.withGoal(goal), figures);
+            }
+        });
+        return report.rows.isEmpty() ? Optional.empty() : Optional.of(report);
     }
 
     void add(Row row, String system, double figure) {
@@ -49,7 +66,7 @@ final class Report {
         header.addAll(systems);
         peers.forEach(peer -> header.add("vs " + peer));
         header.addAll(List.of("Target", "Reached"));
-        String figures = table(header, rows.keySet().stream().map(this::cells).toList());
+        String figures = table(header, rows(false).map(this::cells).toList());
         if (limits.isEmpty()) {
             return figures;
         }
@@ -59,11 +76,35 @@ final class Report {
         return figures + "\n" + table(List.of("The machine's limit", "Figure"), bounds);
     }
 
-    private List<String> cells(Row row) {
+    /** The table of tail latencies and CPU costs, if the run has any. */
+    String details() {
+        List<String> header = new ArrayList<>(List.of("Work"));
+        header.addAll(systems);
+        List<List<String>> body = rows(true).map(this::figures).toList();
+        return body.isEmpty() ? "" : table(header, body);
+    }
+
+    /** How many times better than the best other system Cairn is, for each row that has one. */
+    List<Chart.Bar> bars() {
+        return rows(false)
+                .flatMap(row -> overTheBest(row).map(ratio -> new Chart.Bar(row.title(), ratio)).stream())
+                .toList();
+    }
+
+    private Stream<Row> rows(boolean details) {
+        return rows.keySet().stream().filter(row -> row.isDetail() == details);
+    }
+
+    private List<String> figures(Row row) {
         List<String> cells = new ArrayList<>(List.of(row.title()));
         for (String system : systems) {
             cells.add(samples(row, system).map(Report::format).orElse(""));
         }
+        return cells;
+    }
+
+    private List<String> cells(Row row) {
+        List<String> cells = figures(row);
         for (String peer : peers) {
             cells.add(advantageOver(row, peer)
                     .map(ratio -> String.format(Locale.ROOT, "%.2fx", roundedDown(ratio) / 100.0))
@@ -76,7 +117,7 @@ final class Report {
 
     /** The share of the hardest goal. There is none if the run lacks a figure that some goal needs. */
     private Optional<Double> reached(Row row) {
-        Optional<Double> least = Optional.of(Double.POSITIVE_INFINITY);
+        Optional<Double> least = row.goals().isEmpty() ? Optional.empty() : Optional.of(Double.POSITIVE_INFINITY);
         for (Goal goal : row.goals()) {
             least = least.flatMap(soFar -> reached(row, goal).map(share -> Math.min(soFar, share)));
         }
@@ -85,11 +126,7 @@ final class Report {
 
     private Optional<Double> reached(Row row, Goal goal) {
         return switch (goal) {
-            case TimesBest(int factor) ->
-                peers.stream()
-                        .flatMap(peer -> advantageOver(row, peer).stream())
-                        .min(Double::compare)
-                        .map(ratio -> ratio / factor);
+            case TimesBest(int factor) -> overTheBest(row).map(ratio -> ratio / factor);
             case TimesPeer(int factor, String peer) -> advantageOver(row, peer).map(ratio -> ratio / factor);
             case TimesAppender(int factor, String peer) ->
                 samples(Row.of(new Trial(Workload.APPEND, 1)), peer)
@@ -104,12 +141,19 @@ final class Report {
         };
     }
 
+    private Optional<Double> overTheBest(Row row) {
+        return peers.stream()
+                .filter(peer -> !peer.startsWith(CairnCluster.NAME))
+                .flatMap(peer -> advantageOver(row, peer).stream())
+                .min(Double::compare);
+    }
+
     private Optional<Double> advantageOver(Row row, String peer) {
         return samples(row, peer).flatMap(theirs -> advantageOver(row, theirs.median()));
     }
 
     private Optional<Double> advantageOver(Row row, double figure) {
-        return samples(row, CairnCluster.NAME).map(ours -> row.advantage(ours.median(), figure));
+        return samples(row, subject).map(ours -> row.advantage(ours.median(), figure));
     }
 
     private Optional<Samples> samples(Row row, String system) {
@@ -142,7 +186,7 @@ final class Report {
     }
 
     /** Padded, so that it reads well in a terminal too. All columns but the first are aligned right. */
-    private static String table(List<String> header, List<List<String>> body) {
+    static String table(List<String> header, List<List<String>> body) {
         List<List<String>> lines = new ArrayList<>(body);
         lines.addFirst(header);
         List<StringBuilder> text =

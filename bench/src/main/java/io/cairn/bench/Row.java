@@ -5,16 +5,40 @@ import io.cairn.bench.Goal.ShareOfLimit;
 import io.cairn.bench.Goal.TimesAppender;
 import io.cairn.bench.Goal.TimesBest;
 import io.cairn.bench.Goal.TimesPeer;
+import io.cairn.cli.bench.Result;
 import io.cairn.cli.bench.Trial;
-import io.cairn.cli.bench.Workload;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
-/** A line of the report, and the goals that Cairn must all reach in it. */
-record Row(String title, boolean lessIsBetter, List<Goal> goals) {
+/**
+ * A line of the report, and the goals that Cairn must all reach in it.
+ *
+ * @param isDetail it explains another row, and stands in a table of its own
+ */
+record Row(String title, boolean lessIsBetter, List<Goal> goals, boolean isDetail) {
     static final Row WRITE_CPU = cost("Write and sync (CPU s per GiB)", new TimesBest(2));
     static final Row COLD_START = cost("Cold start to first write (s)", new TimesPeer(3, Hdfs.PLAIN));
     static final Row LIST_ROOT = cost("`ls /` from a shell (s)", new TimesPeer(3, Hdfs.PLAIN));
     static final Row IDLE_MEMORY = cost("Memory of the idle servers (MiB)", new TimesPeer(2, Hdfs.HA));
+
+    Row(String title, boolean lessIsBetter, List<Goal> goals) {
+        this(title, lessIsBetter, goals, false);
+    }
+
+    /** The tail of a trial's latency, and its cost. */
+    static Map<Row, Double> detailsOf(Trial trial, Result result) {
+        String unit = trial.workload().unit();
+        String work = unit.startsWith("MiB") ? "MiB" : unit.startsWith("entries") ? "entry" : "step";
+        Map<Row, Double> details = new LinkedHashMap<>();
+        details.put(detail(trial, "p99 of a step, ms"), result.tailMillis());
+        details.put(detail(trial, "CPU µs per " + work), result.cpuSeconds() * 1e6 / result.work());
+        return details;
+    }
+
+    private static Row detail(Trial trial, String measure) {
+        return new Row(trial.title() + " (" + measure + ")", true, List.of(), true);
+    }
 
     static Row of(Trial trial) {
         List<Goal> goals = switch (trial.workload()) {
@@ -24,10 +48,14 @@ record Row(String title, boolean lessIsBetter, List<Goal> goals) {
             case RENAME, DELETE -> List.of(new TimesPeer(2, Hdfs.HA));
             case SMALL_WRITE -> List.of(new TimesBest(4));
             case RECORD_APPEND -> List.of(new TimesAppender(10, Hdfs.PLAIN));
+            case FOLLOW -> List.of(new Figure(50));
+            case LAZY_WRITE -> List.of();
             case PIPELINED_STAT -> List.of(new Figure(250_000));
         };
         return new Row(
-                trial.title() + " (" + trial.workload().unit() + ")", trial.workload() == Workload.APPEND, goals);
+                trial.title() + " (" + trial.workload().unit() + ")",
+                trial.workload().unit().startsWith("ms"),
+                goals);
     }
 
     /** How many times better one figure is than another. */

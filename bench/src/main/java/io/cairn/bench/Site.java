@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -85,6 +86,10 @@ final class Site {
         long start = System.nanoTime();
         run(name, command);
         return (System.nanoTime() - start) / 1e9;
+    }
+
+    ProcessHandle process(String name) {
+        return Objects.requireNonNull(started.get(name)).toHandle();
     }
 
     /** Ends the programs that were started here. */

@@ -28,4 +28,8 @@ interface Table {
 
     /** Measures what only Cairn does. It comes last, so that it neither warms Cairn up nor weighs on other rows. */
     default void finish(Tournament tournament, Entrant cairn) throws IOException, InterruptedException {}
+
+    default String markdown(Report report) {
+        return report.markdown();
+    }
 }

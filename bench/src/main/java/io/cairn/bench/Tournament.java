@@ -9,6 +9,8 @@ import java.util.List;
 
 /** The order of the measurements. Only one system works at a time, and it has settled before the next one starts. */
 final class Tournament {
+    /** Listing the root with the system's own command. */
+    static final String SHELL = "shell";
 
     private final Report report;
     private final int rounds;
@@ -30,6 +32,9 @@ final class Tournament {
         entrant.settle();
         record(Row.COLD_START, entrant, entrant.coldStartSeconds());
         record(Row.IDLE_MEMORY, entrant, entrant.residentMebibytes());
+        if (!entrant.contender().takesPartIn(SHELL)) {
+            return;
+        }
         entrant.secondsToListRoot();
         for (int round = 0; round < rounds; round++) {
             record(Row.LIST_ROOT, entrant, entrant.secondsToListRoot());
@@ -43,9 +48,12 @@ final class Tournament {
         }
         System.err.println("Warming up " + entrant.name());
         Duration slice = Collections.min(List.of(time, length.dividedBy(events.size())));
-        long deadline = System.nanoTime() + (entrant.compilesAsItRuns() ? length.toNanos() : 0);
+        long deadline = System.nanoTime() + (entrant.contender().compilesAsItRuns() ? length.toNanos() : 0);
         for (int i = 0; i < events.size() || System.nanoTime() - deadline < 0; i++) {
-            events.get(i % events.size()).rehearse(entrant, slice);
+            Event event = events.get(i % events.size());
+            if (entrant.contender().takesPartIn(event.id())) {
+                event.rehearse(entrant, slice);
+            }
         }
         entrant.settle();
     }
@@ -77,12 +85,16 @@ final class Tournament {
     }
 
     void measure(Entrant entrant, Event event) throws IOException, InterruptedException {
-        event.measure(entrant, time).forEach((row, figure) -> record(row, entrant, figure));
-        entrant.settle();
+        if (entrant.contender().takesPartIn(event.id())) {
+            event.measure(entrant, time).forEach((row, figure) -> record(row, entrant, figure));
+            entrant.settle();
+        }
     }
 
     private void record(Row row, Entrant entrant, double figure) {
-        System.err.printf("  %-9s %-56s %10s%n", entrant.name(), row.title(), Samples.format(figure));
+        if (!row.isDetail()) {
+            System.err.printf("  %-9s %-56s %10s%n", entrant.name(), row.title(), Samples.format(figure));
+        }
         report.add(row, entrant.name(), figure);
     }
 }

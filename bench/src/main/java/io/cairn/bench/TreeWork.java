@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The life of a source tree on each mount. A step that finds no tree unpacks one first, untimed. */
 final class TreeWork {
+    static final Map<Row, Goal> GOALS_WITH_WRITE_BEHIND =
+            Map.of(Step.UNTAR.row, new TimesBest(10), Step.RM.row, new TimesBest(2));
+
     private static final int MOST_FILES_TO_REHEARSE = 500;
 
     private final Site machine;

@@ -2,9 +2,11 @@ package io.cairn.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.cli.bench.Result;
 import io.cairn.cli.bench.Trial;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ReportTest {
@@ -45,6 +47,19 @@ class ReportTest {
     }
 
     @Test
+    void anotherSettingOfCairnIsHeldAgainstItsOwnGoalAndTheTruePeers() {
+        Report both = new Report(List.of("cairn", "cairn-other", "hdfs"));
+        both.add(row("append"), "cairn", 0.1);
+        both.add(row("append"), "cairn-other", 0.2);
+        both.add(row("append"), "hdfs", 1);
+        Map<Row, Goal> goals = Map.of(row("append"), new Goal.TimesBest(10));
+
+        assertThat(both.about("cairn-other", goals).orElseThrow().markdown())
+                .contains("5.00x | 10x the best |     50%");
+        assertThat(both.about("cairn-absent", goals)).isEmpty();
+    }
+
+    @Test
     void aNearMissIsNotRoundedUp() {
         add(row("rename:1"), 1999, 5000, 1000);
 
@@ -74,6 +89,34 @@ class ReportTest {
 
         report.add(row("append:1"), "hdfs", 0.5);
         assertThat(cells()).endsWith("150%");
+    }
+
+    @Test
+    void detailsStandApartAndTheChartGoesByTheBestPeer() {
+        Trial stat = Trial.select(List.of("stat:1")).getFirst();
+        add(Row.of(stat), 300, 100, 200);
+        Row.detailsOf(stat, new Result(300, 1000, 0.05, 2)).forEach((row, figure) -> report.add(row, "cairn", figure));
+
+        assertThat(report.markdown()).doesNotContain("p99");
+        assertThat(report.details())
+                .containsPattern("p99 of a step, ms\\) +\\| +2.00 ")
+                .containsPattern("per step\\) +\\| +50.0 ");
+        assertThat(report.bars()).containsExactly(new Chart.Bar("Stat (files/s)", 1.5));
+        assertThat(Chart.of(Map.of("<API>", report.bars()))).contains("&lt;API>", ">1.50x<");
+    }
+
+    @Test
+    void linksAreHeldAgainstTheirLimit() {
+        LinkReport links = new LinkReport(16);
+        links.add(LinkWork.WRITE, 1, 10);
+        links.add(LinkWork.WRITE, 16, 50);
+        links.add(LinkWork.APPEND, 16, 10);
+
+        assertThat(links.markdown().lines().skip(2).map(line -> line.replaceAll(" +", " ")))
+                .containsExactly(
+                        "| Write separate files | 1 | 10.0 | 12.5 | 80% |",
+                        "| Write separate files | 16 | 50.0 | 66.7 | 75% |",
+                        "| Append to one file | 16 | 10.0 | 12.5 | 80% |");
     }
 
     private void add(Row row, double cairn, double hdfs, double highlyAvailable) {
