@@ -11,6 +11,7 @@ import io.cairn.metadata.stored.Question;
 import io.cairn.metadata.stored.Rest;
 import io.cairn.metadata.stored.Revoke;
 import io.cairn.protocol.wire.AskRoom;
+import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.FreeSpace;
 import io.cairn.protocol.wire.GetUsage;
 import io.cairn.protocol.wire.Location;
@@ -69,11 +70,7 @@ final class SpaceSteps {
             scope.quotas().spend(writer);
         }
         switch (request.getOperationCase()) {
-            case REMOVE -> {
-                if (leavesOtherNames(scope)) {
-                    scope.quotas().enforce(writer);
-                }
-            }
+            case REMOVE -> enforceAtOtherNames(scope, writer);
             case FINISH_RECOVERY, SCAN_TRASH, RESTORE_ITEM, RESTORE_ENTRIES, ASK_ROOM -> {}
             case ABANDON_CONTENT ->
                 promises.end(new Promises.Writer(
@@ -143,8 +140,20 @@ final class SpaceSteps {
     }
 
     /** A file that loses its first name then counts at another, which may be under another quota. */
-    private static boolean leavesOtherNames(Scope scope) {
-        return scope.changes().inodes().stream()
-                .anyMatch(inode -> !inode.isDirectory() && inode.attributes().getLinks() > 0);
+    private static void enforceAtOtherNames(Scope scope, Promises.Writer writer) throws Refusal {
+        if (scope.changes().inodes().stream()
+                .noneMatch(inode -> !inode.isDirectory() && inode.attributes().getLinks() > 0)) {
+            return;
+        }
+        try {
+            scope.quotas().enforce(writer);
+        } catch (Refusal refusal) {
+            throw refusal.code() == ErrorCode.EDQUOT
+                    ? new Refusal(
+                            ErrorCode.EDQUOT,
+                            refusal.getMessage()
+                                    + ". The file has another name in there, where it would count; you can remove that one first")
+                    : refusal;
+        }
     }
 }

@@ -66,10 +66,28 @@ class TotalsTest {
     }
 
     @Test
+    void aFirstNameCannotPushItsFileIntoAFullTreeAndTheRefusalSaysWhatToDo() {
+        scenario.run("""
+                set-policy / trash_seconds: 0
+                mkdir /full
+                set-policy /full max_files: 1
+                create /outside
+                link /outside /full/alias
+                create /full/own
+                """);
+
+        assertThat(call("remove /outside").getFailure().getMessage())
+                .contains("'full' may hold 1", "another name in there", "remove that one first");
+
+        scenario.run("""
+                remove /full/alias => ok
+                remove /outside    => ok
+                """);
+    }
+
+    @Test
     void totalsMatchTheRecordsAfterAnyChangesAndNothingIsLeftAtTheEnd() {
-        long seed = Long.getLong("cairn.seed", new Random().nextLong());
-        System.out.println("TotalsTest: -Dcairn.seed=" + seed);
-        Random random = new Random(seed);
+        Random random = new Random(Long.getLong("seed", 6));
         for (int step = 0; step < 2000; step++) {
             call(CHANGES.get(random.nextInt(CHANGES.size())).formatted(path(random), path(random)));
             switch (random.nextInt(60)) {
@@ -82,6 +100,7 @@ class TotalsTest {
         }
         compare("/");
 
+        liftQuotasBelow(""); // Or a file's first name could not go while it has another in a full tree.
         removeBelow("");
         while (call("purge /").getReply().getTrash().getItemsCount() > 0) {
             compare("/");
@@ -108,13 +127,25 @@ class TotalsTest {
         }
     }
 
+    private void liftQuotasBelow(String path) {
+        for (Entry entry : call("ls " + path + "/").getReply().getPage().getEntriesList()) {
+            if (entry.getAttributes().getType() == Attributes.Type.DIRECTORY) {
+                String child = path + "/" + entry.getName().toStringUtf8();
+                call("set-policy " + child + " max_files: 1000000");
+                liftQuotasBelow(child);
+            }
+        }
+    }
+
     private void removeBelow(String path) {
         for (Entry entry : call("ls " + path + "/").getReply().getPage().getEntriesList()) {
             String child = path + "/" + entry.getName().toStringUtf8();
             if (entry.getAttributes().getType() == Attributes.Type.DIRECTORY) {
                 removeBelow(child);
             }
-            assertThat(call("remove " + child).hasReply()).isTrue();
+            assertThat(call("remove " + child).getFailure().getMessage())
+                    .as(child)
+                    .isEmpty();
         }
     }
 

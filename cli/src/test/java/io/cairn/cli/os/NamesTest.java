@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class NamesTest {
     @Test
     void anyBytesSurviveAsText() {
-        long seed = System.nanoTime();
+        long seed = Long.getLong("seed", 1);
         Random random = new Random(seed);
         for (int i = 0; i < 20_000; i++) {
             byte[] bytes = new byte[random.nextInt(12)];

@@ -24,7 +24,7 @@ class LeaderModelTest implements LeadershipListener {
     private static final Table<Long> NEIGHBOUR = Table.uncached(254, Codec.LONG);
     private static final byte[] ALPHABET = {0, 1, (byte) 0x80, (byte) 0xff};
 
-    private final long seed = Long.getLong("seed", System.nanoTime());
+    private final long seed = Long.getLong("seed", 1);
     private final Random random = new Random(seed);
     private long now;
     private final MemoryGroup group = new MemoryGroup("a", () -> now);

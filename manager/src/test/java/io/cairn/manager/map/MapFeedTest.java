@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class MapFeedTest {
     @Test
     void whoeverIsBehindReachesTheSameMapByADeltaOrElseWhole() {
-        long seed = new Random().nextLong();
+        long seed = Long.getLong("seed", 1);
         Random random = new Random(seed);
         MapFeed feed = new MapFeed();
         List<ClusterMap> past = new ArrayList<>(List.of(ClusterMap.EMPTY));

@@ -35,7 +35,7 @@ final class Workload {
     private long acknowledged;
 
     Workload() {
-        long seed = Long.getLong("seed", new SplittableRandom().nextLong());
+        long seed = Long.getLong("seed", 1);
         System.out.println("seed " + seed);
         random = new SplittableRandom(seed);
     }

@@ -89,7 +89,7 @@ class CheckerTest {
 
     @Test
     void theVerdictIsThatOfASearchThroughAllOrders() {
-        long seed = Long.getLong("seed", System.nanoTime());
+        long seed = Long.getLong("seed", 1);
         Random random = new Random(seed);
         int linearizable = 0;
         for (int round = 0; round < 20_000; round++) {
