@@ -74,10 +74,9 @@ final class ShardExperiments {
         try (QuotaCluster cluster = start(name + members, members)) {
             IntFunction<CairnPath> subtrees = cluster.subtrees("/tree");
             boolean apart = name.equals("subtrees");
-            cluster.load().aim(apart ? Mix.CYCLE : Mix.CREATE, lane -> subtrees.apply(apart ? lane : 0));
-            double alone = measureWarm(cluster);
-            // The first directory has grown at full speed, and splitting it would take far longer than filling it did.
-            cluster.load().aim(apart ? Mix.CYCLE : Mix.CREATE, lane -> subtrees.apply(apart ? lane : 1));
+            IntFunction<CairnPath> directories = apart ? subtrees : _ -> subtrees.apply(0);
+            Mix mix = apart ? Mix.CYCLE : Mix.CREATE;
+            double alone = measureWarm(cluster, mix, directories);
             cluster.balance(true);
             int steps = 0;
 
@@ -88,7 +87,7 @@ final class ShardExperiments {
                 quiet = steps > before || cluster.shards().stream().anyMatch(ShardStatus::getMoving) ? 0 : quiet + 1;
             }
             tell(cluster.balance(false));
-            double spread = measureWarm(cluster);
+            double spread = measureWarm(cluster, mix, directories);
             row(
                     "%s, shards of %s".formatted(name, members),
                     "%s with %s shards".formatted(rate(spread), cluster.shards().size()),
@@ -104,8 +103,7 @@ final class ShardExperiments {
         try (QuotaCluster cluster = start(name, crowded ? 3 : 1)) {
             MetadataLoad load = cluster.load();
             IntFunction<CairnPath> free = cluster.subtrees("/free");
-            load.aim(Mix.CYCLE, cluster.pinned("/all", ALL_SHARDS));
-            double best = measureWarm(cluster);
+            double best = measureWarm(cluster, Mix.CYCLE, cluster.pinned("/all", ALL_SHARDS));
             if (crowded) {
                 load.aim(Mix.CYCLE, free);
                 cluster.balance(true);
@@ -190,8 +188,12 @@ final class ShardExperiments {
         return (load.calls() - before) * 1e9 / (System.nanoTime() - began);
     }
 
-    private double measureWarm(QuotaCluster cluster) throws IOException, InterruptedException {
+    /** The warm-up deletes what it creates, or the quota would go on compacting what was written without one. */
+    private double measureWarm(QuotaCluster cluster, Mix mix, IntFunction<CairnPath> directories)
+            throws IOException, InterruptedException {
+        cluster.load().aim(Mix.CYCLE, directories);
         cluster.warmUp(warmUp);
+        cluster.load().aim(mix, directories);
         cluster.load().measure(part);
         Processes client = new Processes(List.of(ProcessHandle.current()));
         Duration before = client.cpuTime();

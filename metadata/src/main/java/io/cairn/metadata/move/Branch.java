@@ -12,15 +12,20 @@ final class Branch {
 
     private final long directory;
     private final boolean isMovable;
+    private final long inodes;
     private final BitSet slices;
     private final List<Branch> children = new ArrayList<>();
     private final float[] bySlice = new float[NameHash.SLICES];
     private double weight;
 
-    /** @param slices those of its names that this shard has */
-    Branch(long directory, boolean isMovable, BitSet slices) {
+    /**
+     * @param inodes at and below it
+     * @param slices those of its names that this shard has
+     */
+    Branch(long directory, boolean isMovable, long inodes, BitSet slices) {
         this.directory = directory;
         this.isMovable = isMovable;
+        this.inodes = inodes;
         this.slices = slices;
     }
 
@@ -38,6 +43,11 @@ final class Branch {
     /** Whether it can go as a whole, which the root cannot, nor a split directory of another shard. */
     boolean isMovable() {
         return isMovable;
+    }
+
+    /** Whether giving it, or slices of it, moves at most so many inodes for each unit of weight. */
+    boolean costsAtMost(double price) {
+        return weight > 0 && inodes / weight <= price;
     }
 
     List<Integer> slices() {

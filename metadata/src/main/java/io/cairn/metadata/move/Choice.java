@@ -6,7 +6,7 @@ import java.util.List;
 
 /**
  * Chooses what to shed: a few whole subtrees where those come near enough, since a split directory is dearer to list,
- * and else slices of a directory's names.
+ * and else slices of a directory's names. Of those, it takes what is small for its weight.
  *
  * @param weight that of all the picks
  */
@@ -25,22 +25,30 @@ record Choice(List<Pick> picks, double weight) {
     /** Slices within so many times their mean differ only by chance. */
     private static final double CHANCE = 3;
 
+    /** Inodes that may move for each unit of weight, in the order in which they are tried. */
+    private static final List<Double> PRICES = List.of(60.0, 600.0, 6000.0, Double.POSITIVE_INFINITY);
+
     /** @param slices empty for the whole subtree */
     record Pick(long directory, List<Integer> slices) {}
 
     /** What comes nearest to the wanted weight. That is nothing, if all else would miss it by more than three quarters. */
     static Choice of(List<Branch> tops, double wanted) {
-        Choice choice = among(tops, wanted, 0);
+        Choice choice = NOTHING;
+        for (double price : PRICES) {
+            if (!choice.isNear(wanted)) {
+                choice = nearer(choice, among(tops, wanted, price, 0), wanted);
+            }
+        }
         return choice.missOf(wanted) < 0.75 * wanted ? choice : NOTHING;
     }
 
-    private static Choice among(List<Branch> branches, double wanted, int depth) {
+    private static Choice among(List<Branch> branches, double wanted, double price, int depth) {
         Choice whole = NOTHING;
         List<Branch> left = new ArrayList<>();
         for (Branch branch : heaviestFirst(branches)) {
             boolean fits = whole.weight + branch.weight() <= wanted * (1 + TOLERANCE)
                     && branch.weight() < 2 * (wanted - whole.weight);
-            if (fits && branch.isMovable() && branch.weight() > 0 && whole.picks.size() < MAX_SUBTREES) {
+            if (fits && branch.isMovable() && branch.costsAtMost(price) && whole.picks.size() < MAX_SUBTREES) {
                 whole = whole.and(all(branch));
             } else {
                 left.add(branch);
@@ -49,7 +57,7 @@ record Choice(List<Pick> picks, double weight) {
         Choice best = whole;
         for (Branch branch : left.subList(0, Math.min(left.size(), MAX_SUBTREES))) {
             if (!best.isNear(wanted) && best.weight < wanted && depth < MAX_DEPTH && isWorthDividing(branch, wanted)) {
-                best = nearer(best, best.and(partOf(branch, wanted - best.weight, depth)), wanted);
+                best = nearer(best, best.and(partOf(branch, wanted - best.weight, price, depth)), wanted);
             }
         }
         return best;
@@ -59,9 +67,9 @@ record Choice(List<Pick> picks, double weight) {
         return branch.weight() > wanted * TOLERANCE;
     }
 
-    private static Choice partOf(Branch branch, double wanted, int depth) {
-        Choice below = among(branch.children(), wanted, depth + 1);
-        if (below.isNear(wanted)) {
+    private static Choice partOf(Branch branch, double wanted, double price, int depth) {
+        Choice below = among(branch.children(), wanted, price, depth + 1);
+        if (below.isNear(wanted) || !branch.costsAtMost(price)) {
             return below;
         }
         Choice part = nearer(below, slicesOf(branch, wanted), wanted);

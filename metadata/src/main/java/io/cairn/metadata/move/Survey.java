@@ -10,6 +10,7 @@ import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.layout.NameHash;
+import io.cairn.protocol.wire.Totals;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -127,9 +128,11 @@ final class Survey {
 
     private Node attach(Inode directory, @Nullable Node parent) throws Refusal {
         boolean isHere = site.span().owns(directory.number());
+        Totals totals = directory.stored().getTotals();
         Branch branch = new Branch(
                 directory.number(),
                 isHere && directory.number() != Defaults.ROOT_INODE,
+                totals.getFiles() + totals.getDirectories(),
                 Slices.at(site.shard(), Slices.of(directory, site.shard())));
         boolean isPinned = parent == null
                 ? Pins.binding(site.span(), directory) != 0

@@ -60,6 +60,24 @@ class ChoiceTest {
     }
 
     @Test
+    void aHugeSubtreeWithLittleLoadStaysIfSmallOnesWillDo() {
+        for (long inodes = 100_000; inodes <= 1_000_000_000; inodes *= 10) {
+            Branch huge = leaf(300, inodes);
+            Branch hot = leaf(2700, 20_000);
+            Choice choice = Choice.of(root(adopt(branch(true, inodes + 20_000), huge, hot)), 1000);
+            assertThat(choice.picks()).extracting(Choice.Pick::directory).containsExactly(hot.directory());
+            assertThat(choice.weight()).isCloseTo(1000, within(150.0));
+        }
+    }
+
+    @Test
+    void hugeSubtreesGoWholeIfThereIsNothingElse() {
+        Branch first = leaf(1000, 100_000_000);
+        Branch both = adopt(branch(true, 200_000_000), first, leaf(990, 100_000_000));
+        assertThat(Choice.of(root(both), 995).picks()).containsExactly(whole(first));
+    }
+
+    @Test
     void anIdleShardShedsNothing() {
         assertThat(Choice.of(root(leaf(0)), 0).picks()).isEmpty();
     }
@@ -88,17 +106,21 @@ class ChoiceTest {
     }
 
     private Branch leaf(int operations) {
-        Branch branch = branch(true);
+        return leaf(operations, 1);
+    }
+
+    private Branch leaf(int operations, long inodes) {
+        Branch branch = branch(true, inodes);
         IntStream.range(0, operations).forEach(_ -> branch.add(random.nextInt(NameHash.SLICES), 1));
         return branch;
     }
 
     private Branch parent(Branch... children) {
-        return adopt(branch(true), children);
+        return adopt(branch(true, 1), children);
     }
 
     private List<Branch> root(Branch child) {
-        return List.of(adopt(branch(false), child));
+        return List.of(adopt(branch(false, 1), child));
     }
 
     private Branch adopt(Branch parent, Branch... children) {
@@ -109,9 +131,9 @@ class ChoiceTest {
         return parent;
     }
 
-    private Branch branch(boolean isMovable) {
+    private Branch branch(boolean isMovable, long inodes) {
         BitSet all = new BitSet();
         all.set(0, NameHash.SLICES);
-        return new Branch(++lastDirectory, isMovable, all);
+        return new Branch(++lastDirectory, isMovable, inodes, all);
     }
 }
