@@ -8,6 +8,7 @@ import io.cairn.protocol.auth.JoinToken;
 import io.cairn.protocol.auth.KnownNodes;
 import io.cairn.protocol.auth.Secret;
 import io.cairn.protocol.wire.AddUser;
+import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.Invite;
 import io.cairn.protocol.wire.ListUsers;
@@ -15,6 +16,7 @@ import io.cairn.protocol.wire.NodeRequest;
 import io.cairn.protocol.wire.RevokeUser;
 import io.cairn.protocol.wire.TrustReply;
 import io.cairn.protocol.wire.TrustRequest;
+import io.cairn.protocol.wire.Withdraw;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
@@ -63,6 +65,20 @@ public final class Users {
                 .setId(RANDOM.nextLong(1, Long.MAX_VALUE))
                 .setLifetimeMillis(TimeUnit.MILLISECONDS.convert(lifetime));
         return new JoinToken(issue("invite a node", TrustRequest.newBuilder().setInvite(invite)));
+    }
+
+    /** Makes a token useless. Fails with {@code EEXIST} if a node has used it. */
+    public void withdraw(JoinToken token) throws IOException {
+        if (!token.cluster().equals(cluster.credential().cluster())) {
+            throw new CairnException(ErrorCode.EINVAL, "cannot withdraw the token: it is for another cluster.");
+        }
+        Withdraw.Builder one = Withdraw.newBuilder().setInvitation(token.credential().claimed().getInvitation());
+        ask("withdraw the token", TrustRequest.newBuilder().setWithdraw(one));
+    }
+
+    /** Makes all tokens useless that no node has used yet. */
+    public void withdrawAll() throws IOException {
+        ask("withdraw the tokens", TrustRequest.newBuilder().setWithdraw(Withdraw.newBuilder().setAll(true)));
     }
 
     private Credential issue(String what, TrustRequest.Builder request) throws IOException {

@@ -145,7 +145,8 @@ class TrustTest {
                     denied::list,
                     () -> denied.add(user("eve")),
                     () -> denied.revoke("admin"),
-                    () -> denied.invite(BRIEF));
+                    () -> denied.invite(BRIEF),
+ denied::withdrawAll);
             calls.forEach(call -> assertThatThrownBy(call).hasMessageContaining("administrator"));
         }
     }
@@ -187,6 +188,32 @@ class TrustTest {
     }
 
     @Test
+    void aTokenCanBeWithdrawnUntilItIsUsed() throws IOException {
+        JoinToken named = users.invite(Duration.ofHours(1));
+        JoinToken used = users.invite(Duration.ofHours(1));
+        JoinToken forgotten = users.invite(Duration.ofHours(1));
+
+        users.withdraw(named);
+        users.withdraw(named);
+        assertThatThrownBy(() -> join(named, "node5")).hasMessageContaining("has been withdrawn");
+        join(used, "node6");
+        assertThatThrownBy(() -> users.withdraw(used)).hasMessageContaining("has been used");
+
+        users.withdrawAll();
+        assertThatThrownBy(() -> join(forgotten, "node7")).hasMessageContaining("has been withdrawn");
+        join(used, "node6");
+        join(users.invite(Duration.ofHours(1)), "node7");
+    }
+
+    @Test
+    void anotherClustersTokenIsNotSaidToBeWithdrawn() {
+        Identity invited = Identity.newBuilder().setInvitation(1).build();
+        JoinToken foreign = new JoinToken(ClusterKey.generate().issue(invited, founder.nodes()));
+
+        assertThatThrownBy(() -> users.withdraw(foreign)).hasMessageContaining("another cluster");
+    }
+
+    @Test
     void anExpiredTokenIsRefused() throws IOException {
         JoinToken token = users.invite(Duration.ofMillis(1));
         // A live node's name is refused too, without using the token up.
@@ -205,6 +232,10 @@ class TrustTest {
 
         assertThat(options.loadCredential().nodes())
                 .contains(cluster.config(2).address(), cluster.config(3).address());
+    }
+
+    private void join(JoinToken token, String node) throws IOException {
+        Joining.redeem(token, node, root.resolve(node).resolve("cluster.key"), TestCluster.PATIENCE);
     }
 
     private static AddUser user(String name) {

@@ -7,6 +7,7 @@ import io.cairn.cli.console.Units;
 import io.cairn.protocol.auth.JoinToken;
 import java.io.IOException;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -15,7 +16,7 @@ import picocli.CommandLine.Option;
             "Print a token with which one more machine can join.",
             "A token works once. Whoever uses it gets full access to the cluster, so pass it on in private."
         },
-        footer = "cairn invite --count 2 --expires 30m")
+        footer = {"cairn invite --count 2 --expires 30m", "cairn invite --withdraw-all"})
 public final class InviteCommand extends Subcommand {
     private static final int MAX_COUNT = 100;
 
@@ -25,8 +26,30 @@ public final class InviteCommand extends Subcommand {
     @Option(names = "--expires", paramLabel = "DURATION", description = "How long a token works (default: 1h)")
     private Duration lifetime = Duration.ofHours(1);
 
+    @Option(names = "--withdraw", paramLabel = "TOKEN", description = "Instead, end a token that has not been used")
+    private @Nullable String withdrawn;
+
+    @Option(names = "--withdraw-all", description = "Instead, end all tokens that have not been used")
+    private boolean withdrawsAll;
+
     @Override
     protected void run(Session session) throws IOException {
+        String text = withdrawn;
+        if (text != null) {
+            JoinToken token = parse(() -> JoinToken.parse(text));
+            session.cairn().users().withdraw(token);
+            session.console().note("The token no longer works.");
+        }
+        if (withdrawsAll) {
+            session.cairn().users().withdrawAll();
+            session.console().note("No token that was unused works any longer.");
+        }
+        if (text == null && !withdrawsAll) {
+            invite(session);
+        }
+    }
+
+    private void invite(Session session) throws IOException {
         if (count < 1 || count > MAX_COUNT) {
             throw wrongUsage("the count must be from 1 to " + MAX_COUNT);
         }

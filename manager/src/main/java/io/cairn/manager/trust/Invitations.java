@@ -16,6 +16,7 @@ import io.cairn.protocol.wire.Invitation;
 import io.cairn.protocol.wire.Invite;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.Redeem;
+import io.cairn.protocol.wire.Withdraw;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.List;
@@ -80,6 +81,9 @@ final class Invitations {
         if (invitation == null || invitation.getExpiresMillis() <= now()) {
             throw refusal("the join token has expired");
         }
+        if (invitation.getWithdrawn()) {
+            throw refusal("the join token has been withdrawn");
+        }
         if (request.getClaim().size() != Secret.BYTES) {
             throw new CairnException(ErrorCode.EINVAL, "the node's claim to the token is damaged. Delete its file.");
         }
@@ -103,6 +107,30 @@ final class Invitations {
                 key,
                 invitation.toBuilder().setClaim(request.getClaim()).build());
         leadership.commit(transaction, Users.announce(request.getNode() + " used a join token"));
+    }
+
+    /** One that is not on record has expired, which is as good. */
+    void withdraw(Withdraw request) throws CairnException {
+        Transaction transaction = leadership.begin();
+        Key named = Key.of(request.getInvitation());
+        int count = 0;
+        for (Row<Invitation> row : all(transaction)) {
+            boolean isNamed = row.key().equals(named);
+            boolean isUsed = !row.value().getClaim().isEmpty();
+            if (isNamed && isUsed) {
+                throw new CairnException(
+                        ErrorCode.EEXIST,
+                        "it has been used, so its holder has the cluster's key. 'cairn events' says which node that was.");
+            }
+            if ((isNamed || request.getAll()) && !isUsed && !row.value().getWithdrawn()) {
+                transaction.put(INVITATIONS, row.key(), row.value().toBuilder().setWithdrawn(true).build());
+                count++;
+            }
+        }
+        if (count > 0) {
+            leadership.commit(
+                    transaction, Users.announce((count == 1 ? "A join token was" : count + " join tokens were") + " withdrawn"));
+        }
     }
 
     void expire() {

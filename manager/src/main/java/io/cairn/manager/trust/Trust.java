@@ -88,6 +88,7 @@ public final class Trust {
                 reply.setIdentity(invitations.make(request.getInvite()).toByteString());
             case REDEEM ->
                 invitations.redeem(request.getRedeem(), ledger.draft().map());
+            case WITHDRAW -> invitations.withdraw(request.getWithdraw());
             case OPERATION_NOT_SET ->
                 throw new CairnException(ErrorCode.MALFORMED, "the manager does not know this request");
         }
