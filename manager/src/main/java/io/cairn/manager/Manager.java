@@ -7,6 +7,7 @@ import io.cairn.consensus.LeadershipListener;
 import io.cairn.consensus.Outcome;
 import io.cairn.manager.map.MapFeed;
 import io.cairn.manager.map.MapPolls;
+import io.cairn.manager.member.Seats;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.Audience;
 import io.cairn.protocol.transport.Call;
@@ -113,7 +114,7 @@ public final class Manager implements Handler, LeadershipListener {
                 replyOnceConfirmed(leading, call, this::committedEpoch);
             }
             case GET_MAP -> polls.await(request.getGetMap().getHaveEpoch(), call::reply);
-            case GET_STATUS -> replyOnceConfirmed(leading, call, leading::status);
+            case GET_STATUS -> replyOnceConfirmed(leading, call, () -> leading.status(request.getGetStatus()));
             case ABANDON_GROUPS -> {
                 List<Long> abandoned =
                         leading.abandon(request.getAbandonGroups().getGroupsList());

@@ -25,7 +25,7 @@ import io.cairn.manager.shard.ShardRequests;
 import io.cairn.manager.shard.Sizing;
 import io.cairn.manager.shard.Spreading;
 import io.cairn.manager.status.News;
-import io.cairn.manager.status.Status;
+import io.cairn.manager.status.Statuses;
 import io.cairn.manager.trust.Trust;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Defaults;
@@ -35,6 +35,7 @@ import io.cairn.protocol.wire.ChainReport;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.DrainNodes;
 import io.cairn.protocol.wire.DrainProgress;
+import io.cairn.protocol.wire.GetStatus;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.NodeReport;
@@ -65,6 +66,7 @@ final class Term {
     private final Liveness liveness;
     private final Disks disks;
     private final News news;
+ private final Statuses statuses;
     private final Shedding shedding;
     private final Balancer balancer;
     private final Repairs repairs;
@@ -91,7 +93,8 @@ final class Term {
         this.repairs = new Repairs(balancer.loads()::isBusy);
         this.disks = new Disks(ledger, settings.gracePeriod());
         this.news = new News(ledger.committed(), reports, node -> liveness.whyDown(node, now()));
-        this.trust = new Trust(
+        this.statuses = new Statuses(settings.node(), reports, liveness, settings.gracePeriod());
+ this.trust = new Trust(
                 leadership, ledger, reports, node -> liveness.isHeard(node, now()), this::plan, settings.nanoClock());
         if (ledger.committed().epoch() == 0) {
             settings.founders().forEach(ledger.draft()::put);
@@ -211,14 +214,7 @@ final class Term {
         ledger.confirm(callback);
     }
 
-    ClusterStatus status() {
-        return Status.of(
-                settings.node(),
-                ledger.committed(),
-                reports,
-                node -> liveness.reportsWhileDown(node, now()),
-                settings.gracePeriod());
-    }
+    ClusterStatus status(GetStatus request) { return statuses.answer(request, ledger.committed(), now()); }
 
     /** Decides what the reports and the passing of time call for. Call it several times a second. */
     void plan() {

@@ -164,7 +164,7 @@ class BalancerTest {
 
         assertThat(traffic.run(ofSeconds(10))).isGreaterThan(5 * before);
         assertThat(copies(fleet, hot)).isEqualTo(6);
-        assertThat(fleet.term.status().getMovingGroups()).isZero();
+        assertThat(fleet.status().getMovingGroups()).isZero();
 
         traffic.reads.clear();
         fleet.machine("node4").fullness = 0.4;
@@ -248,7 +248,7 @@ class BalancerTest {
                 BalanceSettings.newBuilder().setCpuWeight(0.4).setDiskWeight(1).setLinkSpeed(100));
         fleet.tick();
 
-        assertThat(fleet.term.status().getNodes(0).getLoad()).isCloseTo(0.2 + 0.25 + 0.1, within(1e-9));
+        assertThat(fleet.status().getNodes(0).getLoad()).isCloseTo(0.2 + 0.25 + 0.1, within(1e-9));
         for (BalanceSettings.Builder senseless : List.of(
                 BalanceSettings.newBuilder().setCpuWeight(Double.NaN),
                 BalanceSettings.newBuilder().setDiskWeight(-1),

@@ -8,6 +8,7 @@ import io.cairn.manager.member.Seats;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.wire.ClusterStatus;
+import io.cairn.protocol.wire.GetStatus;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Member;
 import io.cairn.protocol.wire.Node;
@@ -80,7 +81,7 @@ final class FakeCluster implements LeadershipListener {
     }
 
     ClusterStatus status() {
-        return term.status();
+        return term.status(GetStatus.getDefaultInstance());
     }
 
     /** The groups in which a node's disk has a state. */

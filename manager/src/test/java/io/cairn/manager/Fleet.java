@@ -18,7 +18,9 @@ import io.cairn.protocol.wire.BalanceSettings;
 import io.cairn.protocol.wire.BalanceStep;
 import io.cairn.protocol.wire.ChainEvent;
 import io.cairn.protocol.wire.ChainReport;
+import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.Disk;
+import io.cairn.protocol.wire.GetStatus;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Member;
 import io.cairn.protocol.wire.Node;
@@ -123,7 +125,9 @@ final class Fleet implements LeadershipListener {
         return feed.map();
     }
 
-    BalanceReport adjust(BalanceSettings.Builder changes) {
+    ClusterStatus status() { return term.status(GetStatus.getDefaultInstance()); }
+
+ BalanceReport adjust(BalanceSettings.Builder changes) {
         try {
             BalanceReport report = term.balancer().adjust(changes.build());
             commit();

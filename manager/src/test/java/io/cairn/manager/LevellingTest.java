@@ -87,7 +87,7 @@ class LevellingTest {
         fleet.machine("node8").running = false;
         fleet.run(Fleet.GRACE.plusSeconds(30));
 
-        assertThat(fleet.term.status().getDegradedGroups()).isZero();
+        assertThat(fleet.status().getDegradedGroups()).isZero();
         assertThat(fleet.groupsOn(busy)).hasSize(before);
         busy.usage.setCpu(0);
         fleet.run(ofMinutes(1));
@@ -137,7 +137,7 @@ class LevellingTest {
         fleet.copyTicks = 1;
         fleet.run(ofMinutes(3));
 
-        assertThat(fleet.term.status().getDegradedGroups()).isZero();
+        assertThat(fleet.status().getDegradedGroups()).isZero();
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.cairn.manager;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.protocol.wire.GetStatus;
 import io.cairn.protocol.wire.Heartbeat;
 import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
@@ -83,7 +84,7 @@ class ScaleTest {
         softly.assertThat(fills.getMin()).as(change).isGreaterThan(0.95);
         softly.assertThat(fills.getMax()).as(change).isLessThan(1.05);
         softly.assertThat(least == 0 ? 0 : fleet.copied / least).as(change).isLessThan(1.3);
-        assertThat(fleet.term.status().getDegradedGroups()).isZero();
+        assertThat(fleet.status().getDegradedGroups()).isZero();
         resetCounts();
     }
 
@@ -96,9 +97,12 @@ class ScaleTest {
                 "At rest, the manager takes at most %.2f cores for reports, and %.2f for planning%n",
                 CHAIN_REPORTS * fleet.hearingNanos / 1e9 / ticks, 4 * fleet.planningNanos / 1e9 / ticks);
         resetCounts();
-        long start = Fleet.cpuNanos();
-        int statusBytes = fleet.term.status().getSerializedSize();
-        System.out.printf("A status takes %.2f s, and has %d bytes%n", (Fleet.cpuNanos() - start) / 1e9, statusBytes);
+        fleet.failOver("node1");
+ fleet.settle();
+ resetCounts();
+ reportStatus("The first status of an epoch", GetStatus.getDefaultInstance(), 1);
+        reportStatus("A further status", GetStatus.getDefaultInstance(), 10);
+        reportStatus("A scrape of a node", GetStatus.newBuilder().setBrief(true).setNode("node1").build(), NODES);
         Machine machine = fleet.machine("node" + NODES);
         long reports = NODE_REPORTS
                         * (FRAME_BYTES
@@ -119,6 +123,15 @@ class ScaleTest {
                 peers,
                 2 * HEARTBEATS * peers,
                 HEARTBEATS * peers * heartbeatBytes(machine) / 1e6);
+    }
+
+    private void reportStatus(String kind, GetStatus request, int times) {
+        long start = Fleet.cpuNanos();
+        long bytes = 0;
+        for (int i = 0; i < times; i++) {
+            bytes += fleet.term.status(request).toByteArray().length;
+        }
+        System.out.printf("%s takes %.2f ms, and has %d bytes%n", kind, (Fleet.cpuNanos() - start) / 1e6 / times, bytes / times);
     }
 
     /** A question and an answer. */

@@ -7,7 +7,6 @@ import io.cairn.manager.member.Reports;
 import io.cairn.manager.member.Seats;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.map.ClusterMap;
-import io.cairn.protocol.map.CodedGroup;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.ClusterStatus.Health;
 import io.cairn.protocol.wire.Disk;
@@ -23,11 +22,9 @@ import io.cairn.protocol.wire.ShardStatus;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** Puts a {@link ClusterStatus} together from the committed map and the nodes' last reports. */
 public final class Status {
@@ -37,22 +34,20 @@ public final class Status {
     private final ClusterStatus.Builder status = ClusterStatus.newBuilder();
     private final Map<Integer, Long> bytesByPool = new HashMap<>();
     private final ClusterMap map;
-    private final Reports reports;
+    private final Findings findings;
+ private final Reports reports;
     private final Problems problems;
 
-    private Status(ClusterMap map, Reports reports) {
-        this.map = map;
+    private Status(ClusterMap map, Findings findings, Reports reports) { this.map = map; this.findings = findings;
         this.reports = reports;
         this.problems = new Problems(map, reports);
     }
 
     /** {@code isHeard} tells whether a node is reporting, which one that is down may be. */
-    public static ClusterStatus of(
-            String leader, ClusterMap map, Reports reports, Predicate<String> isHeard, Duration gracePeriod) {
-        Status builder = new Status(map, reports);
-        Census census = builder.addData();
+    static ClusterStatus of(String leader, ClusterMap map, Findings findings, Reports reports, Predicate<String> isHeard, Duration gracePeriod) {
+        Status builder = new Status(map, findings, reports); builder.addData();
         builder.addRaftGroups();
-        RackRisks.of(map).forEach(builder.problems::ofRack);
+        findings.riskyRacks().forEach(builder.problems::ofRack);
         for (Node node :
                 map.nodes().values().stream().sorted(comparing(Node::getName)).toList()) {
             builder.addNode(node);
@@ -63,7 +58,7 @@ public final class Status {
                 builder.problems.ofUnconfirmed(node);
             }
         }
-        return builder.finish(leader, census);
+        return builder.finish(leader);
     }
 
     /** What a node's own report says of it. */
@@ -86,8 +81,7 @@ public final class Status {
         return status;
     }
 
-    private Census addData() {
-        Census census = Census.of(map);
+    private void addData() { Census census = findings.census();
         int usableNodes = (int) map.disks().values().stream()
                 .filter(disk ->
                         disk.getUp() && requireNonNull(map.nodeOf(disk.getId())).getUp())
@@ -95,16 +89,14 @@ public final class Status {
                 .distinct()
                 .count();
         problems.ofData(census, usableNodes);
-        CodedGroup.all(map).stream()
-                .collect(Collectors.groupingBy(CodedGroup::code, LinkedHashMap::new, Collectors.toList()))
-                .forEach((code, groups) -> problems.ofCoded(code, groups, usableNodes));
+        findings.coded().forEach((code, groups) -> problems.ofCoded(code, groups, usableNodes));
         status.setReplicas(Math.min(Defaults.REPLICAS, usableNodes))
                 .setGroups(census.groups())
                 .addAllLostGroups(census.lost())
                 .setDegradedGroups(census.degraded())
                 .setRepairingGroups(census.copying())
                 .setMovingGroups(census.moving());
-        return census;
+        
     }
 
     private void addRaftGroups() {
@@ -154,7 +146,7 @@ public final class Status {
         }
     }
 
-    private ClusterStatus finish(String leader, Census census) {
+    private ClusterStatus finish(String leader) { Census census = findings.census();
         boolean available = census.isAvailable()
                 && map.nodes().values().stream().noneMatch(this::isUnconfirmed)
                 && status.getShardsList().stream()
@@ -165,7 +157,7 @@ public final class Status {
                 && status.getNodesList().stream().allMatch(this::isWhole);
         return status.setHealth(!available ? Health.UNAVAILABLE : whole && writable ? Health.OK : Health.DEGRADED)
                 .setWritable(writable)
-                .setRedundantBytes(Redundancy.of(map, bytesByPool))
+                .setRedundantBytes(findings.redundantBytes(bytesByPool))
                 .setManager(leader)
                 .setEpoch(map.epoch())
                 .addAllProblems(problems.sentences())

@@ -8,6 +8,7 @@ import io.cairn.protocol.watch.Descriptions;
 import io.cairn.protocol.watch.TraceIds;
 import io.cairn.protocol.wire.GetActivity;
 import io.cairn.protocol.wire.GetEvents;
+import io.cairn.protocol.wire.GetStatus;
 import io.cairn.protocol.wire.SlowOperation;
 import io.cairn.protocol.wire.WatchRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -28,7 +29,7 @@ final class ClusterViews {
         GetActivity.Builder get =
                 GetActivity.newBuilder().setSamples(Math.clamp(query.number("seconds"), 0, Integer.MAX_VALUE));
         WatchRequest request = WatchRequest.newBuilder().setGetActivity(get).build();
-        return sources.status().get().thenCombine(sources.allNodes().apply(request), (status, activity) -> {
+        return sources.status().apply(GetStatus.getDefaultInstance()).thenCombine(sources.allNodes().apply(request), (status, activity) -> {
             JsonArray slow = new JsonArray();
             activity.getSlowList().forEach(operation -> slow.add(describe(operation)));
             JsonObject json = new JsonObject();
@@ -52,7 +53,8 @@ final class ClusterViews {
     }
 
     CompletableFuture<Response> metrics() {
-        return sources.status().get().thenApply(status -> {
+        GetStatus brief = GetStatus.newBuilder().setBrief(true).setNode(sources.node()).build();
+ return sources.status().apply(brief).thenApply(status -> {
             Metrics metrics = Metrics.of(sources.node(), status, sources.traffic(), sources.slow());
             return new Response(HttpResponseStatus.OK, Metrics.CONTENT_TYPE, metrics.text());
         });

@@ -9,13 +9,16 @@ import io.netty.channel.EventLoop;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The web server's port. Until somebody connects, that is all there is of it: no HTTP class is loaded. */
 public final class Dashboard extends ChannelInitializer<Channel> {
-    private static final int MAX_CONNECTIONS = 128;
+    static final int MAX_CONNECTIONS = 128;
 
     /** Longer than any view waits for the cluster. */
     private static final int CONNECTION_SECONDS = 40;
@@ -23,7 +26,9 @@ public final class Dashboard extends ChannelInitializer<Channel> {
     private final Passes passes;
     private final Sources sources;
     private final @Nullable NodeCertificate certificate;
-    private int connections;
+    
+    /** The oldest first. */
+    private final Set<Exchange> exchanges = new LinkedHashSet<>();
 
     /** Without a certificate it speaks plain HTTP, which is for loopback alone. */
     public Dashboard(Passes passes, Sources sources, @Nullable NodeCertificate certificate) {
@@ -51,16 +56,23 @@ public final class Dashboard extends ChannelInitializer<Channel> {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Nothing is left to do if closing fails.
     protected void initChannel(Channel channel) throws IOException {
-        if (connections >= MAX_CONNECTIONS) {
+        if (exchanges.size() >= MAX_CONNECTIONS && !makeRoom()) {
             channel.close();
             return;
         }
-        connections++;
-        Future<?> deadline = channel.eventLoop().schedule(() -> channel.close(), CONNECTION_SECONDS, TimeUnit.SECONDS);
+        Exchange exchange = Exchange.begin(channel, new Site(passes, sources, certificate != null), certificate);
+        exchanges.add(exchange);
+        Future<?> deadline = channel.eventLoop().schedule(exchange::end, CONNECTION_SECONDS, TimeUnit.SECONDS);
         channel.closeFuture().addListener(_ -> {
-            connections--;
+            exchanges.remove(exchange);
             deadline.cancel(false);
         });
-        Exchange.begin(channel, new Site(passes, sources, certificate != null), certificate);
+    }
+
+    /** Anybody can connect, and then neither ask nor read. Only a request with a token waits for the cluster. */
+    private boolean makeRoom() {
+        Optional<Exchange> oldest = exchanges.stream().filter(exchange -> !exchange.waitsForCluster()).findFirst();
+        oldest.ifPresent(Exchange::end);
+        return oldest.isPresent();
     }
 }

@@ -11,6 +11,7 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpServerCodec;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One connection, which carries one request and its response. So no caller can pile up either. */
@@ -24,34 +25,43 @@ final class Exchange extends SimpleChannelInboundHandler<Object> {
     /** Browsers send this port the cookies of every other program on the same host. */
     private static final int MAX_HEADER_BYTES = 32 << 10;
 
+    private final Channel channel;
     private final Site site;
-    private boolean asked;
+    private @Nullable CompletableFuture<Response> response;
 
-    private Exchange(Site site) {
+    private Exchange(Channel channel, Site site) {
+        this.channel = channel;
         this.site = site;
     }
 
-    static void begin(Channel channel, Site site, @Nullable NodeCertificate certificate) throws IOException {
+    static Exchange begin(Channel channel, Site site, @Nullable NodeCertificate certificate) throws IOException {
         if (certificate != null) {
             channel.pipeline().addLast(certificate.newHandler(channel.alloc()));
         }
         HttpDecoderConfig limits =
                 new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES).setMaxHeaderSize(MAX_HEADER_BYTES);
-        channel.pipeline().addLast(new HttpServerCodec(limits), new Exchange(site));
+        Exchange exchange = new Exchange(channel, site);
+        channel.pipeline().addLast(new HttpServerCodec(limits), exchange);
+        return exchange;
+    }
+
+    boolean waitsForCluster() {
+        return response != null && !response.isDone();
+    }
+
+    void end() {
+        channel.close();
     }
 
     @Override
     protected void channelRead0(ChannelHandlerContext context, Object message) {
-        if (asked) {
+        if (response != null) {
             if (message instanceof HttpRequest) {
-                context.channel().config().setAutoRead(false);
+                channel.config().setAutoRead(false);
             }
         } else if (message instanceof HttpRequest request) {
-            asked = true;
-            site.answer(request)
-                    .exceptionally(failure -> Response.refusal(CairnException.from(failure)))
-                    .thenAccept(response ->
-                            context.writeAndFlush(response.toHttp()).addListener(ChannelFutureListener.CLOSE));
+            response = site.answer(request).exceptionally(failure -> Response.refusal(CairnException.from(failure)));
+            response.thenAccept(ready -> context.writeAndFlush(ready.toHttp()).addListener(ChannelFutureListener.CLOSE));
         }
     }
 
@@ -59,6 +69,6 @@ final class Exchange extends SimpleChannelInboundHandler<Object> {
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         // Only the kind of failure: its message may quote a request, and with it a token.
         LOG.log(Level.DEBUG, () -> "A browser's connection failed: " + cause.getClass());
-        context.close();
+        end();
     }
 }

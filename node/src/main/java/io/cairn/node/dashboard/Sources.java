@@ -4,6 +4,7 @@ import io.cairn.client.cluster.Cluster;
 import io.cairn.node.requests.SlowOperations;
 import io.cairn.node.requests.TrafficHistory;
 import io.cairn.protocol.wire.ClusterStatus;
+import io.cairn.protocol.wire.GetStatus;
 import io.cairn.protocol.wire.WatchReply;
 import io.cairn.protocol.wire.WatchRequest;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +19,7 @@ import java.util.function.Supplier;
  */
 public record Sources(
         String node,
-        Supplier<CompletableFuture<ClusterStatus>> status,
+        Function<GetStatus, CompletableFuture<ClusterStatus>> status,
         Function<WatchRequest, CompletableFuture<WatchReply>> allNodes,
         Supplier<Cluster> client,
         TrafficHistory traffic,

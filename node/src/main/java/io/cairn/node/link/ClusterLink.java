@@ -80,7 +80,7 @@ public final class ClusterLink implements ManagerLink, AutoCloseable {
                 Service.SERVICE_NODE,
                 0,
                 loop,
-                new NodeService(this::awaitMap, survey::answer, manager, this::ownStatus, relief, registrar, loop));
+                new NodeService(this::awaitMap, survey::answer, manager, this::ownStatus, relief, registrar));
         return survey.start().thenRun(server.revocations()::caughtUp);
     }
 

@@ -3,18 +3,16 @@ package io.cairn.node.link;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.cairn.client.cluster.Futures;
+import io.cairn.manager.status.Brief;
 import io.cairn.node.job.Relief;
 import io.cairn.node.trust.Registrar;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.Audience;
 import io.cairn.protocol.transport.Call;
 import io.cairn.protocol.transport.Handler;
-import io.cairn.protocol.wire.AbandonGroups;
 import io.cairn.protocol.wire.BalanceReport;
-import io.cairn.protocol.wire.BalanceSettings;
 import io.cairn.protocol.wire.ClusterStatus;
 import io.cairn.protocol.wire.DeletionResumed;
-import io.cairn.protocol.wire.DrainNodes;
 import io.cairn.protocol.wire.DrainProgress;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.FreeSpace;
@@ -26,12 +24,9 @@ import io.cairn.protocol.wire.MapUpdate;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.NodeRequest;
 import io.cairn.protocol.wire.Pool;
-import io.cairn.protocol.wire.ProvidePool;
-import io.cairn.protocol.wire.ResumeDeletion;
 import io.cairn.protocol.wire.Roster;
 import io.cairn.protocol.wire.Shard;
 import java.time.Duration;
-import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -48,7 +43,7 @@ final class NodeService implements Handler {
     private final Supplier<ClusterStatus> ownStatus;
     private final Relief relief;
     private final Registrar registrar;
-    private final Executor loop;
+    
 
     NodeService(
             BiConsumer<GetMap, Consumer<MapUpdate>> maps,
@@ -56,35 +51,33 @@ final class NodeService implements Handler {
             ManagerCalls manager,
             Supplier<ClusterStatus> ownStatus,
             Relief relief,
-            Registrar registrar,
-            Executor loop) {
+            Registrar registrar) {
         this.maps = maps;
         this.rosters = rosters;
         this.manager = manager;
         this.ownStatus = ownStatus;
         this.relief = relief;
         this.registrar = registrar;
-        this.loop = loop;
+        
     }
 
     @Override
     public void handle(Call call) throws CairnException {
         NodeRequest request = call.request(NodeRequest.parser());
         audienceOf(request).require(call.caller());
+ ManagerRequest.Builder onward = ManagerRequest.newBuilder();
         switch (request.getOperationCase()) {
             case GET_MAP -> maps.accept(request.getGetMap(), call::reply);
             case GET_STATUS -> status(call, request.getGetStatus());
-            case ABANDON_GROUPS -> abandon(call, request.getAbandonGroups());
-            case PROVIDE_POOL -> providePool(call, request.getProvidePool());
+            case ABANDON_GROUPS -> abandon(call, onward.setAbandonGroups(request.getAbandonGroups()));
+            case PROVIDE_POOL -> forward(call, onward.setProvidePool(request.getProvidePool()), Pool.parser());
             case FREE_SPACE -> freeSpace(call, request.getFreeSpace());
-            case RESUME_DELETION -> resumeDeletion(call, request.getResumeDeletion());
-            case BALANCE -> balance(call, request.getBalance());
+            case RESUME_DELETION -> forward(call, onward.setResumeDeletion(request.getResumeDeletion()), DeletionResumed.parser());
+            case BALANCE -> forward(call, onward.setBalance(request.getBalance()), BalanceReport.parser());
             case TRUST -> registrar.administer(call, request.getTrust());
-            case DRAIN_NODES -> drain(call, request.getDrainNodes());
-            case PROVIDE_SHARD ->
-                changeShards(call, ManagerRequest.newBuilder().setProvideShard(request.getProvideShard()));
-            case SET_SHARD_MEMBERS ->
-                changeShards(call, ManagerRequest.newBuilder().setSetShardMembers(request.getSetShardMembers()));
+            case DRAIN_NODES -> forward(call, onward.setDrainNodes(request.getDrainNodes()), DrainProgress.parser());
+            case PROVIDE_SHARD -> forward(call, onward.setProvideShard(request.getProvideShard()), Shard.parser());
+            case SET_SHARD_MEMBERS -> forward(call, onward.setSetShardMembers(request.getSetShardMembers()), Shard.parser());
             case GET_ROSTER -> call.reply(rosters.apply(request.getGetRoster().getCaller()));
             case OPERATION_NOT_SET -> call.fail(ErrorCode.MALFORMED, "this node does not know the request");
         }
@@ -100,53 +93,22 @@ final class NodeService implements Handler {
         };
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback handles both outcomes.
-    private void status(Call call, GetStatus request) {
-        manager.call(ManagerRequest.newBuilder().setGetStatus(request).build(), ClusterStatus.parser(), STATUS_TIMEOUT)
-                .whenComplete((answer, failure) -> {
-                    ClusterStatus status = failure == null ? answer : ownStatus.get();
-                    call.reply(Audience.ADMINISTRATORS.includes(call.caller()) ? status : forAnybody(status));
-                });
-    }
-
-    private void providePool(Call call, ProvidePool request) {
-        ManagerRequest forwarded =
-                ManagerRequest.newBuilder().setProvidePool(request).build();
-        forward(call, forwarded, Pool.parser());
-    }
-
-    private void changeShards(Call call, ManagerRequest.Builder request) {
-        forward(call, request.build(), Shard.parser());
-    }
-
-    private void drain(Call call, DrainNodes request) {
-        ManagerRequest forwarded =
-                ManagerRequest.newBuilder().setDrainNodes(request).build();
-        forward(call, forwarded, DrainProgress.parser());
-    }
-
-    private void resumeDeletion(Call call, ResumeDeletion request) {
-        ManagerRequest forwarded =
-                ManagerRequest.newBuilder().setResumeDeletion(request).build();
-        forward(call, forwarded, DeletionResumed.parser());
-    }
-
-    private void balance(Call call, BalanceSettings changes) {
-        ManagerRequest forwarded =
-                ManagerRequest.newBuilder().setBalance(changes).build();
-        forward(call, forwarded, BalanceReport.parser());
-    }
-
-    private <T extends MessageLite> void forward(Call call, ManagerRequest request, Parser<T> answer) {
+    private void status(Call call, GetStatus asked) {
+        boolean seesAll = Audience.ADMINISTRATORS.includes(call.caller());
+        GetStatus request = seesAll ? asked : GetStatus.newBuilder().setBrief(true).build();
+        Consumer<ClusterStatus> reply = status -> call.reply(seesAll ? status : forAnybody(status));
         Futures.when(
-                manager.call(request, answer, CHANGE_TIMEOUT), call::reply, failure -> call.fail(failure.failure()));
+                manager.call(ManagerRequest.newBuilder().setGetStatus(request).build(), ClusterStatus.parser(), STATUS_TIMEOUT),
+                reply,
+                _ -> reply.accept(request.getBrief() ? new Brief(ownStatus.get()).about(request.getNode()) : ownStatus.get()));
+    }
+
+    private <T extends MessageLite> void forward(Call call, ManagerRequest.Builder request, Parser<T> answer) {
+        Futures.when(manager.call(request.build(), answer, CHANGE_TIMEOUT), call::reply, failure -> call.fail(failure.failure()));
     }
 
     private void freeSpace(Call call, FreeSpace request) {
-        Futures.when(
-                relief.ask(call.caller(), request),
-                reply -> loop.execute(() -> call.reply(reply)),
-                failure -> loop.execute(() -> call.fail(failure.failure())));
+        Futures.when(relief.ask(call.caller(), request), call::reply, failure -> call.fail(failure.failure()));
     }
 
     /** Health and space. It names what is shown, so that a new detail is for administrators. */
@@ -162,18 +124,12 @@ final class NodeService implements Handler {
                 .build();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback handles both outcomes.
-    private void abandon(Call call, AbandonGroups request) {
-        ManagerRequest forwarded =
-                ManagerRequest.newBuilder().setAbandonGroups(request).build();
-        manager.call(forwarded, GroupsAbandoned.parser(), CHANGE_TIMEOUT).whenComplete((answer, failure) -> {
-            if (failure == null) {
-                call.reply(answer);
-            } else {
-                call.fail(
+    private void abandon(Call call, ManagerRequest.Builder request) {
+        Futures.when(
+                manager.call(request.build(), GroupsAbandoned.parser(), CHANGE_TIMEOUT),
+                call::reply,
+                _ -> call.fail(
                         ErrorCode.UNAVAILABLE,
-                        "the manager did not answer, so the loss may or may not be accepted. Asking again is safe.");
-            }
-        });
+                        "the manager did not answer, so the loss may or may not be accepted. Asking again is safe."));
     }
 }

@@ -42,12 +42,11 @@ public final class Metrics {
 
     private Metrics() {}
 
+    /** The status is a brief one, about this node. */
     public static Metrics of(String node, ClusterStatus status, TrafficHistory traffic, SlowOperations slow) {
         Metrics metrics = new Metrics();
         metrics.addCluster(node, status);
-        status.getNodesList().stream()
-                .filter(described -> described.getNode().getName().equals(node))
-                .forEach(metrics::addNode);
+        status.getNodesList().forEach(metrics::addNode);
         metrics.addShards(node, status);
         metrics.addTraffic(traffic);
         metrics.addProcess();
@@ -68,15 +67,13 @@ public final class Metrics {
     }
 
     private void addCluster(String node, ClusterStatus status) {
-        long up = status.getNodesList().stream()
-                .filter(each -> each.getNode().getUp())
-                .count();
+        
         long shardsLed = status.getShardsList().stream()
                 .filter(shard -> shard.getLeader().equals(node))
                 .count();
         gauge("cairn_cluster_health", "2 for ok, 1 for degraded, 0 for unavailable.", status.getHealthValue());
-        gauge("cairn_cluster_nodes", "Nodes in the cluster.", status.getNodesCount());
-        gauge("cairn_cluster_nodes_up", "Nodes that are up.", (double) up);
+        gauge("cairn_cluster_nodes", "Nodes in the cluster.", status.getCounts().getNodes());
+        gauge("cairn_cluster_nodes_up", "Nodes that are up.", status.getCounts().getNodesUp());
         gauge("cairn_manager_leader", "1 if this node leads the manager.", node.equals(status.getManager()) ? 1 : 0);
         gauge("cairn_shards_led", "Metadata shards that this node leads.", (double) shardsLed);
         // Only the manager knows the rest, and zeros would say that all is well.
@@ -86,7 +83,7 @@ public final class Metrics {
             gauge("cairn_cluster_groups_degraded", "Groups that lack copies.", status.getDegradedGroups());
             gauge("cairn_cluster_groups_repairing", "Groups that are being copied.", status.getRepairingGroups());
             gauge("cairn_cluster_groups_moving", "Groups that are moving to other disks.", status.getMovingGroups());
-            gauge("cairn_cluster_groups_lost", "Groups with no current copy.", status.getLostGroupsCount());
+            gauge("cairn_cluster_groups_lost", "Groups with no current copy.", status.getCounts().getLostGroups());
             gauge("cairn_cluster_used_bytes", "File contents, with redundancy.", (double) status.getUsedBytes());
             gauge("cairn_cluster_free_bytes", "Free space on all disks.", (double) status.getFreeBytes());
             gauge("cairn_cluster_capacity_bytes", "The size of all disks.", (double) status.getCapacityBytes());

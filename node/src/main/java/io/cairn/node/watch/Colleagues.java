@@ -49,9 +49,9 @@ final class Colleagues {
     }
 
     /** The manager's, or else this node's own. */
-    CompletableFuture<ClusterStatus> status() {
+    CompletableFuture<ClusterStatus> status(GetStatus which) {
         NodeRequest request = NodeRequest.newBuilder()
-                .setGetStatus(GetStatus.getDefaultInstance())
+                .setGetStatus(which)
                 .build();
         return dialer.call(Endpoint.of(self, Service.SERVICE_NODE, 0), request, ClusterStatus.parser(), TIMEOUT);
     }
