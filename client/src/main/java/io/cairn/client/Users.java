@@ -72,13 +72,16 @@ public final class Users {
         if (!token.cluster().equals(cluster.credential().cluster())) {
             throw new CairnException(ErrorCode.EINVAL, "cannot withdraw the token: it is for another cluster.");
         }
-        Withdraw.Builder one = Withdraw.newBuilder().setInvitation(token.credential().claimed().getInvitation());
+        Withdraw.Builder one =
+                Withdraw.newBuilder().setInvitation(token.credential().claimed().getInvitation());
         ask("withdraw the token", TrustRequest.newBuilder().setWithdraw(one));
     }
 
     /** Makes all tokens useless that no node has used yet. */
     public void withdrawAll() throws IOException {
-        ask("withdraw the tokens", TrustRequest.newBuilder().setWithdraw(Withdraw.newBuilder().setAll(true)));
+        ask(
+                "withdraw the tokens",
+                TrustRequest.newBuilder().setWithdraw(Withdraw.newBuilder().setAll(true)));
     }
 
     private Credential issue(String what, TrustRequest.Builder request) throws IOException {

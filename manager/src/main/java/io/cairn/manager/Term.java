@@ -66,7 +66,7 @@ final class Term {
     private final Liveness liveness;
     private final Disks disks;
     private final News news;
- private final Statuses statuses;
+    private final Statuses statuses;
     private final Shedding shedding;
     private final Balancer balancer;
     private final Repairs repairs;
@@ -94,7 +94,7 @@ final class Term {
         this.disks = new Disks(ledger, settings.gracePeriod());
         this.news = new News(ledger.committed(), reports, node -> liveness.whyDown(node, now()));
         this.statuses = new Statuses(settings.node(), reports, liveness, settings.gracePeriod());
- this.trust = new Trust(
+        this.trust = new Trust(
                 leadership, ledger, reports, node -> liveness.isHeard(node, now()), this::plan, settings.nanoClock());
         if (ledger.committed().epoch() == 0) {
             settings.founders().forEach(ledger.draft()::put);
@@ -214,7 +214,9 @@ final class Term {
         ledger.confirm(callback);
     }
 
-    ClusterStatus status(GetStatus request) { return statuses.answer(request, ledger.committed(), now()); }
+    ClusterStatus status(GetStatus request) {
+        return statuses.answer(request, ledger.committed(), now());
+    }
 
     /** Decides what the reports and the passing of time call for. Call it several times a second. */
     void plan() {

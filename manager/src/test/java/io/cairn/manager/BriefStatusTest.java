@@ -24,7 +24,11 @@ class BriefStatusTest {
         assertThat(brief.getCounts().getNodesUp()).isEqualTo(2);
         assertThat(brief.getCounts().getLostGroups()).isPositive().isEqualTo(whole.getLostGroupsCount());
         assertThat(brief.toBuilder().clearNodes().clearCounts().build())
-                .isEqualTo(whole.toBuilder().clearNodes().clearLostGroups().clearProblems().build());
+                .isEqualTo(whole.toBuilder()
+                        .clearNodes()
+                        .clearLostGroups()
+                        .clearProblems()
+                        .build());
     }
 
     @Test
@@ -40,6 +44,7 @@ class BriefStatusTest {
     }
 
     private ClusterStatus brief(String node) {
-        return cluster.term.status(GetStatus.newBuilder().setBrief(true).setNode(node).build());
+        return cluster.term.status(
+                GetStatus.newBuilder().setBrief(true).setNode(node).build());
     }
 }

@@ -125,9 +125,11 @@ final class Fleet implements LeadershipListener {
         return feed.map();
     }
 
-    ClusterStatus status() { return term.status(GetStatus.getDefaultInstance()); }
+    ClusterStatus status() {
+        return term.status(GetStatus.getDefaultInstance());
+    }
 
- BalanceReport adjust(BalanceSettings.Builder changes) {
+    BalanceReport adjust(BalanceSettings.Builder changes) {
         try {
             BalanceReport report = term.balancer().adjust(changes.build());
             commit();

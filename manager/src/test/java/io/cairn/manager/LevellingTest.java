@@ -4,7 +4,11 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.protocol.CairnException;
+import io.cairn.protocol.layout.Code;
+import io.cairn.protocol.map.CodedGroup;
 import io.cairn.protocol.wire.Group;
+import io.cairn.protocol.wire.ProvidePool;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -138,6 +142,41 @@ class LevellingTest {
         fleet.run(ofMinutes(3));
 
         assertThat(fleet.status().getDegradedGroups()).isZero();
+    }
+
+    @Test
+    void noRepairIsLeftOnANewDiskThatIsFull() {
+        Fleet fleet = Fleet.of(5);
+        fleet.machine("node5").running = false;
+        fleet.run(Fleet.GRACE.minusSeconds(2));
+        fleet.add("rack0", ONE_DISK).fullness = 1;
+
+        fleet.run(ofMinutes(3));
+
+        assertThat(fleet.status().getDegradedGroups()).isZero();
+    }
+
+    @Test
+    void noRebuildOfShardsIsLeftOnADiskThatFillsUp() throws CairnException {
+        Fleet fleet = Fleet.of(6);
+        fleet.term.providePool(
+                ProvidePool.newBuilder().setErasure(new Code(2, 1).toErasure()).build());
+        fleet.settle();
+        fleet.machine("node6").running = false;
+        fleet.run(Fleet.GRACE.plusSeconds(10));
+        Machine full = fleet.machine("node5");
+        assertThat(fleet.groupsOn(full)).anyMatch(Group::getRebuilding);
+        List<Long> rebuilding = fleet.map().rebuilding();
+
+        full.fullness = 1;
+        fleet.run(ofMinutes(2));
+
+        assertThat(fleet.groupsOn(full)).noneMatch(Group::getRebuilding);
+        assertThat(fleet.map().rebuilding()).containsExactlyInAnyOrderElementsOf(rebuilding);
+        assertThat(CodedGroup.all(fleet.map()))
+                .allSatisfy(coded -> assertThat(coded.positions())
+                        .extracting(group -> fleet.holder(group.getMembers(0)))
+                        .doesNotHaveDuplicates());
     }
 
     @Test

@@ -98,11 +98,14 @@ class ScaleTest {
                 CHAIN_REPORTS * fleet.hearingNanos / 1e9 / ticks, 4 * fleet.planningNanos / 1e9 / ticks);
         resetCounts();
         fleet.failOver("node1");
- fleet.settle();
- resetCounts();
- reportStatus("The first status of an epoch", GetStatus.getDefaultInstance(), 1);
+        fleet.settle();
+        resetCounts();
+        reportStatus("The first status of an epoch", GetStatus.getDefaultInstance(), 1);
         reportStatus("A further status", GetStatus.getDefaultInstance(), 10);
-        reportStatus("A scrape of a node", GetStatus.newBuilder().setBrief(true).setNode("node1").build(), NODES);
+        reportStatus(
+                "A scrape of a node",
+                GetStatus.newBuilder().setBrief(true).setNode("node1").build(),
+                NODES);
         Machine machine = fleet.machine("node" + NODES);
         long reports = NODE_REPORTS
                         * (FRAME_BYTES
@@ -131,7 +134,8 @@ class ScaleTest {
         for (int i = 0; i < times; i++) {
             bytes += fleet.term.status(request).toByteArray().length;
         }
-        System.out.printf("%s takes %.2f ms, and has %d bytes%n", kind, (Fleet.cpuNanos() - start) / 1e6 / times, bytes / times);
+        System.out.printf(
+                "%s takes %.2f ms, and has %d bytes%n", kind, (Fleet.cpuNanos() - start) / 1e6 / times, bytes / times);
     }
 
     /** A question and an answer. */

@@ -146,7 +146,7 @@ class TrustTest {
                     () -> denied.add(user("eve")),
                     () -> denied.revoke("admin"),
                     () -> denied.invite(BRIEF),
- denied::withdrawAll);
+                    denied::withdrawAll);
             calls.forEach(call -> assertThatThrownBy(call).hasMessageContaining("administrator"));
         }
     }

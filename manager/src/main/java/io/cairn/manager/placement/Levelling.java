@@ -74,6 +74,7 @@ public final class Levelling {
         for (Collection<Holding> pool : levelling.holdings.pools()) {
             List<Holding> disks =
                     pool.stream().filter(holding -> holding.site.up()).toList();
+            levelling.rescueRepairs(disks);
             levelling.level(disks, freely, isBusy);
             // A full disk refuses writes, which is worse than what a copy costs a busy node.
             if (disks.stream().anyMatch(disk -> disk.site.sheds())) {
@@ -87,6 +88,23 @@ public final class Levelling {
                 levelling.takers,
                 levelling.moves > 0,
                 isUnderWay);
+    }
+
+    /** A repair or a rebuild may never end on a full disk, so none is left there, not even as part of its share. */
+    private void rescueRepairs(List<Holding> disks) {
+        for (Holding giver : disks.stream().filter(disk -> disk.site.isFull()).toList()) {
+            for (long id : List.copyOf(giver.groups)) {
+                Group group = requireNonNull(draft.group(id));
+                if (!draft.isFull()
+                        && (group.getRebuilding() || (awaitsRepair(group) && mayLackRoom(giver.site, group)))) {
+                    Homes homes = new Homes(group, draft, topology);
+                    disks.stream()
+                            .filter(disk -> !disk.site.isFull() && mayMove(homes, giver.site, disk.site))
+                            .min(BY_FILL)
+                            .ifPresent(receiver -> move(homes, giver, receiver));
+                }
+            }
+        }
     }
 
     private void level(List<Holding> disks, boolean freely, Predicate<String> isBusy) {
@@ -107,7 +125,7 @@ public final class Levelling {
             if (freely || disk.site.sheds()) {
                 givers.add(disk);
             }
-            if (!isBusy.test(disk.site.node())) {
+            if (!isBusy.test(disk.site.node()) && !disk.site.isFull()) {
                 receivers.add(disk);
             }
         }
@@ -170,9 +188,7 @@ public final class Levelling {
         return movable.stream()
                 .filter(homes -> {
                     double half = holdings.sizeOf(homes.group()) * BIAS;
-                    return receiver.fillWith(half) < giver.fillWith(-half)
-                            && homes.admits(receiver.site, giver.site)
-                            && keepsRacks(homes, giver.site, receiver.site.rack());
+                    return receiver.fillWith(half) < giver.fillWith(-half) && mayMove(homes, giver.site, receiver.site);
                 })
                 .max(Comparator.<Homes, Boolean>comparing(
                                 homes -> !homes.isTrusted(giver.site) || homes.isTrusted(receiver.site))
@@ -214,6 +230,10 @@ public final class Levelling {
             copies++;
             takers.add(receiver.site.node());
         }
+    }
+
+    private static boolean mayMove(Homes homes, Site from, Site to) {
+        return homes.admits(to, from) && keepsRacks(homes, from, to.rack());
     }
 
     private static boolean keepsRacks(Homes homes, Site from, String rack) {

@@ -11,10 +11,9 @@ import io.cairn.protocol.wire.Node;
  * All about a disk and its node that bears on placement.
  *
  * @param weight what is left of it after shedding; 0 for a disk that may hold nothing
- * @param sheds it has given up weight for being too full
+ * @param shed how many steps of its weight it has given up for being too full
  */
-record Site(
-        long disk, String node, String rack, long incarnation, long weight, boolean up, boolean spared, boolean sheds) {
+record Site(long disk, String node, String rack, long incarnation, long weight, boolean up, boolean spared, int shed) {
     static Site of(Disk disk, ClusterMap map) {
         Node node = requireNonNull(map.nodeOf(disk.getId()));
         return new Site(
@@ -25,7 +24,16 @@ record Site(
                 Crush.mayHold(disk, map) ? Crush.weightOf(disk, node) : 0,
                 map.isUp(disk.getId()),
                 node.getSpared(),
-                disk.getShed() > 0);
+                disk.getShed());
+    }
+
+    boolean sheds() {
+        return shed > 0;
+    }
+
+    /** Whether it stays too full though much has moved away, as when another program has taken the space. */
+    boolean isFull() {
+        return shed >= Crush.SHED_STEPS / 2;
     }
 
     boolean mayHold() {

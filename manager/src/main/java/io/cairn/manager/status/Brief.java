@@ -26,6 +26,8 @@ public final class Brief {
 
     public ClusterStatus about(String node) {
         NodeStatus described = nodes.get(node);
-        return described == null ? totals : totals.toBuilder().addNodes(described).build();
+        return described == null
+                ? totals
+                : totals.toBuilder().addNodes(described).build();
     }
 }

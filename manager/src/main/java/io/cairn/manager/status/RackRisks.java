@@ -53,9 +53,11 @@ final class RackRisks {
     }
 
     /** As the racks of their members, like {@link #chains}. */
- private static Stream<List<String>> raftGroups(ClusterMap map) {
+    private static Stream<List<String>> raftGroups(ClusterMap map) {
         return Stream.concat(Stream.of(Seats.MANAGER), map.shards().keySet().stream())
-                .map(group -> Seats.holders(map.nodes().values(), group).stream().map(Node::getRack).toList());
+                .map(group -> Seats.holders(map.nodes().values(), group).stream()
+                        .map(Node::getRack)
+                        .toList());
     }
 
     private static Stream<List<String>> chains(ClusterMap map) {

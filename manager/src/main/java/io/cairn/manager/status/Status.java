@@ -35,17 +35,26 @@ public final class Status {
     private final Map<Integer, Long> bytesByPool = new HashMap<>();
     private final ClusterMap map;
     private final Findings findings;
- private final Reports reports;
+    private final Reports reports;
     private final Problems problems;
 
-    private Status(ClusterMap map, Findings findings, Reports reports) { this.map = map; this.findings = findings;
+    private Status(ClusterMap map, Findings findings, Reports reports) {
+        this.map = map;
+        this.findings = findings;
         this.reports = reports;
         this.problems = new Problems(map, reports);
     }
 
     /** {@code isHeard} tells whether a node is reporting, which one that is down may be. */
-    static ClusterStatus of(String leader, ClusterMap map, Findings findings, Reports reports, Predicate<String> isHeard, Duration gracePeriod) {
-        Status builder = new Status(map, findings, reports); builder.addData();
+    static ClusterStatus of(
+            String leader,
+            ClusterMap map,
+            Findings findings,
+            Reports reports,
+            Predicate<String> isHeard,
+            Duration gracePeriod) {
+        Status builder = new Status(map, findings, reports);
+        builder.addData();
         builder.addRaftGroups();
         findings.riskyRacks().forEach(builder.problems::ofRack);
         for (Node node :
@@ -81,7 +90,8 @@ public final class Status {
         return status;
     }
 
-    private void addData() { Census census = findings.census();
+    private void addData() {
+        Census census = findings.census();
         int usableNodes = (int) map.disks().values().stream()
                 .filter(disk ->
                         disk.getUp() && requireNonNull(map.nodeOf(disk.getId())).getUp())
@@ -96,7 +106,6 @@ public final class Status {
                 .setDegradedGroups(census.degraded())
                 .setRepairingGroups(census.copying())
                 .setMovingGroups(census.moving());
-        
     }
 
     private void addRaftGroups() {
@@ -146,7 +155,8 @@ public final class Status {
         }
     }
 
-    private ClusterStatus finish(String leader) { Census census = findings.census();
+    private ClusterStatus finish(String leader) {
+        Census census = findings.census();
         boolean available = census.isAvailable()
                 && map.nodes().values().stream().noneMatch(this::isUnconfirmed)
                 && status.getShardsList().stream()

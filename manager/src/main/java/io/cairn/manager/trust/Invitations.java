@@ -123,13 +123,17 @@ final class Invitations {
                         "it has been used, so its holder has the cluster's key. 'cairn events' says which node that was.");
             }
             if ((isNamed || request.getAll()) && !isUsed && !row.value().getWithdrawn()) {
-                transaction.put(INVITATIONS, row.key(), row.value().toBuilder().setWithdrawn(true).build());
+                transaction.put(
+                        INVITATIONS,
+                        row.key(),
+                        row.value().toBuilder().setWithdrawn(true).build());
                 count++;
             }
         }
         if (count > 0) {
             leadership.commit(
-                    transaction, Users.announce((count == 1 ? "A join token was" : count + " join tokens were") + " withdrawn"));
+                    transaction,
+                    Users.announce((count == 1 ? "A join token was" : count + " join tokens were") + " withdrawn"));
         }
     }
 

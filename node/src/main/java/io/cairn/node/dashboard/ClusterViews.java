@@ -29,16 +29,19 @@ final class ClusterViews {
         GetActivity.Builder get =
                 GetActivity.newBuilder().setSamples(Math.clamp(query.number("seconds"), 0, Integer.MAX_VALUE));
         WatchRequest request = WatchRequest.newBuilder().setGetActivity(get).build();
-        return sources.status().apply(GetStatus.getDefaultInstance()).thenCombine(sources.allNodes().apply(request), (status, activity) -> {
-            JsonArray slow = new JsonArray();
-            activity.getSlowList().forEach(operation -> slow.add(describe(operation)));
-            JsonObject json = new JsonObject();
-            json.addProperty("servedBy", sources.node());
-            json.add("status", Json.of(status));
-            json.add("activity", Json.of(activity.toBuilder().clearSlow().build()));
-            json.add("slow", slow);
-            return Response.json(json);
-        });
+        return sources.status()
+                .apply(GetStatus.getDefaultInstance())
+                .thenCombine(sources.allNodes().apply(request), (status, activity) -> {
+                    JsonArray slow = new JsonArray();
+                    activity.getSlowList().forEach(operation -> slow.add(describe(operation)));
+                    JsonObject json = new JsonObject();
+                    json.addProperty("servedBy", sources.node());
+                    json.add("status", Json.of(status));
+                    json.add(
+                            "activity", Json.of(activity.toBuilder().clearSlow().build()));
+                    json.add("slow", slow);
+                    return Response.json(json);
+                });
     }
 
     /** The newest events from the microsecond {@code since} on. */
@@ -53,8 +56,9 @@ final class ClusterViews {
     }
 
     CompletableFuture<Response> metrics() {
-        GetStatus brief = GetStatus.newBuilder().setBrief(true).setNode(sources.node()).build();
- return sources.status().apply(brief).thenApply(status -> {
+        GetStatus brief =
+                GetStatus.newBuilder().setBrief(true).setNode(sources.node()).build();
+        return sources.status().apply(brief).thenApply(status -> {
             Metrics metrics = Metrics.of(sources.node(), status, sources.traffic(), sources.slow());
             return new Response(HttpResponseStatus.OK, Metrics.CONTENT_TYPE, metrics.text());
         });

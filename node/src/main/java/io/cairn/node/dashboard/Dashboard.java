@@ -26,7 +26,7 @@ public final class Dashboard extends ChannelInitializer<Channel> {
     private final Passes passes;
     private final Sources sources;
     private final @Nullable NodeCertificate certificate;
-    
+
     /** The oldest first. */
     private final Set<Exchange> exchanges = new LinkedHashSet<>();
 
@@ -71,7 +71,9 @@ public final class Dashboard extends ChannelInitializer<Channel> {
 
     /** Anybody can connect, and then neither ask nor read. Only a request with a token waits for the cluster. */
     private boolean makeRoom() {
-        Optional<Exchange> oldest = exchanges.stream().filter(exchange -> !exchange.waitsForCluster()).findFirst();
+        Optional<Exchange> oldest = exchanges.stream()
+                .filter(exchange -> !exchange.waitsForCluster())
+                .findFirst();
         oldest.ifPresent(Exchange::end);
         return oldest.isPresent();
     }

@@ -61,7 +61,8 @@ final class Exchange extends SimpleChannelInboundHandler<Object> {
             }
         } else if (message instanceof HttpRequest request) {
             response = site.answer(request).exceptionally(failure -> Response.refusal(CairnException.from(failure)));
-            response.thenAccept(ready -> context.writeAndFlush(ready.toHttp()).addListener(ChannelFutureListener.CLOSE));
+            response.thenAccept(
+                    ready -> context.writeAndFlush(ready.toHttp()).addListener(ChannelFutureListener.CLOSE));
         }
     }
 

@@ -43,7 +43,6 @@ final class NodeService implements Handler {
     private final Supplier<ClusterStatus> ownStatus;
     private final Relief relief;
     private final Registrar registrar;
-    
 
     NodeService(
             BiConsumer<GetMap, Consumer<MapUpdate>> maps,
@@ -58,26 +57,27 @@ final class NodeService implements Handler {
         this.ownStatus = ownStatus;
         this.relief = relief;
         this.registrar = registrar;
-        
     }
 
     @Override
     public void handle(Call call) throws CairnException {
         NodeRequest request = call.request(NodeRequest.parser());
         audienceOf(request).require(call.caller());
- ManagerRequest.Builder onward = ManagerRequest.newBuilder();
+        ManagerRequest.Builder onward = ManagerRequest.newBuilder();
         switch (request.getOperationCase()) {
             case GET_MAP -> maps.accept(request.getGetMap(), call::reply);
             case GET_STATUS -> status(call, request.getGetStatus());
             case ABANDON_GROUPS -> abandon(call, onward.setAbandonGroups(request.getAbandonGroups()));
             case PROVIDE_POOL -> forward(call, onward.setProvidePool(request.getProvidePool()), Pool.parser());
             case FREE_SPACE -> freeSpace(call, request.getFreeSpace());
-            case RESUME_DELETION -> forward(call, onward.setResumeDeletion(request.getResumeDeletion()), DeletionResumed.parser());
+            case RESUME_DELETION ->
+                forward(call, onward.setResumeDeletion(request.getResumeDeletion()), DeletionResumed.parser());
             case BALANCE -> forward(call, onward.setBalance(request.getBalance()), BalanceReport.parser());
             case TRUST -> registrar.administer(call, request.getTrust());
             case DRAIN_NODES -> forward(call, onward.setDrainNodes(request.getDrainNodes()), DrainProgress.parser());
             case PROVIDE_SHARD -> forward(call, onward.setProvideShard(request.getProvideShard()), Shard.parser());
-            case SET_SHARD_MEMBERS -> forward(call, onward.setSetShardMembers(request.getSetShardMembers()), Shard.parser());
+            case SET_SHARD_MEMBERS ->
+                forward(call, onward.setSetShardMembers(request.getSetShardMembers()), Shard.parser());
             case GET_ROSTER -> call.reply(rosters.apply(request.getGetRoster().getCaller()));
             case OPERATION_NOT_SET -> call.fail(ErrorCode.MALFORMED, "this node does not know the request");
         }
@@ -95,16 +95,24 @@ final class NodeService implements Handler {
 
     private void status(Call call, GetStatus asked) {
         boolean seesAll = Audience.ADMINISTRATORS.includes(call.caller());
-        GetStatus request = seesAll ? asked : GetStatus.newBuilder().setBrief(true).build();
+        GetStatus request =
+                seesAll ? asked : GetStatus.newBuilder().setBrief(true).build();
         Consumer<ClusterStatus> reply = status -> call.reply(seesAll ? status : forAnybody(status));
         Futures.when(
-                manager.call(ManagerRequest.newBuilder().setGetStatus(request).build(), ClusterStatus.parser(), STATUS_TIMEOUT),
+                manager.call(
+                        ManagerRequest.newBuilder().setGetStatus(request).build(),
+                        ClusterStatus.parser(),
+                        STATUS_TIMEOUT),
                 reply,
-                _ -> reply.accept(request.getBrief() ? new Brief(ownStatus.get()).about(request.getNode()) : ownStatus.get()));
+                _ -> reply.accept(
+                        request.getBrief() ? new Brief(ownStatus.get()).about(request.getNode()) : ownStatus.get()));
     }
 
     private <T extends MessageLite> void forward(Call call, ManagerRequest.Builder request, Parser<T> answer) {
-        Futures.when(manager.call(request.build(), answer, CHANGE_TIMEOUT), call::reply, failure -> call.fail(failure.failure()));
+        Futures.when(
+                manager.call(request.build(), answer, CHANGE_TIMEOUT),
+                call::reply,
+                failure -> call.fail(failure.failure()));
     }
 
     private void freeSpace(Call call, FreeSpace request) {

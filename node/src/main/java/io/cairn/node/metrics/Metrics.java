@@ -67,7 +67,7 @@ public final class Metrics {
     }
 
     private void addCluster(String node, ClusterStatus status) {
-        
+
         long shardsLed = status.getShardsList().stream()
                 .filter(shard -> shard.getLeader().equals(node))
                 .count();
@@ -83,7 +83,10 @@ public final class Metrics {
             gauge("cairn_cluster_groups_degraded", "Groups that lack copies.", status.getDegradedGroups());
             gauge("cairn_cluster_groups_repairing", "Groups that are being copied.", status.getRepairingGroups());
             gauge("cairn_cluster_groups_moving", "Groups that are moving to other disks.", status.getMovingGroups());
-            gauge("cairn_cluster_groups_lost", "Groups with no current copy.", status.getCounts().getLostGroups());
+            gauge(
+                    "cairn_cluster_groups_lost",
+                    "Groups with no current copy.",
+                    status.getCounts().getLostGroups());
             gauge("cairn_cluster_used_bytes", "File contents, with redundancy.", (double) status.getUsedBytes());
             gauge("cairn_cluster_free_bytes", "Free space on all disks.", (double) status.getFreeBytes());
             gauge("cairn_cluster_capacity_bytes", "The size of all disks.", (double) status.getCapacityBytes());

@@ -50,9 +50,7 @@ final class Colleagues {
 
     /** The manager's, or else this node's own. */
     CompletableFuture<ClusterStatus> status(GetStatus which) {
-        NodeRequest request = NodeRequest.newBuilder()
-                .setGetStatus(which)
-                .build();
+        NodeRequest request = NodeRequest.newBuilder().setGetStatus(which).build();
         return dialer.call(Endpoint.of(self, Service.SERVICE_NODE, 0), request, ClusterStatus.parser(), TIMEOUT);
     }
 

@@ -52,14 +52,17 @@ class DashboardTest {
     @ValueSource(strings = {"", "GET /metrics HTTP/1.1\r\nHost: loc"})
     void connectionsThatAskNothingGiveWayToThoseThatDo(String sent) throws Exception {
         String token = passes.issue(Identity.newBuilder().setAdministrator(true).build(), DashboardPass.Scope.METRICS);
-        Socket scrape = connect("GET /metrics HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer " + token + "\r\n\r\n");
-        assertThat(statusesAsked.tryAcquire(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)).isTrue();
+        Socket scrape =
+                connect("GET /metrics HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer " + token + "\r\n\r\n");
+        assertThat(statusesAsked.tryAcquire(PATIENCE_MILLIS, TimeUnit.MILLISECONDS))
+                .isTrue();
         Socket oldest = connect("");
         for (int i = 0; i < Dashboard.MAX_CONNECTIONS; i++) {
             connect(sent);
         }
 
-        assertThat(answerOn(connect("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"))).startsWith("HTTP/1.1 401");
+        assertThat(answerOn(connect("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")))
+                .startsWith("HTTP/1.1 401");
         assertThat(answerOn(oldest)).isEmpty();
         loop.execute(() -> status.complete(ClusterStatus.getDefaultInstance()));
         assertThat(answerOn(scrape)).startsWith("HTTP/1.1 200");
