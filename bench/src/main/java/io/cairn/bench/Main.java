@@ -1,5 +1,22 @@
 package io.cairn.bench;
 
+import io.cairn.bench.compare.ApiTable;
+import io.cairn.bench.compare.Comparison;
+import io.cairn.bench.compare.ErasureTable;
+import io.cairn.bench.compare.Figures;
+import io.cairn.bench.compare.FrontEndTable;
+import io.cairn.bench.compare.Interop;
+import io.cairn.bench.compare.MountTable;
+import io.cairn.bench.compare.Table;
+import io.cairn.bench.links.LinkExperiment;
+import io.cairn.bench.links.LinkReport;
+import io.cairn.bench.options.Options;
+import io.cairn.bench.rig.Network;
+import io.cairn.bench.rig.Site;
+import io.cairn.bench.rig.Workspace;
+import io.cairn.bench.scaling.BalanceExperiment;
+import io.cairn.bench.scaling.ShardExperiments;
+import io.cairn.bench.scaling.ShardOptions;
 import io.cairn.cli.console.Errors;
 import io.cairn.cli.console.Units;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.cairn.bench;
 
+import io.cairn.bench.rig.Site;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,4 +1,8 @@
-/** Starts each {@link io.cairn.bench.Contender} as real processes, measures them in turns, and reports the ratios. */
+/**
+ * The program behind {@code bench/run}. Each of its packages uses only earlier ones: {@code rig}, {@code options},
+ * {@code driver}, {@code contender}, {@code report}, and the experiments in {@code compare}, {@code links} and {@code
+ * scaling}.
+ */
 @NullMarked
 package io.cairn.bench;
 

@@ -1,9 +1,0 @@
-package io.cairn.bench;
-
-import java.nio.file.Path;
-
-/** A contender that Hadoop's programs can use. */
-interface HadoopContender extends Contender {
-    /** A directory for the class path, whose {@code core-site.xml} makes this the default file system. */
-    Path configuration();
-}
