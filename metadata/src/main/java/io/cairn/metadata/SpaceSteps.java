@@ -1,5 +1,7 @@
 package io.cairn.metadata;
 
+import static io.cairn.protocol.wire.Claim.CLAIM_NONE;
+
 import io.cairn.metadata.consult.Questions;
 import io.cairn.metadata.space.Ledger;
 import io.cairn.metadata.space.Promises;
@@ -63,7 +65,7 @@ final class SpaceSteps {
     /** Follows every operation that has succeeded. What records bytes that are written already is never refused. */
     static MetadataReply.Builder withinQuotas(Scope scope, MetadataRequest request, MetadataReply.Builder reply)
             throws Refusal {
-        Promises promises = scope.books().space().promises();
+
         Promises.Writer writer =
                 new Promises.Writer(scope.session(), reply.getAttributes().getInode());
         if (!request.hasAskRoom() && !request.hasPlanCreate()) {
@@ -73,9 +75,23 @@ final class SpaceSteps {
             case REMOVE -> enforceAtOtherNames(scope, writer);
             case FINISH_RECOVERY, SCAN_TRASH, RESTORE_ITEM, RESTORE_ENTRIES, ASK_ROOM -> {}
             case ABANDON_CONTENT ->
-                promises.end(new Promises.Writer(
-                        scope.session(), request.getAbandonContent().getContent()));
-            case CLOSE_SESSION -> promises.endAllOf(request.getCloseSession().getSession());
+                endPromise(
+                        scope,
+                        new Promises.Writer(
+                                scope.session(), request.getAbandonContent().getContent()));
+            case SURRENDER -> {
+                if (request.getSurrender().getKeep() == CLAIM_NONE) {
+                    endPromise(
+                            scope,
+                            new Promises.Writer(
+                                    scope.session(), request.getSurrender().getInode()));
+                }
+            }
+            case CLOSE_SESSION ->
+                scope.books()
+                        .space()
+                        .promises()
+                        .endAllOf(request.getCloseSession().getSession());
             case ACQUIRE, COMMIT_WRITES -> startAfresh(scope, writer, reply);
             case CREATE_FILE, BEGIN_TRUNCATE -> {
                 scope.quotas().enforce(writer);
@@ -92,9 +108,13 @@ final class SpaceSteps {
 
     /** The writer forgets its room when it hears the committed size. */
     private static void startAfresh(Scope scope, Promises.Writer writer, MetadataReply.Builder reply) throws Refusal {
-        scope.span().onSealed(() -> scope.books().space().promises().end(writer));
+        endPromise(scope, writer);
         long directory = scope.tree().referenced(writer.file()).home();
         reply.setUnderQuota(scope.ledger().rulesOf(directory).hasQuota());
+    }
+
+    private static void endPromise(Scope scope, Promises.Writer writer) {
+        scope.span().onSealed(() -> scope.books().space().promises().end(writer));
     }
 
     /** For a file or tree that gets another limit. Its writers must commit, and ask for room anew. */

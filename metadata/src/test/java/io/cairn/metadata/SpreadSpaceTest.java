@@ -3,11 +3,14 @@ package io.cairn.metadata;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.stored.Question;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.RestoreEntries;
 import io.cairn.protocol.wire.TrashedItem;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Quotas and the trash, with {@code /a}, {@code /b} and {@code /c} in three shards, and {@code /s} split. */
 class SpreadSpaceTest {
@@ -39,6 +42,40 @@ class SpreadSpaceTest {
                 alice> commit_writes { inode: $/b/x size: 60 keep: CLAIM_NONE }
                 bob> room $/c/y 41         => EDQUOT
                 bob> room $/c/y 40         => room=40
+                """);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"30, room=30", "31, EDQUOT"})
+    void whatIsCommittedDuringACountIsCountedOnce(int asked, String outcome) {
+        ClusterScenario scenario = ClusterScenario.spread("""
+                set-policy / quota_bytes: 100
+                alice> create /b/x
+                bob> create /c/y
+                alice> acquire $/b/x WRITE
+                alice> room $/b/x 70 => room=70
+                """);
+        Hold count = scenario.cluster.holdQuestion(1, 2, Question::hasFlush);
+        scenario.run("bob> start room $/c/y " + asked);
+        count.awaitSent();
+        scenario.run("alice> commit_writes { inode: $/b/x size: 70 }");
+        count.deliverRequest();
+        count.deliverReply();
+        scenario.run("then => " + outcome);
+    }
+
+    @Test
+    void aWriterThatGivesUpItsClaimGivesUpItsRoom() {
+        ClusterScenario.spread("""
+                set-policy / quota_bytes: 100
+                alice> create /b/x
+                bob> create /c/y
+                alice> acquire $/b/x BUFFER
+                alice> room $/b/x 70 => room=70
+                alice> surrender $/b/x keep: CLAIM_WRITE
+                bob> room $/c/y 31   => EDQUOT
+                alice> surrender $/b/x
+                bob> room $/c/y 100  => room=100
                 """);
     }
 

@@ -114,28 +114,38 @@ public final class Treasury {
     private CompletableFuture<?> recount(long quota, Pool pool, List<Plea> pleas) {
         pool.terms = null;
         Count count = Count.newBuilder().setTerm(term).setNumber(++serial).build();
-        Revoke.Builder revoke = Revoke.newBuilder().setQuota(quota).setCount(count);
-        return council.askAll(Question.newBuilder().setRevoke(revoke))
-                .thenCompose(findings -> exactRecord.apply(quota).thenAccept(directory -> {
-                    long promised =
-                            findings.stream().mapToLong(Finding::getPromised).sum();
+        Question.Builder revoke = Question.newBuilder()
+                .setRevoke(Revoke.newBuilder().setQuota(quota).setCount(count));
+        return promised(revoke)
+                .thenCompose(before -> exactRecord.apply(quota).thenCompose(directory -> {
                     Allowance terms = Allowance.newBuilder()
                             .setCount(count)
                             .setLimits(limitsOf(directory.getPolicy()))
                             .setTotals(directory.getTotals())
                             .build();
                     pool.terms = terms;
-                    pool.left = Load.of(terms.getLimits())
-                            .minus(Load.of(directory.getTotals())
-                                    .plus(new Load(promised, 0))
-                                    .growth());
-                    answerAll(pool, terms, pleas);
+                    pool.left = left(terms, before);
+                    // A promise that was committed during the count is in the totals too. A second look shows it gone.
+                    boolean isInDoubt = before > 0 && !pleas.stream().allMatch(plea -> fits(pool, plea));
+                    return (isInDoubt ? promised(revoke) : completedFuture(before))
+                            .thenAccept(after -> answerAll(pool, terms, pleas, left(terms, after)));
                 }));
     }
 
-    /** What was given to another may go unused, so whoever fails only for that waits for the next count. */
-    private void answerAll(Pool pool, Allowance terms, List<Plea> pleas) {
-        Load counted = pool.left;
+    /** The bytes that writers in all shards may yet commit. Once a count has begun, they can only become fewer. */
+    private CompletableFuture<Long> promised(Question.Builder revoke) {
+        return council.askAll(revoke)
+                .thenApply(findings ->
+                        findings.stream().mapToLong(Finding::getPromised).sum());
+    }
+
+    private static Load left(Allowance terms, long promised) {
+        return Load.of(terms.getLimits())
+                .minus(Load.of(terms.getTotals()).plus(new Load(promised, 0)).growth());
+    }
+
+    /** Whoever fails only for what was given to another, or counted twice, waits for the next count. */
+    private void answerAll(Pool pool, Allowance terms, List<Plea> pleas, Load counted) {
         for (Plea plea : pleas) {
             if (fits(pool, plea)) {
                 grant(pool, terms, plea);
