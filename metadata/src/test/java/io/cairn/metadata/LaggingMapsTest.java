@@ -3,6 +3,11 @@ package io.cairn.metadata;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.stored.Answer;
+import io.cairn.metadata.stored.PeerRequest;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What concerns all shards, when the node of one has not heard of the later ones. */
@@ -26,6 +31,32 @@ class LaggingMapsTest {
                 ls /copy/a => names=early
                 du /copy   => usage=0/1/2
                 """);
+        Recount.rest(cluster);
+    }
+
+    @Test
+    void aShardThatHasOnlySlicesOfAnEmptyDirectoryIsCutToo() {
+        cluster.lagging.addAll(List.of(1, 2));
+        scenario.run("""
+                mkdir /b
+                place /b 2
+                mkdir-p /t/s
+                split /t/s 1,3
+                @1 crash
+                """);
+
+        Hold filling = cluster.hold(1, 3, PeerRequest::hasFetch);
+        scenario.run("snapshot /t /copy");
+        filling.awaitSent();
+        List<CompletableFuture<Answer>> creates = IntStream.range(0, 8)
+                .mapToObj(i -> scenario.client("root")
+                        .send(3, Commands.parse("create /t/s/late" + i).build()))
+                .toList();
+        scenario.run("wait 0.1");
+        filling.deliverRequest();
+        filling.deliverReply();
+        assertThat(creates).allMatch(create -> cluster.await(create).hasReply());
+        scenario.run("ls /copy/s => names=");
         Recount.rest(cluster);
     }
 

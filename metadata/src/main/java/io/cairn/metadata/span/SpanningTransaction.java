@@ -9,7 +9,6 @@ import io.cairn.consensus.Row;
 import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.state.Inode;
-import io.cairn.metadata.state.Partitions;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Residence;
@@ -20,6 +19,7 @@ import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Referral;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -62,14 +62,14 @@ public final class SpanningTransaction implements Transaction, Residence {
 
     @Override
     public <V> void put(Table<V> table, Key key, V value) {
-        if (!alone) {
+        if (alone) {
+            stored.put(table, key, value);
+        } else {
             tree().put(table, key, value);
-            return;
         }
-        stored.put(table, key, value);
-        // An empty directory is split without a write to any other shard.
+        // Whoever asks all shards must come to those that have slices, even if nothing was written to them.
         if (value instanceof EntryRecord entry && entry.hasPartition()) {
-            links.join(stored, Partitions.holders(entry.getPartition()).last());
+            links.join(stored, Collections.max(entry.getPartition().getSlicesList()));
         }
     }
 
