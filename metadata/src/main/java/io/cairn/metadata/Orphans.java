@@ -12,12 +12,14 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 
 /** The files that have lost their last name but were still in use. It may list more, so check before purging one. */
 final class Orphans {
     private static final int PAGE = 1024;
+    private static final int DUE_AT_ONCE = 64;
 
     private final Capabilities capabilities;
     private final Set<Long> all = new LinkedHashSet<>();
@@ -76,27 +78,23 @@ final class Orphans {
         return !due.isEmpty();
     }
 
-    /** Takes so many of those that are due. */
-    List<Long> takeDue(int limit) {
+    /** Takes some of those that are due. */
+    List<Long> takeDue() {
         List<Long> taken = new ArrayList<>();
-        while (taken.size() < limit && !due.isEmpty()) {
+        while (taken.size() < DUE_AT_ONCE && !due.isEmpty()) {
             taken.add(due.remove());
         }
         return taken;
     }
 
-    /** Those that nobody uses. The caller disposes of them. */
-    List<Inode> unused(Reader reader, List<Long> numbers) {
-        List<Inode> unused = new ArrayList<>();
-        for (long number : numbers) {
-            Place place = Place.ofOrphan(number);
-            EntryRecord entry = reader.get(Tables.ENTRIES, place.key());
-            if (entry == null) {
-                all.remove(number);
-            } else if (!isInUse(new Inode(place, entry))) {
-                unused.add(new Inode(place, entry));
-            }
+    /** The orphan, if it is still one and nobody uses it. The caller disposes of it. */
+    Optional<Inode> ifUnused(Reader reader, long number) {
+        Place place = Place.ofOrphan(number);
+        EntryRecord entry = reader.get(Tables.ENTRIES, place.key());
+        if (entry == null) {
+            all.remove(number);
+            return Optional.empty();
         }
-        return unused;
+        return Optional.of(new Inode(place, entry)).filter(orphan -> !isInUse(orphan));
     }
 }

@@ -35,6 +35,10 @@ record Scope(
         return new Scope(books, transaction, span, other, issuer, session, guard, grantor, changes);
     }
 
+    Scope as(Guard other) {
+        return new Scope(books, transaction, span, caller, issuer, session, other, grantor, changes);
+    }
+
     Tree tree() {
         return new Tree(transaction);
     }

@@ -32,7 +32,10 @@ final class Settling {
     void tick() {
         if (!ticking && (!books.space().backlog().isEmpty() || postman.hasNews())) {
             ticking = true;
-            var _ = flush().whenComplete((_, _) -> ticking = false);
+            // A directory that is locked for long holds up no other's mail.
+            var _ = flush().thenAccept(_ -> {})
+                    .exceptionallyCompose(_ -> postman.deliverAll().thenAccept(_ -> {}))
+                    .whenComplete((_, _) -> ticking = false);
         }
     }
 

@@ -3,14 +3,17 @@ package io.cairn.metadata;
 import io.cairn.consensus.Leadership;
 import io.cairn.consensus.Outcome;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.move.IndexingLeadership;
 import io.cairn.metadata.move.Mover;
 import io.cairn.metadata.span.Hand;
+import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.map.Restores;
+import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.MetadataRequest;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -43,10 +46,6 @@ final class Term {
     private final Errands errands;
     private final Mover mover;
     private final Consulting consulting;
-    private boolean stepInFlight;
-
-    /** Whether a step of the upkeep has failed since the last tick. */
-    private boolean stepFailed;
 
     private boolean catchingUp;
     private boolean over;
@@ -59,9 +58,10 @@ final class Term {
         Parking parking = new Parking(loop, settings.nanoClock(), this::catchUp);
         this.books = Books.open(settings, leadership.term(), line, parking, this::recalled);
         this.polls = new Polls(loop, books.capabilities().leases());
-        this.upkeep = new Upkeep(books);
+
         this.copying = new Copying(books.copies(), loop, leadership, this::commit);
         this.errands = new Errands(leadership, books, parking, copying, polls, this::commit, host.notLeader());
+        this.upkeep = new Upkeep(books, errands);
         this.mover = new Mover(
                 new Mover.Host(
                         settings.id(),
@@ -85,7 +85,7 @@ final class Term {
         if (!Tables.isFormatted(transaction)) {
             Tables.format(transaction);
             if (settings.id() == Defaults.ROOT_SHARD) {
-                term.upkeep.makeRoot(term.books.links().begin(transaction, new Hand()), settings.rootOwner());
+                term.makeRoot(term.books.links().begin(transaction, new Hand()), settings.rootOwner());
             } else if (Restores.rangeOf(settings.peers().epoch()) > 0) {
                 // The disks may have objects of a shard that had this number before a restore.
                 term.books
@@ -125,7 +125,6 @@ final class Term {
     }
 
     void tick() {
-        stepFailed = false;
         books.links().tick();
         consulting.tick();
         Transaction transaction = leadership.begin();
@@ -146,6 +145,11 @@ final class Term {
         line.end();
         errands.end();
         polls.refuseAll(host.notLeader().get());
+    }
+
+    private void makeRoot(SpanningTransaction span, Identity owner) {
+        Guard guard = new Guard(books.capabilities(), span, 0, books.nanoClock().getAsLong());
+        books.editor(span, span, guard, new Changes()).addRoot(books.ids().next(span), owner);
     }
 
     private void unlessOver(Runnable task) {
@@ -178,26 +182,13 @@ final class Term {
             boolean more = true;
             while (more) {
                 polls.deliverRecalls();
-                more = errands.decideWoken() || stepUpkeep();
+                more = errands.decideWoken() || upkeep.step();
             }
         } catch (RuntimeException e) {
             LOG.error("Background work failed; it will be tried again", e);
         } finally {
             catchingUp = false;
         }
-    }
-
-    /** One bounded step at a time, so that callers' changes pass between them. */
-    private boolean stepUpkeep() {
-        if (stepInFlight || stepFailed || !upkeep.hasWork()) {
-            return false;
-        }
-        stepInFlight = true;
-        errands.run(upkeep.nextStep(), committed -> {
-            stepInFlight = false;
-            stepFailed = !committed;
-        });
-        return true;
     }
 
     private void commit(Transaction transaction, Consumer<Boolean> then) {

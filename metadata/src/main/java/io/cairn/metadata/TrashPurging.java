@@ -2,6 +2,8 @@ package io.cairn.metadata;
 
 import io.cairn.consensus.Key;
 import io.cairn.metadata.space.Records;
+import io.cairn.metadata.span.Bypass;
+import io.cairn.metadata.span.Detour;
 import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
@@ -10,17 +12,15 @@ import io.cairn.metadata.trash.Item;
 import io.cairn.metadata.trash.Shortage;
 import io.cairn.metadata.trash.Trash;
 import java.util.List;
-import java.util.function.IntPredicate;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Purges the trash unasked: what has expired, and what is in the way of writers that have found a disk full. */
-final class TrashPurging {
+final class TrashPurging implements Duty {
     static final int ITEMS_AT_ONCE = 64;
 
-    /** It may be tried several times. */
-    @FunctionalInterface
-    interface Step {
-        void take(SpanningTransaction span, Disposal disposal);
-    }
+    private record Purged(int items, long bytes) {}
 
     private final Books books;
     private final Trash trash;
@@ -34,56 +34,72 @@ final class TrashPurging {
 
     /** Returns whether the writer should try again. */
     boolean makeRoom(SpanningTransaction span, int writer) {
-        return shortage.report(
-                writer,
-                books.chores().mayHavePurges(),
-                () -> !oldestUnused(span, _ -> true, 1).isEmpty());
+        return shortage.report(writer, books.chores().mayHavePurges(), () -> mayHaveUnused(span));
     }
 
-    boolean hasWork() {
-        return shortage.isPurging() || trash.anyDue();
-    }
-
-    /** Call it while there {@linkplain #hasWork is work}. */
-    Step nextStep() {
+    @Override
+    public @Nullable Job nextStep(Bypass bypass) {
         if (shortage.isPurging()) {
-            return this::relieve;
+            return scope -> relieve(scope, bypass);
+        }
+        if (!trash.anyDue()) {
+            return null;
         }
         Key lane = trash.takeDueLane();
-        return (span, disposal) -> expire(span, disposal, lane);
+        return scope -> expire(scope, bypass, lane);
     }
 
-    private void expire(SpanningTransaction span, Disposal disposal, Key lane) {
-        List<Item> items = trash.expired(span, lane, ITEMS_AT_ONCE);
-        disposal.prepareToPurge(items);
-        for (Item item : items) {
-            if (disposal.hasRoom()) {
-                disposal.purge(item);
-            }
+    private boolean mayHaveUnused(SpanningTransaction span) {
+        try {
+            return !trash.oldest(span, _ -> true, page -> unused(span, page), 1).isEmpty();
+        } catch (Detour.Locked _) {
+            return true;
         }
+    }
+
+    private void expire(Scope scope, Bypass bypass, Key lane) {
+        SpanningTransaction span = scope.span();
+        span.lockOnMiss();
+        int limit = ITEMS_AT_ONCE + bypass.skippedCount();
+        List<Item> expired = trash.expired(span, lane, limit);
+        List<Item> items =
+                unlocked(span, bypass, expired).stream().limit(ITEMS_AT_ONCE).toList();
+        purge(scope, bypass, items, Long.MAX_VALUE);
         if (items.size() == ITEMS_AT_ONCE) {
             span.onSealed(() -> trash.putBack(lane));
         }
     }
 
-    private void relieve(SpanningTransaction span, Disposal disposal) {
-        List<Item> items = oldestUnused(span, owner -> owner == shortage.writer(), ITEMS_AT_ONCE);
+    private void relieve(Scope scope, Bypass bypass) {
+        SpanningTransaction span = scope.span();
+        span.lockOnMiss();
+        UnaryOperator<List<Item>> filter = page -> unused(span, unlocked(span, bypass, page));
+        List<Item> items = trash.oldest(span, owner -> owner == shortage.writer(), filter, ITEMS_AT_ONCE);
         if (items.isEmpty()) {
-            items = oldestUnused(span, _ -> true, ITEMS_AT_ONCE);
+            items = trash.oldest(span, _ -> true, filter, ITEMS_AT_ONCE);
         }
-        disposal.prepareToPurge(items);
-        int count = 0;
-        long bytes = 0;
-        while (count < items.size() && bytes < shortage.bytesWanted() && disposal.hasRoom()) {
-            bytes += disposal.purge(items.get(count++));
-        }
-        int purgedItems = count;
-        long purgedBytes = bytes;
-        span.onSealed(() -> shortage.purged(purgedItems, purgedBytes));
+        Purged purged = purge(scope, bypass, items, shortage.bytesWanted());
+        span.onSealed(() -> shortage.purged(purged.items(), purged.bytes()));
     }
 
-    private List<Item> oldestUnused(SpanningTransaction span, IntPredicate owners, int limit) {
-        return trash.oldest(span, owners, page -> unused(span, page), limit);
+    /** Stops when so many bytes are freed, or the transaction is full. */
+    private static Purged purge(Scope scope, Bypass bypass, List<Item> items, long wanted) {
+        Disposal disposal = scope.editor().disposal();
+        disposal.prepareToPurge(items);
+        int count = 0;
+        AtomicLong bytes = new AtomicLong();
+        while (count < items.size() && bytes.get() < wanted && disposal.hasRoom()) {
+            Item item = items.get(count++);
+            bypass.attempt(item.key().getVersion(), () -> bytes.addAndGet(disposal.purge(item)));
+        }
+        return new Purged(count, bytes.get());
+    }
+
+    private static List<Item> unlocked(SpanningTransaction span, Bypass bypass, List<Item> items) {
+        return items.stream()
+                .filter(item -> bypass.attempt(
+                        item.key().getVersion(), () -> span.leadTo(item.stored().getInode())))
+                .toList();
     }
 
     /** Another shard keeps a file in its orphanage for as long as it is in use. */

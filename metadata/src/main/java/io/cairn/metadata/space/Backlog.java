@@ -5,6 +5,7 @@ import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
 import io.cairn.consensus.Row;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.span.Bypass;
 import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
@@ -17,6 +18,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The directories that have yet to report a change to their parents. It may list more, if a try was dropped. A parent in
@@ -82,30 +85,40 @@ public final class Backlog {
         return directories.values().stream().anyMatch(lag -> lag.since() < mark);
     }
 
-    /** Has some directories report, and their parents in turn. */
+    /** Has some directories report, and their parents in turn. It waits for those that are locked. */
     public void reportSome(SpanningTransaction span) {
+        reportSome(span, null);
+    }
+
+    /** As the other, but it leaves those to the bypass, if there is one. */
+    public void reportSome(SpanningTransaction span, @Nullable Bypass bypass) {
         Transaction local = span.local();
+        LongPredicate isSkipped = bypass == null ? _ -> false : bypass::skips;
         SequencedMap<Long, Lag> waiting = new LinkedHashMap<>();
         directories.entrySet().stream()
+                .filter(entry -> !isSkipped.test(entry.getKey()))
                 .limit(REPORTS_AT_ONCE / 2)
                 .forEach(entry -> waiting.put(entry.getKey(), entry.getValue()));
         List<Long> reported = new ArrayList<>();
+        Map<Long, Lag> left = new LinkedHashMap<>();
         while (!waiting.isEmpty() && reported.size() < REPORTS_AT_ONCE) {
             Map.Entry<Long, Lag> next = waiting.pollFirstEntry();
             long directory = next.getKey();
-            report(
-                    local,
-                    directory,
-                    next.getValue().with(directories.getOrDefault(directory, next.getValue())),
-                    waiting);
+            Lag lag = next.getValue().with(directories.getOrDefault(directory, next.getValue()));
+            if (bypass == null) {
+                report(local, directory, lag, waiting);
+            } else if (!bypass.attempt(directory, () -> report(local, directory, lag, waiting))) {
+                left.merge(directory, lag, Lag::with);
+            }
             reported.add(directory);
         }
         span.onSealed(() -> {
             reported.forEach(directories::remove);
+            left.forEach((directory, lag) -> directories.merge(directory, lag, Lag::with));
             waiting.forEach((directory, lag) -> directories.merge(directory, lag, Lag::with));
+            due &= !directories.keySet().stream().allMatch(isSkipped::test);
             if (directories.isEmpty()) {
                 growth = Load.NONE;
-                due = false;
             }
         });
     }

@@ -2,19 +2,6 @@ package io.cairn.metadata.state;
 
 /** Says, for one try, which of the inodes that it has read are this shard's. */
 public interface Residence {
-    /** For work that reads only the shard's own rows. */
-    Residence LOCAL = new Residence() {
-        @Override
-        public boolean isHere(Inode inode) {
-            return true;
-        }
-
-        @Override
-        public void requireHere(Inode inode) {}
-
-        @Override
-        public void requireExact(Inode inode) {}
-    };
 
     boolean isHere(Inode inode);
 

@@ -8,13 +8,13 @@ import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.TrashRecord;
 import io.cairn.protocol.wire.TrashKey;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
@@ -24,7 +24,9 @@ public final class Trash {
     private final Ids ids;
     private final TrashClock clock;
     private final Map<Key, Lane> lanes = new HashMap<>();
-    private final Deque<Lane> due = new ArrayDeque<>();
+
+    /** They take turns, so one that is stuck holds up no other. */
+    private final SequencedSet<Lane> due = new LinkedHashSet<>();
 
     public Trash(Ids ids, LongSupplier nanoClock) {
         this.ids = ids;
@@ -45,7 +47,7 @@ public final class Trash {
     /** Called each second. Returns whether it wrote anything. */
     public boolean tick(Transaction transaction) {
         long now = clock.now();
-        due.clear();
+
         lanes.values().stream().filter(lane -> lane.isDue(now)).forEach(due::add);
         return !lanes.isEmpty() && clock.storeIfDue(transaction);
     }
@@ -86,7 +88,7 @@ public final class Trash {
     public void putBack(Key prefix) {
         Lane lane = lanes.get(prefix);
         if (lane != null) {
-            due.addLast(lane);
+            due.add(lane);
         }
     }
 
