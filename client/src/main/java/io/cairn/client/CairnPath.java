@@ -1,7 +1,7 @@
 package io.cairn.client;
 
 import com.google.protobuf.ByteString;
-import io.cairn.protocol.Defaults;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Location;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +84,7 @@ public final class CairnPath {
     }
 
     Location location() {
-        return Location.newBuilder().setBase(Defaults.ROOT_INODE).setPath(bytes).build();
+        return Locations.fromRoot(bytes);
     }
 
     private int lastSlash() {

@@ -2,6 +2,7 @@ package io.cairn.client;
 
 import com.google.protobuf.ByteString;
 import io.cairn.client.cluster.Cluster;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Entry;
 import io.cairn.protocol.wire.ListDirectory;
 import io.cairn.protocol.wire.Location;
@@ -61,8 +62,7 @@ public final class Listing {
         nextPage = null;
         if (page.getMore()) {
             // By inode, so that renaming the directory does not disturb the listing.
-            Location directory =
-                    Location.newBuilder().setBase(page.getDirectory()).build();
+            Location directory = Locations.of(page.getDirectory());
             nextPage = fetch(
                     cluster,
                     directory,

@@ -3,6 +3,7 @@ package io.cairn.client;
 import com.google.protobuf.ByteString;
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -73,10 +74,7 @@ final class TreeRemoval implements TreeVisitor {
         Level parent = levels.element();
         Location location = levels.size() == 1
                 ? entry.path().location()
-                : Location.newBuilder()
-                        .setBase(parent.inode)
-                        .setPath(ByteString.copyFrom(entry.path().nameBytes()))
-                        .build();
+                : Locations.of(parent.inode, ByteString.copyFrom(entry.path().nameBytes()));
         MetadataRequest.Builder remove = MetadataRequest.newBuilder()
                 .setRemove(Remove.newBuilder().setLocation(location).setTree(levels.size() == 1 ? 0 : top));
         CompletableFuture<Void> ended = new CompletableFuture<>();

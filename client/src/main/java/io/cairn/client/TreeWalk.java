@@ -2,6 +2,7 @@ package io.cairn.client;
 
 import io.cairn.client.cluster.Cluster;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Location;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -52,9 +53,7 @@ final class TreeWalk {
     private @Nullable DirectoryEntry nextOf(Level level) throws IOException {
         try {
             if (level.listing == null) {
-                Location inode = Location.newBuilder()
-                        .setBase(level.directory.status().inode())
-                        .build();
+                Location inode = Locations.of(level.directory.status().inode());
                 level.listing = new Listing(cluster, level.directory.path(), inode);
             }
             return level.listing.next();

@@ -13,6 +13,7 @@ import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.metadata.stored.SessionRecord;
+import io.cairn.protocol.route.Route;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Interest;
@@ -117,9 +118,9 @@ final class Decision {
     }
 
     private @Nullable Referral route() throws Refusal {
-        Routes route = Routes.of(request);
+        Route route = Route.of(request);
         Referral advice = new Referring(scope, request, route).check();
-        if (operation.kind() == Operation.Kind.ONCE && route.kind() != Routes.Kind.INODE) {
+        if (operation.kind() == Operation.Kind.ONCE && route.kind() != Route.Kind.INODE) {
             scope.span().lockOnMiss();
         }
         return advice;

@@ -8,6 +8,7 @@ import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.protocol.auth.Audience;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.MoveDirectory;
 import io.cairn.protocol.wire.NameChange;
@@ -29,7 +30,7 @@ final class MoveSteps {
     }
 
     static void force(Scope scope, MoveDirectory request) throws Refusal {
-        Inode directory = scope.paths().find(PathWalk.fromRoot(request.getPath()), true);
+        Inode directory = scope.paths().find(Locations.fromRoot(request.getPath()), true);
         new Orders(siteOf(scope))
                 .force(
                         directory,

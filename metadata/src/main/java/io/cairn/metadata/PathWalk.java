@@ -119,10 +119,6 @@ final class PathWalk {
         return found;
     }
 
-    static Location fromRoot(ByteString path) {
-        return Location.newBuilder().setBase(Defaults.ROOT_INODE).setPath(path).build();
-    }
-
     /** For a path, or the target of a new symbolic link. */
     static void checkPath(ByteString path) throws Refusal {
         if (path.isEmpty()) {

@@ -8,10 +8,10 @@ import io.cairn.metadata.capability.Observer;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Entry;
 import io.cairn.protocol.wire.ListDirectory;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.Lookup;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -63,10 +63,7 @@ final class Reads {
         if (PathWalk.contains(lookup.getName(), '/')) {
             throw Refusal.of(EINVAL, "a name cannot hold a slash");
         }
-        Slot slot = paths.lastOf(Location.newBuilder()
-                .setBase(lookup.getDirectory())
-                .setPath(lookup.getName())
-                .build());
+        Slot slot = paths.lastOf(Locations.of(lookup.getDirectory(), lookup.getName()));
         Inode found = paths.lookUp(slot);
         MetadataReply.Builder reply = found == null
                 ? MetadataReply.newBuilder()

@@ -10,6 +10,7 @@ import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.EntryRecord;
 import io.cairn.protocol.map.Births;
+import io.cairn.protocol.route.Route;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Referral;
 import java.util.ArrayList;
@@ -23,14 +24,14 @@ import org.jspecify.annotations.Nullable;
 final class Referring {
     private final SpanningTransaction span;
     private final MetadataRequest request;
-    private final Routes route;
+    private final Route route;
     private final PathWalk paths;
     private final Subtree subtree;
 
     /** The directory in which each component of the path is looked up. */
     private final List<Slot> trail = new ArrayList<>();
 
-    Referring(Scope scope, MetadataRequest request, Routes route) {
+    Referring(Scope scope, MetadataRequest request, Route route) {
         this.span = scope.span();
         this.request = request;
         this.route = route;
@@ -51,11 +52,11 @@ final class Referring {
     /** Refuses with a referral, or gives one that it was told not to make, or null. */
     @Nullable
     Referral check() throws Refusal {
-        if (route.kind() == Routes.Kind.ANYWHERE) {
+        if (route.kind() == Route.Kind.ANYWHERE) {
             return null;
         }
         if (route.location().getPath().isEmpty()) {
-            int shard = route.kind() == Routes.Kind.NAME
+            int shard = route.kind() == Route.Kind.NAME
                     ? 0
                     : span.leadTo(route.location().getBase());
             if (shard != 0 && shard != span.shard()) {
@@ -67,13 +68,13 @@ final class Referring {
         EntryRecord own = slot == null || !slot.isName()
                 ? null
                 : span.local().get(Tables.ENTRIES, slot.place().key());
-        boolean hasInode = own != null && own.hasAttributes() && route.kind() != Routes.Kind.NAME;
+        boolean hasInode = own != null && own.hasAttributes() && route.kind() != Route.Kind.NAME;
         Referral soft = slot == null || !slot.isName() || hasInode ? null : toOwnerOf(slot);
         boolean stays = request.getDecideHere() || request.getCreateFile().hasContent();
         if (soft != null && !stays) {
             throw Refusal.elsewhere(soft);
         }
-        if (slot != null && route.kind() == Routes.Kind.INODE) {
+        if (slot != null && route.kind() == Route.Kind.INODE) {
             if (!stays && own != null && own.hasStub() && !own.getStub().getIsDirectory()) {
                 throw span.elsewhere(own.getStub().getShard());
             }

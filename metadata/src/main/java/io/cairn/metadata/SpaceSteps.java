@@ -12,11 +12,11 @@ import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.stored.Question;
 import io.cairn.metadata.stored.Rest;
 import io.cairn.metadata.stored.Revoke;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.AskRoom;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.FreeSpace;
 import io.cairn.protocol.wire.GetUsage;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.NameChange;
@@ -27,7 +27,7 @@ final class SpaceSteps {
     private SpaceSteps() {}
 
     static MetadataReply.Builder usage(Scope scope, GetUsage request) throws Refusal {
-        Inode inode = scope.paths().find(PathWalk.fromRoot(request.getPath()), false);
+        Inode inode = scope.paths().find(Locations.fromRoot(request.getPath()), false);
         if (inode.isDirectory()) {
             scope.caller().requireAccess(inode, true, false);
             scope.ledger().requireSettled();
@@ -45,9 +45,10 @@ final class SpaceSteps {
             directory = file.home();
             committed = file.stored().getUncounted() ? 0 : file.attributes().getSize();
         } else {
-            Location.Builder at = Location.newBuilder().setBase(request.getBase());
-            Inode parent =
-                    scope.paths().lastOf(at.setPath(request.getPath()).build()).directory();
+
+            Inode parent = scope.paths()
+                    .lastOf(Locations.of(request.getBase(), request.getPath()))
+                    .directory();
             scope.caller().requireAdd(parent);
             directory = parent.number();
         }

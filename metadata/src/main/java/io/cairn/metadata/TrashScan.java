@@ -14,6 +14,7 @@ import io.cairn.metadata.trash.Bins;
 import io.cairn.metadata.trash.Cursors;
 import io.cairn.metadata.trash.Item;
 import io.cairn.metadata.trash.Trash;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.ScanTrash;
 import io.cairn.protocol.wire.TrashPage;
 import io.cairn.protocol.wire.TrashedItem;
@@ -141,7 +142,7 @@ final class TrashScan {
         for (int end = path.size(); end > 0; end--) {
             if (end == path.size() || path.byteAt(end) == '/') {
                 try {
-                    Slot slot = paths.towards(PathWalk.fromRoot(path.substring(0, end)));
+                    Slot slot = paths.towards(Locations.fromRoot(path.substring(0, end)));
                     if (slot.isName()) {
                         reach.subtree().requireOnTheWay(slot);
                     }

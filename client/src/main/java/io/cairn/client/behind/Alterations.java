@@ -4,9 +4,9 @@ import com.google.protobuf.ByteString;
 import io.cairn.client.behind.Editor.Slot;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.BatchStep;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.Remove;
 import io.cairn.protocol.wire.Rename;
 import io.cairn.protocol.wire.SetAttributes;
@@ -158,9 +158,8 @@ public final class Alterations {
                 || !Forecast.covers(before, change)) {
             return false;
         }
-        BatchStep.Builder step = editor.step()
-                .setSetAttributes(
-                        change.toBuilder().setLocation(Location.newBuilder().setBase(inode)));
+        BatchStep.Builder step =
+                editor.step().setSetAttributes(change.toBuilder().setLocation(Locations.of(inode)));
         ByteString name = newAt == null ? ByteString.EMPTY : newAt.name();
         editor.begin(directory, user, step, new Loss.Item("set attributes of", directory.inode, name), null)
                 .show(Forecast.changed(before, change, step.getTime()), null);

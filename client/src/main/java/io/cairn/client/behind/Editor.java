@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.file.OpenFiles;
 import io.cairn.protocol.Limits;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.BatchStep;
 import io.cairn.protocol.wire.Location;
@@ -22,7 +23,7 @@ final class Editor {
             ByteString name,
             @Nullable Attributes occupant) {
         Location location() {
-            return Location.newBuilder().setBase(directory.inode).setPath(name).build();
+            return Locations.of(directory.inode, name);
         }
 
         Overlay.Name key() {

@@ -3,9 +3,9 @@ package io.cairn.client.check;
 import com.google.protobuf.ByteString;
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.ListDirectory;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Page;
 import io.cairn.protocol.wire.ScannedInode;
@@ -79,8 +79,7 @@ final class NamespaceCheck {
     }
 
     private long countSubdirectories(long directory) throws IOException {
-        ListDirectory.Builder list =
-                ListDirectory.newBuilder().setLocation(Location.newBuilder().setBase(directory));
+        ListDirectory.Builder list = ListDirectory.newBuilder().setLocation(Locations.of(directory));
         long count = 0;
         while (true) {
             Page page = Futures.await(

@@ -15,13 +15,13 @@ import io.cairn.protocol.layout.Generations;
 import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.AppendRecords;
 import io.cairn.protocol.wire.Claim;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Layout;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.MutationDone;
@@ -253,7 +253,7 @@ final class Appender {
         if (closed.getStart() < closed.getEnd()) {
             return carry(index, border, closed.getEnd());
         }
-        Stat.Builder stat = Stat.newBuilder().setLocation(Location.newBuilder().setBase(held.number));
+        Stat.Builder stat = Stat.newBuilder().setLocation(Locations.of(held.number));
         return holder.ask(MetadataRequest.newBuilder().setStat(stat)).thenCompose(reply -> {
             long committed = reply.getAttributes().getSize();
             return committed >= border ? grow(committed) : carry(index, border, closed.getEnd());

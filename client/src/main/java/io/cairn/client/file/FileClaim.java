@@ -11,6 +11,7 @@ import io.cairn.client.cluster.Pass;
 import io.cairn.client.cluster.Session;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Limits;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.AbandonContent;
 import io.cairn.protocol.wire.Acquire;
 import io.cairn.protocol.wire.Attributes;
@@ -21,7 +22,6 @@ import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.Layout;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.RenewReserved;
@@ -226,7 +226,7 @@ final class FileClaim implements WriteBuffer.Sink {
      */
     CompletableFuture<Void> truncate(Ticket ticket, long newSize) {
         BeginTruncate.Builder begin = BeginTruncate.newBuilder()
-                .setLocation(Location.newBuilder().setBase(held.number))
+                .setLocation(Locations.of(held.number))
                 .setSize(newSize);
         MetadataRequest.Builder request = MetadataRequest.newBuilder().setBeginTruncate(begin);
         return holder.inSession(

@@ -7,8 +7,8 @@ import io.cairn.client.cluster.Futures;
 import io.cairn.client.cluster.Pass;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.Audience;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.ErrorCode;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Open;
@@ -46,8 +46,7 @@ final class FilePass implements Pass {
     }
 
     static MetadataRequest.Builder request(HeldInode held) {
-        return MetadataRequest.newBuilder()
-                .setOpen(Open.newBuilder().setLocation(Location.newBuilder().setBase(held.number)));
+        return MetadataRequest.newBuilder().setOpen(Open.newBuilder().setLocation(Locations.of(held.number)));
     }
 
     @Override

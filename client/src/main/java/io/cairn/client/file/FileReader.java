@@ -6,12 +6,12 @@ import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.layout.Ranges;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Claim;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Interest;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Open;
@@ -88,7 +88,7 @@ final class FileReader {
 
     /** It asks as a stranger would, so that it also learns of what this client's own writers buffer. */
     CompletableFuture<Long> awaitOtherSize(long size) {
-        Open.Builder open = Open.newBuilder().setLocation(Location.newBuilder().setBase(held.number));
+        Open.Builder open = Open.newBuilder().setLocation(Locations.of(held.number));
         Attributes known = held.attributes();
         if (known != null && known.getSize() <= size) {
             open.setAfterVersion(known.getVersion());
@@ -130,7 +130,7 @@ final class FileReader {
     }
 
     private MetadataRequest.Builder opening(boolean insist) {
-        Open.Builder open = Open.newBuilder().setLocation(Location.newBuilder().setBase(held.number));
+        Open.Builder open = Open.newBuilder().setLocation(Locations.of(held.number));
         return MetadataRequest.newBuilder().setOpen(open.setInsist(insist));
     }
 

@@ -3,9 +3,9 @@ package io.cairn.client.file;
 import io.cairn.client.capability.HeldInode;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Interest;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Stat;
 import java.time.Duration;
@@ -69,7 +69,7 @@ final class OpenFile implements HeldInode.Pin {
         if (known != null) {
             return CompletableFuture.completedFuture(known);
         }
-        Stat.Builder stat = Stat.newBuilder().setLocation(Location.newBuilder().setBase(held.number));
+        Stat.Builder stat = Stat.newBuilder().setLocation(Locations.of(held.number));
         return reader.ask(MetadataRequest.newBuilder().setStat(stat), false)
                 .thenApply(
                         reply -> withOwnWrites(Objects.requireNonNullElse(held.attributes(), reply.getAttributes())));

@@ -5,6 +5,7 @@ import io.cairn.client.behind.WriteBehind;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.OpenFiles;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.Location;
@@ -42,7 +43,7 @@ final class Changing {
     CompletableFuture<Found> makeDirectory(User user, long directory, ByteString name, int mode) {
         return queuedOr(behind.additions.makeDirectory(user, directory, name, mode), directory, name, () -> {
             MakeDirectory.Builder make = MakeDirectory.newBuilder()
-                    .setLocation(at(directory, name))
+                    .setLocation(Locations.of(directory, name))
                     .setMode(mode)
                     .setWantBuffer(directories.hasRoom() && holder.isTrusted());
             return changeName(directory, name, by(user).setMakeDirectory(make)).thenApply(reply -> {
@@ -53,8 +54,9 @@ final class Changing {
     }
 
     CompletableFuture<Found> makeSymlink(User user, long directory, ByteString name, ByteString target) {
-        MakeSymlink.Builder make =
-                MakeSymlink.newBuilder().setLocation(at(directory, name)).setTarget(target);
+        MakeSymlink.Builder make = MakeSymlink.newBuilder()
+                .setLocation(Locations.of(directory, name))
+                .setTarget(target);
         return queuedOr(
                 behind.additions.makeSymlink(user, directory, name, target),
                 directory,
@@ -64,7 +66,7 @@ final class Changing {
 
     CompletableFuture<Found> makeSpecial(
             User user, long directory, ByteString name, Attributes.Type type, int mode, int device) {
-        Location location = at(directory, name);
+        Location location = Locations.of(directory, name);
         MetadataRequest.Builder request = type == Attributes.Type.FILE
                 ? by(user).setCreateFile(
                                 CreateFile.newBuilder().setLocation(location).setMode(mode))
@@ -78,7 +80,7 @@ final class Changing {
 
     CompletableFuture<Found> link(User user, long inode, long directory, ByteString name) {
         MakeLink.Builder make =
-                MakeLink.newBuilder().setExisting(Lookups.at(inode)).setLocation(at(directory, name));
+                MakeLink.newBuilder().setExisting(Locations.of(inode)).setLocation(Locations.of(directory, name));
         return behind.change(
                 inode,
                 () -> files.born(inode)
@@ -116,7 +118,7 @@ final class Changing {
     }
 
     CompletableFuture<MetadataReply> setXattr(long inode, SetXattr change) {
-        SetXattr.Builder set = change.toBuilder().setLocation(Lookups.at(inode));
+        SetXattr.Builder set = change.toBuilder().setLocation(Locations.of(inode));
         return behind.change(
                 inode,
                 () -> files.born(inode)
@@ -137,7 +139,7 @@ final class Changing {
     private CompletableFuture<MetadataReply> removeNow(
             User user, long directory, ByteString name, Remove.Expect expect) {
         Remove.Builder remove =
-                Remove.newBuilder().setLocation(at(directory, name)).setExpect(expect);
+                Remove.newBuilder().setLocation(Locations.of(directory, name)).setExpect(expect);
         return (expect == Remove.Expect.FILE ? Futures.done() : directories.commitAll())
                 .thenCompose(committed -> behind.flush())
                 .thenCompose(flushed -> {
@@ -170,7 +172,7 @@ final class Changing {
                 .commitIn(inode)
                 .thenCompose(committed -> files.commit(inode))
                 .thenCompose(committed -> holder.change(
-                        by(user).setSetAttributes(change.toBuilder().setLocation(Lookups.at(inode)))))
+                        by(user).setSetAttributes(change.toBuilder().setLocation(Locations.of(inode)))))
                 .thenApply(reply -> lookups.seen(reply.getAttributes()));
     }
 
@@ -190,9 +192,5 @@ final class Changing {
 
     private MetadataRequest.Builder by(User user) {
         return MetadataRequest.newBuilder().setOnBehalfOf(user).setWant(lookups.want());
-    }
-
-    private static Location at(long directory, ByteString name) {
-        return Location.newBuilder().setBase(directory).setPath(name).build();
     }
 }

@@ -8,6 +8,7 @@ import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.FileHandle;
 import io.cairn.client.file.OpenFiles;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.GetXattr;
 import io.cairn.protocol.wire.ListXattrs;
@@ -128,7 +129,7 @@ public final class InodeTree {
     /** Empty if the inode has none at all, which the kernel finds before each chown. A failure would cost a stack trace. */
     public CompletableFuture<Optional<ByteString>> getXattr(long inode, ByteString name) {
         GetXattr.Builder get =
-                GetXattr.newBuilder().setLocation(Lookups.at(inode)).setName(name);
+                GetXattr.newBuilder().setLocation(Locations.of(inode)).setName(name);
         return call(() -> lookups.hasNoXattrs(inode)
                 .thenCompose(none -> none
                         ? CompletableFuture.completedFuture(Optional.empty())
@@ -137,7 +138,7 @@ public final class InodeTree {
     }
 
     public CompletableFuture<List<ByteString>> listXattrs(long inode) {
-        ListXattrs.Builder list = ListXattrs.newBuilder().setLocation(Lookups.at(inode));
+        ListXattrs.Builder list = ListXattrs.newBuilder().setLocation(Locations.of(inode));
         return call(() -> lookups.hasNoXattrs(inode)
                 .thenCompose(none -> none
                         ? CompletableFuture.completedFuture(List.of())

@@ -6,10 +6,10 @@ import io.cairn.client.behind.WriteBehind;
 import io.cairn.client.capability.HeldInode;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.file.OpenFiles;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.ListDirectory;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.Lookup;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -33,10 +33,6 @@ final class Lookups {
         this.behind = behind;
         this.knowledge = behind.knowledge;
         this.staleOk = staleOk;
-    }
-
-    static Location at(long inode) {
-        return Location.newBuilder().setBase(inode).build();
     }
 
     /** A client that accepts stale answers caches nothing, since a lease needs a leader. */
@@ -82,13 +78,13 @@ final class Lookups {
         }
         return known != null
                 ? CompletableFuture.completedFuture(seen(known))
-                : ask(MetadataRequest.newBuilder().setStat(Stat.newBuilder().setLocation(at(inode))))
+                : ask(MetadataRequest.newBuilder().setStat(Stat.newBuilder().setLocation(Locations.of(inode))))
                         .thenApply(reply -> seen(reply.getAttributes()));
     }
 
     CompletableFuture<Listed> list(long directory, ByteString after) {
         ListDirectory.Builder list =
-                ListDirectory.newBuilder().setLocation(at(directory)).setAfter(after);
+                ListDirectory.newBuilder().setLocation(Locations.of(directory)).setAfter(after);
         return directories
                 .commitIn(directory)
                 .thenCompose(committed -> behind.settle(directory))

@@ -9,6 +9,7 @@ import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.Birth;
 import io.cairn.client.file.FileHandle;
 import io.cairn.client.file.OpenFiles;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.Interest;
@@ -58,8 +59,10 @@ final class Opening {
                 || (held != null && holder.trusts(held) && holder.isTrusted() && !(write && isReadOnly(held)))) {
             return CompletableFuture.completedFuture(files.open(inode, write, lazy));
         }
-        Open.Builder open =
-                Open.newBuilder().setLocation(Lookups.at(inode)).setRead(!write).setWrite(write);
+        Open.Builder open = Open.newBuilder()
+                .setLocation(Locations.of(inode))
+                .setRead(!write)
+                .setWrite(write);
         MetadataRequest.Builder request = MetadataRequest.newBuilder().setOpen(open);
         if (lookups.want() == Interest.INTEREST_NONE && !write && !files.isOpen(inode)) {
             return lookups.ask(request).thenApply(reply -> files.openUnnoticed(reply, lazy));
@@ -70,7 +73,7 @@ final class Opening {
     private CompletableFuture<Created> createUnqueued(
             User user, long directory, ByteString name, int mode, boolean exclusive, boolean lazy) {
         CreateFile create = CreateFile.newBuilder()
-                .setLocation(Location.newBuilder().setBase(directory).setPath(name))
+                .setLocation(Locations.of(directory, name))
                 .setMode(mode)
                 .build();
         DirectoryClaims.Claimed claimed = directories.forCreating(directory, name);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import com.google.protobuf.ByteString;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.map.Births;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Location;
@@ -139,13 +140,12 @@ class RouterTest {
     }
 
     private static MetadataRequest.Builder mkdir(String path) {
-        Location.Builder location = Location.newBuilder().setBase(1).setPath(ByteString.copyFromUtf8(path));
+        Location location = Locations.of(1, ByteString.copyFromUtf8(path));
         return MetadataRequest.newBuilder()
                 .setMakeDirectory(MakeDirectory.newBuilder().setLocation(location));
     }
 
     private static MetadataRequest.Builder stat(long inode) {
-        return MetadataRequest.newBuilder()
-                .setStat(Stat.newBuilder().setLocation(Location.newBuilder().setBase(inode)));
+        return MetadataRequest.newBuilder().setStat(Stat.newBuilder().setLocation(Locations.of(inode)));
     }
 }

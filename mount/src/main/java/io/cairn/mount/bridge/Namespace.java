@@ -12,8 +12,8 @@ import io.cairn.mount.fuse.Errno;
 import io.cairn.mount.fuse.Operation;
 import io.cairn.mount.fuse.Reply;
 import io.cairn.protocol.Limits;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.Remove;
 import io.cairn.protocol.wire.Rename;
 import java.util.concurrent.CompletableFuture;
@@ -89,8 +89,8 @@ final class Namespace {
         long from = call.node();
         long to = rename.newDirectory();
         Rename change = Rename.newBuilder()
-                .setFrom(Location.newBuilder().setBase(from).setPath(rename.name()))
-                .setTo(Location.newBuilder().setBase(to).setPath(rename.newName()))
+                .setFrom(Locations.of(from, rename.name()))
+                .setTo(Locations.of(to, rename.newName()))
                 .setReplace(rename.replace())
                 .setExchange(rename.exchange())
                 .build();

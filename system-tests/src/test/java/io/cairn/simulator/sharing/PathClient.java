@@ -11,8 +11,8 @@ import io.cairn.client.inode.InodeTree;
 import io.cairn.client.inode.Listed;
 import io.cairn.client.inode.Seen;
 import io.cairn.protocol.Defaults;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.Remove;
 import io.cairn.protocol.wire.Rename;
 import io.cairn.protocol.wire.SetAttributes;
@@ -100,8 +100,8 @@ final class PathClient {
         finish(tree.rename(
                 Program.USER,
                 Rename.newBuilder()
-                        .setFrom(Location.newBuilder().setBase(visit(from)).setPath(nameOf(from)))
-                        .setTo(Location.newBuilder().setBase(visit(to)).setPath(nameOf(to)))
+                        .setFrom(Locations.of(visit(from), nameOf(from)))
+                        .setTo(Locations.of(visit(to), nameOf(to)))
                         .setReplace(true)
                         .build()));
     }

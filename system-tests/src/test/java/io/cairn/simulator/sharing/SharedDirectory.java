@@ -6,8 +6,8 @@ import static io.cairn.simulator.Timeline.SECOND;
 import com.google.protobuf.ByteString;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.FileHandle;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.ErrorCode;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.Remove;
 import io.cairn.protocol.wire.Rename;
 import java.util.Arrays;
@@ -156,8 +156,8 @@ final class SharedDirectory implements Workload {
         Act creation = program.begin("create of a draft");
         ByteString draft = ByteString.copyFromUtf8("draft" + creation.start);
         Rename rename = Rename.newBuilder()
-                .setFrom(Location.newBuilder().setBase(directory).setPath(draft))
-                .setTo(Location.newBuilder().setBase(directory).setPath(name.text()))
+                .setFrom(Locations.of(directory, draft))
+                .setTo(Locations.of(directory, name.text()))
                 .setReplace(true)
                 .build();
         return program.end(creation, startCreate(program, draft))

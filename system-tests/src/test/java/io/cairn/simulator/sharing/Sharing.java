@@ -4,11 +4,10 @@ import static io.cairn.simulator.Timeline.MILLI;
 import static io.cairn.simulator.Timeline.SECOND;
 
 import com.google.protobuf.ByteString;
-import io.cairn.protocol.Defaults;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.ListDirectory;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MakeDirectory;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -86,7 +85,7 @@ final class Sharing {
     private List<Workload> setUp() {
         long home = change(MetadataRequest.newBuilder()
                         .setMakeDirectory(MakeDirectory.newBuilder()
-                                .setLocation(at(Defaults.ROOT_INODE, HOME))
+                                .setLocation(Locations.fromRoot(HOME))
                                 .setMode(0755)))
                 .getAttributes()
                 .getInode();
@@ -100,7 +99,7 @@ final class Sharing {
         }
         change(MetadataRequest.newBuilder()
                 .setSetPolicy(SetPolicy.newBuilder()
-                        .setLocation(at(home, ByteString.EMPTY))
+                        .setLocation(Locations.of(home, ByteString.EMPTY))
                         .setPolicy(policy)));
         return switch (world.below(10)) {
             case 0, 1, 2, 3 -> List.of(new SharedFile(world, create(home, "file")));
@@ -132,12 +131,11 @@ final class Sharing {
     }
 
     private void empty(ByteString directory) {
-        ListDirectory.Builder list = ListDirectory.newBuilder().setLocation(at(Defaults.ROOT_INODE, directory));
+        ListDirectory.Builder list = ListDirectory.newBuilder().setLocation(Locations.fromRoot(directory));
         MetadataReply listed = change(MetadataRequest.newBuilder().setList(list));
         for (var entry : listed.getPage().getEntriesList()) {
             ByteString path = directory.concat(ByteString.copyFromUtf8("/")).concat(entry.getName());
-            change(MetadataRequest.newBuilder()
-                    .setRemove(Remove.newBuilder().setLocation(at(Defaults.ROOT_INODE, path))));
+            change(MetadataRequest.newBuilder().setRemove(Remove.newBuilder().setLocation(Locations.fromRoot(path))));
         }
     }
 
@@ -145,7 +143,7 @@ final class Sharing {
         Policy.Builder noTrash = Policy.newBuilder().setTrashSeconds(0);
         change(MetadataRequest.newBuilder()
                 .setSetPolicy(SetPolicy.newBuilder()
-                        .setLocation(at(Defaults.ROOT_INODE, ByteString.EMPTY))
+                        .setLocation(Locations.fromRoot(ByteString.EMPTY))
                         .setPolicy(noTrash)));
         empty(HOME);
         empty(ByteString.copyFromUtf8("."));
@@ -158,7 +156,7 @@ final class Sharing {
 
     private long create(long directory, String name) {
         CreateFile.Builder create = CreateFile.newBuilder()
-                .setLocation(at(directory, ByteString.copyFromUtf8(name)))
+                .setLocation(Locations.of(directory, ByteString.copyFromUtf8(name)))
                 .setMode(0644);
         return change(MetadataRequest.newBuilder().setCreateFile(create))
                 .getAttributes()
@@ -171,10 +169,6 @@ final class Sharing {
             world.run(10 * MILLI);
         }
         return reply.join();
-    }
-
-    private static Location at(long directory, ByteString name) {
-        return Location.newBuilder().setBase(directory).setPath(name).build();
     }
 
     private static long buffersInUse() {

@@ -11,7 +11,7 @@ import io.cairn.client.inode.Created;
 import io.cairn.client.inode.Found;
 import io.cairn.client.inode.InodeTree;
 import io.cairn.protocol.Defaults;
-import io.cairn.protocol.wire.Location;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Policy;
 import io.cairn.protocol.wire.Remove;
@@ -36,7 +36,7 @@ class SharingScenarioTest {
     @BeforeEach
     void useSmallObjects() {
         SetPolicy.Builder set = SetPolicy.newBuilder()
-                .setLocation(Location.newBuilder().setBase(ROOT))
+                .setLocation(Locations.of(ROOT))
                 .setPolicy(Policy.newBuilder().setObjectSize(World.OBJECT_SIZE));
         finish(backend.session(Defaults.ROOT_SHARD)
                 .thenCompose(

@@ -4,8 +4,7 @@ import static io.cairn.simulator.Timeline.MILLI;
 
 import com.google.protobuf.ByteString;
 import io.cairn.client.cluster.Futures;
-import io.cairn.protocol.Defaults;
-import io.cairn.protocol.wire.Location;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.MakeSnapshot;
 import io.cairn.protocol.wire.MetadataRequest;
 import java.util.concurrent.CompletableFuture;
@@ -16,10 +15,8 @@ record Snapshot(Act act, long[] cells) {
     static CompletableFuture<Snapshot> take(World world, Program program, long inode, Cells cells, int count) {
         Act act = program.begin("snapshot");
         MakeSnapshot.Builder make = MakeSnapshot.newBuilder()
-                .setSource(Location.newBuilder().setBase(inode))
-                .setLocation(Location.newBuilder()
-                        .setBase(Defaults.ROOT_INODE)
-                        .setPath(ByteString.copyFromUtf8("at" + act.start)));
+                .setSource(Locations.of(inode))
+                .setLocation(Locations.fromRoot(ByteString.copyFromUtf8("at" + act.start)));
         Kernel kernel = program.kernel;
         return program.end(
                         act, kernel.backend.change(MetadataRequest.newBuilder().setMakeSnapshot(make)))

@@ -11,8 +11,8 @@ import io.cairn.client.cluster.Session;
 import io.cairn.client.file.FileHandle;
 import io.cairn.client.inode.Listed;
 import io.cairn.protocol.Defaults;
+import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
-import io.cairn.protocol.wire.Location;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Remove;
 import io.cairn.protocol.wire.SetAttributes;
@@ -126,9 +126,7 @@ class WriteBehindScenarioTest {
         client.finish(session.change(MetadataRequest.newBuilder()
                 .setHolder(session.id())
                 .setRemove(Remove.newBuilder()
-                        .setLocation(Location.newBuilder()
-                                .setBase(client.inode("/d"))
-                                .setPath(ByteString.copyFromUtf8("kept"))))));
+                        .setLocation(Locations.of(client.inode("/d"), ByteString.copyFromUtf8("kept"))))));
         client.rename("/d/kept", "/d/moved");
         client.makeDirectory("/d/last");
         world.run(SECOND);

@@ -1,18 +1,18 @@
-package io.cairn.metadata;
+package io.cairn.protocol.route;
 
-import com.google.protobuf.ByteString;
+import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.Location;
-import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.MetadataRequestOrBuilder;
 
 /**
  * The table of what each operation is about, which says where it is best decided.
  *
  * @param follow a symbolic link in the last place
  */
-record Routes(Kind kind, Location location, boolean follow) {
-    enum Kind {
-        /** Whichever shard is asked decides. */
+public record Route(Kind kind, Location location, boolean follow) {
+    public enum Kind {
+        /** Whichever shard is asked decides. The location only tells a client which to ask. */
         ANYWHERE,
         /** The shard of the path's last name. */
         NAME,
@@ -22,13 +22,14 @@ record Routes(Kind kind, Location location, boolean follow) {
         INODE
     }
 
-    private static final Routes ANYWHERE = new Routes(Kind.ANYWHERE, Location.getDefaultInstance(), false);
+    private static final Route ROOT = anywhere(Defaults.ROOT_INODE);
 
-    static Routes of(MetadataRequest r) {
+    public static Route of(MetadataRequestOrBuilder r) {
         return switch (r.getOperationCase()) {
             case STAT -> either(r.getStat().getLocation());
             case GET_POLICY -> either(r.getGetPolicy().getLocation());
-            case LOOKUP -> name(at(r.getLookup().getDirectory(), r.getLookup().getName()));
+            case LOOKUP ->
+                name(Locations.of(r.getLookup().getDirectory(), r.getLookup().getName()));
             case PLAN_CREATE -> name(r.getPlanCreate().getCreate().getLocation());
             case CREATE_FILE ->
                 r.getCreateFile().getIfExists() == CreateFile.IfExists.OPEN
@@ -43,7 +44,8 @@ record Routes(Kind kind, Location location, boolean follow) {
             case ASK_ROOM ->
                 r.getAskRoom().getPath().isEmpty()
                         ? number(r.getAskRoom().getFile())
-                        : name(at(r.getAskRoom().getBase(), r.getAskRoom().getPath()));
+                        : name(Locations.of(
+                                r.getAskRoom().getBase(), r.getAskRoom().getPath()));
 
             case OPEN -> inode(r.getOpen().getLocation(), true);
             case LIST -> inode(r.getList().getLocation(), true);
@@ -55,8 +57,8 @@ record Routes(Kind kind, Location location, boolean follow) {
             case SET_POLICY -> inode(r.getSetPolicy().getLocation(), true);
             case BEGIN_TRUNCATE -> inode(r.getBeginTruncate().getLocation(), true);
             case MAKE_SNAPSHOT -> inode(r.getMakeSnapshot().getSource(), true);
-            case MOVE_DIRECTORY -> inode(PathWalk.fromRoot(r.getMoveDirectory().getPath()), true);
-            case GET_USAGE -> inode(PathWalk.fromRoot(r.getGetUsage().getPath()), false);
+            case MOVE_DIRECTORY -> inode(Locations.fromRoot(r.getMoveDirectory().getPath()), true);
+            case GET_USAGE -> inode(Locations.fromRoot(r.getGetUsage().getPath()), false);
             case GET_RELAYOUT -> inode(r.getGetRelayout(), true);
             case HURRY_RELAYOUT -> inode(r.getHurryRelayout(), true);
 
@@ -71,27 +73,29 @@ record Routes(Kind kind, Location location, boolean follow) {
             case FINISH_RECOVERY -> number(r.getFinishRecovery().getInode());
             case SET_LOCK -> number(r.getSetLock().getInode());
             case TEST_LOCK -> number(r.getTestLock().getInode());
-            default -> ANYWHERE;
+
+            case FIND_PATH -> anywhere(r.getFindPath().getInode());
+            default -> ROOT;
         };
     }
 
-    private static Routes name(Location location) {
-        return new Routes(Kind.NAME, location, false);
+    private static Route anywhere(long inode) {
+        return new Route(Kind.ANYWHERE, Locations.of(inode), false);
     }
 
-    private static Routes either(Location location) {
-        return new Routes(Kind.EITHER, location, false);
+    private static Route name(Location location) {
+        return new Route(Kind.NAME, location, false);
     }
 
-    private static Routes inode(Location location, boolean follow) {
-        return new Routes(Kind.INODE, location, follow);
+    private static Route either(Location location) {
+        return new Route(Kind.EITHER, location, false);
     }
 
-    private static Routes number(long inode) {
-        return inode(at(inode, ByteString.EMPTY), false);
+    private static Route inode(Location location, boolean follow) {
+        return new Route(Kind.INODE, location, follow);
     }
 
-    private static Location at(long base, ByteString path) {
-        return Location.newBuilder().setBase(base).setPath(path).build();
+    private static Route number(long inode) {
+        return inode(Locations.of(inode), false);
     }
 }
