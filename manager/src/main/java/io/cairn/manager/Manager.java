@@ -76,6 +76,12 @@ public final class Manager implements Handler, LeadershipListener {
 
     @Override
     public void gained(Leadership leadership) {
+        try {
+            StoredFormat.establish(leadership);
+        } catch (CairnException unknown) {
+            Events.ELECTION.error(settings.node() + " cannot lead the manager: " + unknown.getMessage());
+            return;
+        }
         Term started = new Term(settings, leadership, feed, loop, polls::wake);
         term = started;
         // Each tick is a task of its own, because a periodic task that throws is never run again.

@@ -140,7 +140,6 @@ final class ShardTraffic {
                 .mapToDouble(subtree -> served[subtree])
                 .sum();
         return ShardLoad.newBuilder()
-                .setShard(shard)
                 .setOperations(all * CALLS_PER_CORE)
                 .setInodes(subtreesOf(shard).count() * inodesEach)
                 .setPinned(all == 0 ? 0 : kept / all)

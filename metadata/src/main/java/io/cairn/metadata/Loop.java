@@ -1,6 +1,5 @@
 package io.cairn.metadata;
 
-import java.lang.management.ManagementFactory;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -17,11 +16,6 @@ public interface Loop extends Executor {
     /** Runs the task on the loop, once this much has passed on the shard's monotonic clock. */
     Timer after(long nanos, Runnable task);
 
-    /** How long the thread has run on a processor, if that is known. Ask on the loop. */
-    default long busyNanos() {
-        return 0;
-    }
-
     static Loop of(ScheduledExecutorService executor) {
         return new Loop() {
             @Override
@@ -33,11 +27,6 @@ public interface Loop extends Executor {
             public Timer after(long nanos, Runnable task) {
                 Future<?> future = executor.schedule(task, nanos, TimeUnit.NANOSECONDS);
                 return () -> future.cancel(false);
-            }
-
-            @Override
-            public long busyNanos() {
-                return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             }
         };
     }

@@ -67,7 +67,6 @@ final class Term {
                         settings.id(),
                         settings.peers()::count,
                         settings.nanoClock(),
-                        loop::busyNanos,
                         (nanos, task) -> loop.after(nanos, () -> unlessOver(task))),
                 leadership,
                 books.popularity(),

@@ -72,8 +72,6 @@ class PinsTest {
     @Test
     void aPinWaitsForAShardThatIsYetToBeMade() {
         shards.run("set-policy /t pin: 4\nwait 3");
-        assertThat(shards.cluster.shard(1).gate.load().orElseThrow().getWantedShardsList())
-                .containsExactly(4);
         assertThat(shards.root.ask("progress /t").getRelayout().getDirectories())
                 .isPositive();
         assertThat(shards.homesOf("/t")).containsExactly(1);

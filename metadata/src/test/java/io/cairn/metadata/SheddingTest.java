@@ -9,7 +9,7 @@ import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.ShardLoad;
 import io.cairn.protocol.wire.Shed;
 import java.time.Duration;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -123,16 +123,14 @@ class SheddingTest {
     private void balanceUntilSteady(IntFunction<String> paths) {
         for (int round = 0; round < 6; round++) {
             use(5, paths);
-            List<ShardLoad> loads = loads().stream()
-                    .sorted(Comparator.comparingDouble(ShardLoad::getOperations))
-                    .toList();
-            double most = loads.getLast().getOperations();
-            double least = loads.getFirst().getOperations();
+            List<Double> loads = loads().stream().map(ShardLoad::getOperations).toList();
+            double most = Collections.max(loads);
+            double least = Collections.min(loads);
             if (least < most * 0.6) {
                 assertThat(round).as("the round of the last move").isLessThan(4);
                 order(
-                        loads.getLast().getShard(),
-                        loads.getFirst().getShard(),
+                        1 + loads.lastIndexOf(most),
+                        1 + loads.indexOf(least),
                         Shed.Measure.LOAD,
                         (most - least) / 2 / most);
             }

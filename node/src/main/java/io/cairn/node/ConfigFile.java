@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.cairn.node.NodeConfig.Founder;
 import io.cairn.node.NodeConfig.Owner;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.Formats;
 import io.cairn.protocol.PrivateFiles;
 import io.cairn.protocol.auth.Addresses;
 import io.cairn.protocol.map.Roles;
@@ -28,7 +29,7 @@ import java.util.function.Function;
 
 /** A {@link NodeConfig} as a properties file. The entries of a list are numbered from 1. */
 final class ConfigFile {
-    private static final String FORMAT = "1";
+    private static final int FORMAT = 1;
     private static final int MAX_BYTES = 1 << 20;
 
     private final Properties values = new Properties();
@@ -43,6 +44,7 @@ final class ConfigFile {
         ConfigFile file = new ConfigFile(directory);
         try (InputStream in = Files.newInputStream(path)) {
             file.values.load(new StringReader(new String(in.readNBytes(MAX_BYTES), UTF_8)));
+            Formats.require(path, file.get("format"), FORMAT);
             return file.parse();
         } catch (NoSuchFileException e) {
             throw new CairnException(
@@ -66,9 +68,6 @@ final class ConfigFile {
     }
 
     private NodeConfig parse() {
-        if (!get("format").equals(FORMAT)) {
-            throw new IllegalArgumentException("its format is " + get("format") + ", and this Cairn reads " + FORMAT);
-        }
         return new NodeConfig(
                 get("name"),
                 directory,
@@ -86,7 +85,7 @@ final class ConfigFile {
     }
 
     private void fill(NodeConfig config) {
-        values.setProperty("format", FORMAT);
+        values.setProperty("format", Integer.toString(FORMAT));
         values.setProperty("name", config.name());
         values.setProperty("address", NetUtil.toSocketAddressString(config.address()));
         values.setProperty("rack", config.rack());

@@ -30,7 +30,7 @@ class NodeConfigTest {
 
     @Test
     void anUnknownFormatIsRefusedByName() throws IOException {
-        assertThatThrownBy(() -> loadEdited("format=1", "format=7")).hasMessageContaining("its format is 7");
+        assertThatThrownBy(() -> loadEdited("format=1", "format=7")).hasMessageContaining("has format 7");
     }
 
     @Test

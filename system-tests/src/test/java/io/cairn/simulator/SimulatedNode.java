@@ -23,8 +23,6 @@ import io.cairn.storage.chain.Vitals;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.util.ReferenceCounted;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -88,13 +86,9 @@ final class SimulatedNode {
                 name, incarnation, () -> clockOffset + (long) (time.now() * clockRate), world.settings.sizes());
         Outbox outbox = new Outbox();
         for (SimulatedDisk disk : disks) {
-            try {
-                DiskService service = new DiskService(self, name, disk, task -> after(0, task), outbox);
-                services.put(disk.id(), service);
-                repeat(Timing.DISK_TICK, service::tick);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            DiskService service = new DiskService(self, name, disk, task -> after(0, task), outbox);
+            services.put(disk.id(), service);
+            repeat(Timing.DISK_TICK, service::tick);
         }
         List<Vitals> vitals =
                 services.values().stream().map(DiskService::vitals).toList();

@@ -2,6 +2,7 @@ package io.cairn.cli.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cairn.protocol.Formats;
 import io.cairn.protocol.PrivateFiles;
 import java.io.IOException;
 import java.io.StringReader;
@@ -19,7 +20,7 @@ import java.util.Properties;
  */
 record ClusterFile(int port, int nodes, int disksPerNode, Duration gracePeriod, boolean founded) {
     static final String NAME = "cluster.conf";
-    private static final String FORMAT = "1";
+    private static final int FORMAT = 1;
 
     static Optional<ClusterFile> load(Path home) throws IOException {
         Path file = home.resolve(NAME);
@@ -29,10 +30,7 @@ record ClusterFile(int port, int nodes, int disksPerNode, Duration gracePeriod, 
         Properties values = new Properties();
         try {
             values.load(new StringReader(Files.readString(file)));
-            String format = get(values, "format");
-            if (!format.equals(FORMAT)) {
-                throw new IllegalArgumentException("its format is " + format + ", and this Cairn reads " + FORMAT);
-            }
+            Formats.require(file, get(values, "format"), FORMAT);
             return Optional.of(new ClusterFile(
                     Integer.parseInt(get(values, "port")),
                     Integer.parseInt(get(values, "nodes")),

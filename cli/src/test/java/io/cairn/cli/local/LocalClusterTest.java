@@ -47,6 +47,15 @@ class LocalClusterTest {
     }
 
     @Test
+    void aHomeOfANewerFormatIsRefusedByNameAndLeftAlone() throws IOException {
+        Path file = Files.writeString(home.resolve(ClusterFile.NAME), "format=2\nfounded=false");
+        assertThatIOException()
+                .isThrownBy(() -> new LocalCluster(home).up(LocalCluster.Options.DEFAULT))
+                .withMessage(file + " has format 2, and this Cairn reads 1. Run the Cairn that wrote it.");
+        assertThat(file).hasContent("format=2\nfounded=false");
+    }
+
+    @Test
     void aProcessThatHasTakenOverANodesPidIsLeftAlone() throws IOException {
         new ClusterFile(LocalCluster.freePort(), 1, 1, Duration.ofMinutes(1), true).save(home);
         Process stranger = new ProcessBuilder("cat").start();

@@ -45,7 +45,7 @@ final class ShardLeader {
         Futures.when(
                 dialer.call(
                         Endpoint.of(node, Service.SERVICE_METADATA, shard),
-                        request.setEpoch(map.epoch()).setTrace(attempt.trace()).build(),
+                        request.setTrace(attempt.trace()).build(),
                         MetadataReply.parser(),
                         attempt.atMost(ATTEMPT_TIMEOUT)),
                 reply::complete,

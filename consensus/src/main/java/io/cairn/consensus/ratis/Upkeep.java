@@ -20,7 +20,7 @@ final class Upkeep implements Executor, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
 
     /** The log between checkpoints, which bounds the time to restart, and what RocksDB buffers. */
-    private static final long CHECKPOINT_BYTES = 16 << 20;
+    private static final long CHECKPOINT_BYTES = Long.getLong("cairn.checkpoint.bytes", 16 << 20);
 
     /** What an entry costs in memory and in replaying, besides its changes. */
     private static final int ENTRY_OVERHEAD = 256;

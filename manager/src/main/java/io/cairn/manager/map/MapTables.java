@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 public final class MapTables {
     /** One row, with the epoch and the manager's members. */
     private static final Table<MapUpdate> HEAD =
-            Table.uncached(1, Codec.of(MapUpdate::toByteArray, MapUpdate::parseFrom));
+            Table.uncached(8, Codec.of(MapUpdate::toByteArray, MapUpdate::parseFrom));
 
     private static final Table<Node> NODES = Table.uncached(2, Codec.of(Node::toByteArray, Node::parseFrom));
     private static final Table<Disk> DISKS = Table.uncached(3, Codec.of(Disk::toByteArray, Disk::parseFrom));

@@ -8,7 +8,6 @@ import io.cairn.metadata.state.Tables;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.ShardLoad;
 import io.cairn.protocol.wire.Shed;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.IntSupplier;
@@ -16,22 +15,15 @@ import java.util.function.LongSupplier;
 
 /** One leader's part in balancing the shards: it reports its load, takes orders, and keeps the moves going. */
 public final class Mover {
-    private static final double SECOND = Duration.ofSeconds(1).toNanos();
     private static final int TICKS_BETWEEN_COUNTS = 5;
 
     /**
      * What a mover needs of its member.
      *
      * @param shardCount by the node's map
-     * @param busyNanos how long the shard's thread has run
      * @param timer runs a task after so many nanoseconds, unless the term has ended
      */
-    public record Host(
-            int shard,
-            IntSupplier shardCount,
-            LongSupplier nanoClock,
-            LongSupplier busyNanos,
-            BiConsumer<Long, Runnable> timer) {}
+    public record Host(int shard, IntSupplier shardCount, LongSupplier nanoClock, BiConsumer<Long, Runnable> timer) {}
 
     private final Host host;
     private final Leadership leadership;
@@ -40,7 +32,6 @@ public final class Mover {
     private final Porter porter;
     private final Sweep sweep;
     private final Meter operations;
-    private final Meter busy;
     private int ticksToCount;
     private long inodes;
     private double pinnedShare;
@@ -55,7 +46,6 @@ public final class Mover {
         this.porter = new Porter(leadership, runner, host.nanoClock(), host.timer());
         this.sweep = new Sweep(leadership, runner, popularity, host.nanoClock());
         this.operations = new Meter(0, now);
-        this.busy = new Meter(host.busyNanos().getAsLong(), now);
     }
 
     /** The queue may have a task that is new to this leader. */
@@ -79,17 +69,12 @@ public final class Mover {
         }
         long now = host.nanoClock().getAsLong();
         return ShardLoad.newBuilder()
-                .setShard(host.shard())
                 .setOperations(operations.read(popularity.operations(), now))
-                .setBusy(Math.min(1, busy.read(host.busyNanos().getAsLong(), now) / SECOND))
                 .setInodes(inodes)
                 .setPinned(hasPins ? pinnedShare : 0)
                 .setMoving(porter.isBusy())
                 .setVacant(isVacant(reader))
                 .setHasPins(hasPins)
-                .addAllWantedShards(sweep.pins().stream()
-                        .filter(pin -> pin > host.shardCount().getAsInt())
-                        .toList())
                 .setLastOrder(lastOrder(reader))
                 .build();
     }

@@ -32,6 +32,7 @@ import io.cairn.metadata.stored.ShardSet;
 import io.cairn.metadata.stored.TrashRecord;
 import io.cairn.metadata.stored.Unnamed;
 import io.cairn.metadata.stored.XattrSet;
+import io.cairn.protocol.Formats;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.Layer;
 import io.cairn.protocol.wire.RelayoutCounts;
@@ -43,13 +44,12 @@ import java.util.stream.Stream;
 
 /** All that a shard stores. A table's id is never reused. */
 public final class Tables {
-    private static final long FORMAT = 1;
     private static final Codec<Empty> NOTHING = Codec.of(Empty::toByteArray, Empty::parseFrom);
     private static final Codec<RangeSet> RANGES = Codec.of(RangeSet::toByteArray, RangeSet::parseFrom);
     private static final Codec<RelayoutTask> TASKS = Codec.of(RelayoutTask::toByteArray, RelayoutTask::parseFrom);
 
     /** One row: the format of the other tables. */
-    public static final Table<Long> VERSION = Table.uncached(1, Codec.LONG);
+    public static final Table<Long> VERSION = Table.uncached(Formats.VERSION_TABLE, Codec.LONG);
 
     /** One row: the least id that has not been handed out. */
     public static final Table<Long> NEXT_ID = Table.cached(2, Codec.LONG);
@@ -246,17 +246,17 @@ public final class Tables {
     /** False for a shard that has never had a leader. An unknown format is refused. */
     public static boolean isFormatted(Reader reader) throws Refusal {
         Long format = reader.get(VERSION, Key.EMPTY);
-        if (format != null && format != FORMAT) {
+        if (format != null && format != Formats.TABLES) {
             throw new Refusal(
                     INTERNAL,
-                    "the metadata is in format " + format + ", but this Cairn reads only format " + FORMAT
+                    "the metadata is in format " + format + ", but this Cairn reads only format " + Formats.TABLES
                             + ". Run the version that wrote it.");
         }
         return format != null;
     }
 
     public static void format(Transaction transaction) {
-        transaction.put(VERSION, Key.EMPTY, FORMAT);
+        transaction.put(VERSION, Key.EMPTY, Formats.TABLES);
     }
 
     /** It is loaded on first use, and so after all the tables. */

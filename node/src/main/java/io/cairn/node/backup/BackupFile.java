@@ -3,6 +3,7 @@ package io.cairn.node.backup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.Formats;
 import io.cairn.protocol.wire.BackupPart;
 import io.cairn.protocol.wire.BackupSummary;
 import io.cairn.protocol.wire.ErrorCode;
@@ -59,13 +60,7 @@ public final class BackupFile {
             if (!Arrays.equals(in.readNBytes(MAGIC.length), MAGIC)) {
                 throw unusable(file, "is not a backup of Cairn. Check the path");
             }
-            int format = in.readInt();
-            if (format != FORMAT) {
-                throw unusable(
-                        file,
-                        "has format %d, and this Cairn reads %d. Run the Cairn that wrote it"
-                                .formatted(format, FORMAT));
-            }
+            Formats.require(file, in.readInt(), FORMAT);
             BackupPart part = readPart(file, in, checksum);
             for (; !part.hasSummary(); part = readPart(file, in, checksum)) {
                 receiver.accept(part.getPage());

@@ -3,6 +3,7 @@ package io.cairn.node.link;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.Formats;
 import io.cairn.protocol.PrivateFiles;
 import io.cairn.protocol.wire.ErrorCode;
 import java.io.IOException;
@@ -26,13 +27,7 @@ public record StateFile<T extends MessageLite>(Path path, Parser<T> parser) {
         if (content.remaining() < HEADER_BYTES) {
             throw damaged();
         }
-        int format = content.getInt();
-        if (format != FORMAT) {
-            throw new CairnException(
-                    ErrorCode.EINVAL,
-                    "%s has format %d, and this Cairn reads %d. Run the Cairn that wrote it."
-                            .formatted(path, format, FORMAT));
-        }
+        Formats.require(path, content.getInt(), FORMAT);
         if (content.getInt() != checksum(content.slice())) {
             throw damaged();
         }

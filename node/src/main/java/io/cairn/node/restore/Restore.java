@@ -9,6 +9,7 @@ import io.cairn.metadata.NamespaceRestoration;
 import io.cairn.node.backup.BackupFile;
 import io.cairn.node.raft.RestoredSeats;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.Formats;
 import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.map.ClusterMap;
@@ -21,6 +22,8 @@ import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.NodeRequest;
 import io.cairn.protocol.wire.ResumeDeletion;
 import io.cairn.protocol.wire.Roster;
+import io.cairn.protocol.wire.RowPage;
+import io.cairn.protocol.wire.StoredRow;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -58,7 +61,7 @@ public final class Restore {
     /** Verifies the whole file, and changes nothing. */
     public Restore(Path file, Host host) throws IOException {
         this.file = file;
-        this.summary = BackupFile.read(file, _ -> {});
+        this.summary = BackupFile.read(file, page -> requireKnownTables(file, page));
         this.backup = ClusterMap.EMPTY.with(summary.getMap());
         this.host = host;
         if (!summary.getCluster().equals(host.key().cluster())) {
@@ -70,6 +73,18 @@ public final class Restore {
                 .setNode(true)
                 .build();
         this.credential = host.key().issue(identity, List.of(host.address()));
+    }
+
+    /** The file's own version says nothing of its rows, which an older command may have copied from a newer cluster. */
+    private static void requireKnownTables(Path file, RowPage page) throws CairnException {
+        for (StoredRow row : page.getRowsList()) {
+            if (row.getKey().byteAt(0) == Formats.VERSION_TABLE) {
+                Formats.require(
+                        "the metadata in " + file,
+                        row.getValue().asReadOnlyByteBuffer().getLong(),
+                        Formats.TABLES);
+            }
+        }
     }
 
     public Instant takenAt() {

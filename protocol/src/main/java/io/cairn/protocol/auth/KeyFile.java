@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import io.cairn.protocol.CairnException;
+import io.cairn.protocol.Formats;
 import io.cairn.protocol.PrivateFiles;
 import io.cairn.protocol.wire.ErrorCode;
 import java.io.IOException;
@@ -22,7 +23,7 @@ import java.util.function.Function;
 final class KeyFile {
     static final String TLS_ON_LOOPBACK = "tls.on.loopback";
 
-    private static final String FORMAT = "1";
+    private static final int FORMAT = 1;
     private static final int MAX_BYTES = 64 << 10;
 
     private final Properties values = new Properties();
@@ -34,10 +35,7 @@ final class KeyFile {
         KeyFile file = new KeyFile();
         try (InputStream in = Files.newInputStream(path)) {
             file.values.load(new StringReader(new String(in.readNBytes(MAX_BYTES), UTF_8)));
-            String format = file.get("format");
-            if (!format.equals(FORMAT)) {
-                throw new IllegalArgumentException("its format is " + format + ", and this Cairn reads " + FORMAT);
-            }
+            Formats.require(path, file.get("format"), FORMAT);
             return parser.apply(file);
         } catch (IllegalArgumentException e) {
             throw new CairnException(
@@ -50,7 +48,7 @@ final class KeyFile {
     static void write(Path path, String kind, Map<String, String> values) throws IOException {
         Properties properties = new Properties();
         properties.putAll(values);
-        properties.put("format", FORMAT);
+        properties.put("format", Integer.toString(FORMAT));
         StringWriter text = new StringWriter();
         properties.store(text, "A Cairn " + kind + ". Keep it secret.");
         PrivateFiles.write(path, text.toString().getBytes(UTF_8));

@@ -19,7 +19,9 @@ final class Frame {
     static final int MAX_HEADER_BYTES = 16 << 20;
     static final int MAX_PAYLOAD_BYTES = 32 << 20;
 
-    /** On the wire, a kind is its place in this list. */
+    /** By their number on the wire. */
+    static final List<Kind> KINDS = List.of(Kind.HANDSHAKE, Kind.CALL, Kind.NOTICE, Kind.REPLY, Kind.FAILURE);
+
     enum Kind {
         /** A step of the handshake. Its call id is the format version, so every connection starts with that. */
         HANDSHAKE,
@@ -46,13 +48,15 @@ final class Frame {
     }
 
     /** Writes and flushes a frame, taking over its payload: any mix of {@link ByteBuf}s and {@link FileSlice}s. */
-    @SuppressWarnings({"EnumOrdinal", "FutureReturnValueIgnored"
-    }) // A failed write reaches the pipeline through the void promise.
+    @SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches the pipeline through the void promise.
     static void write(
             Channel channel, Kind kind, long id, MessageLite header, List<? extends ReferenceCounted> payload) {
         byte[] encoded = header.toByteArray();
         ByteBuf front = EventLoops.BUFFERS.directBuffer(PREFIX_BYTES + encoded.length);
-        front.writeByte(kind.ordinal()).writeLong(id).writeInt(encoded.length).writeInt(length(payload));
+        front.writeByte(KINDS.indexOf(kind))
+                .writeLong(id)
+                .writeInt(encoded.length)
+                .writeInt(length(payload));
         channel.write(front.writeBytes(encoded), channel.voidPromise());
         for (ReferenceCounted part : payload) {
             channel.write(part, channel.voidPromise());

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * payload lands in its own buffer and is never copied. After a malformed frame it drops all input.
  */
 final class FrameDecoder extends ChannelInboundHandlerAdapter {
-    private static final Frame.Kind[] KINDS = Frame.Kind.values();
     private static final int HANDSHAKE_BYTES = 8 << 10;
     private static final int READ_BYTES = 16 << 10;
 
@@ -95,7 +94,7 @@ final class FrameDecoder extends ChannelInboundHandlerAdapter {
         long headerLength = Integer.toUnsignedLong(prefix.getInt());
         long payloadLength = Integer.toUnsignedLong(prefix.getInt());
         prefix.clear();
-        if (kind >= KINDS.length) {
+        if (kind >= Frame.KINDS.size()) {
             throw Frame.malformed("its kind, " + kind + ", is unknown");
         }
         checkLength("header", headerLength, authenticated ? Frame.MAX_HEADER_BYTES : HANDSHAKE_BYTES);
@@ -103,7 +102,7 @@ final class FrameDecoder extends ChannelInboundHandlerAdapter {
         header = ByteBuffer.allocate((int) headerLength);
         payloadEnd = (int) payloadLength;
         ByteBuf payload = payloadEnd == 0 ? Unpooled.EMPTY_BUFFER : EventLoops.BUFFERS.directBuffer(payloadEnd);
-        return new Frame(KINDS[kind], id, header.array(), payload);
+        return new Frame(Frame.KINDS.get(kind), id, header.array(), payload);
     }
 
     private static void checkLength(String part, long length, int limit) throws CairnException {

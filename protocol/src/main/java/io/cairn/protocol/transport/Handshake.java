@@ -95,7 +95,10 @@ record Handshake(Secret secret, Hello hello, Challenge challenge, ByteString bin
 
     private ByteString[] transcript(Side side) {
         return new ByteString[] {
-            ByteString.copyFromUtf8(side.name()), binding, hello.toByteString(), challenge.getNonce()
+            ByteString.copyFromUtf8(side == Side.CALLER ? "caller" : "node"),
+            binding,
+            hello.toByteString(),
+            challenge.getNonce()
         };
     }
 }

@@ -45,7 +45,7 @@ class CredentialTest {
     @Test
     void anUnknownFormatAndAnotherKindOfFileAreRefusedByName() throws IOException {
         Files.writeString(file, Files.readString(file).replace("format=1", "format=7"));
-        assertThatThrownBy(() -> Credential.load(file)).hasMessageContainingAll(file.toString(), "format is 7");
+        assertThatThrownBy(() -> Credential.load(file)).hasMessageContainingAll(file.toString(), "has format 7");
         Files.write(file, new byte[] {0, -1, 2});
         assertThatThrownBy(() -> Credential.load(file)).hasMessageContaining("not a usable credential");
     }

@@ -97,7 +97,7 @@ class FrameDecoderFuzzTest {
             long id = in.getLong();
             long header = Integer.toUnsignedLong(in.getInt());
             long payload = Integer.toUnsignedLong(in.getInt());
-            if (kind >= Frame.Kind.values().length
+            if (kind >= Frame.KINDS.size()
                     || header > (authenticated ? Frame.MAX_HEADER_BYTES : 8 << 10)
                     || payload > (authenticated ? Frame.MAX_PAYLOAD_BYTES : 0)) {
                 seen.add(MALFORMED);
@@ -109,7 +109,7 @@ class FrameDecoderFuzzTest {
             byte[] message = new byte[(int) header];
             byte[] bytes = new byte[(int) payload];
             in.get(message).get(bytes);
-            Frame plain = new Frame(Frame.Kind.values()[kind], id, message, Unpooled.wrappedBuffer(bytes));
+            Frame plain = new Frame(Frame.KINDS.get(kind), id, message, Unpooled.wrappedBuffer(bytes));
             seen.add(describe(plain));
         }
         return seen;

@@ -1,6 +1,5 @@
 package io.cairn.storage.chain;
 
-import com.google.protobuf.ByteString;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
@@ -13,8 +12,6 @@ import io.cairn.protocol.wire.ReplicaState;
 import io.cairn.protocol.wire.StorageRequest;
 import io.cairn.storage.store.KeyValue;
 import io.cairn.storage.store.ObjectStore;
-import io.cairn.storage.store.RecordChange;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  * the {@link Part} that the disk plays in its group.
  */
 public final class DiskService {
-    private static final String FORMAT = "1";
-
     private final Host host;
     private final String path;
     private final Vitals vitals;
@@ -42,8 +37,7 @@ public final class DiskService {
      * @param path what reports call the disk
      * @param loop runs tasks later, on the store's thread
      */
-    public DiskService(Self self, String path, ObjectStore store, Executor loop, DiskOutbox outbox) throws IOException {
-        checkFormat(store, path);
+    public DiskService(Self self, String path, ObjectStore store, Executor loop, DiskOutbox outbox) {
         this.host = new Host(self, store, loop, outbox, new Held(this::attempt));
         this.path = path;
         this.reportedAt = self.now();
@@ -226,21 +220,8 @@ public final class DiskService {
                 .setFreeBytes(host.store.freeBytes())
                 .setCounter(host.odometer.durable())
                 .setOpeningCounter(host.odometer.opening())
-                .setSyncingGroups((int)
-                        replicas.values().stream().filter(Replica::isSyncing).count())
                 .setCopiedBytes(host.copiedBytes)
                 .setDamaged(!host.unmended.isEmpty())
                 .build();
-    }
-
-    private static void checkFormat(ObjectStore store, String path) throws IOException {
-        ByteString found = store.get(Records.FORMAT);
-        if (found == null) {
-            RecordChange format = new RecordChange.Put(Records.FORMAT, ByteString.copyFromUtf8(FORMAT));
-            store.commit(List.of(), List.of(format), () -> {});
-        } else if (!found.toStringUtf8().equals(FORMAT)) {
-            throw new IOException("%s has replication records of format %s, but this Cairn reads format %s. Upgrade it."
-                    .formatted(path, found.toStringUtf8(), FORMAT));
-        }
     }
 }

@@ -148,7 +148,6 @@ final class Host {
         request.fail(Failure.newBuilder()
                 .setCode(ErrorCode.STALE_MAP)
                 .setMessage("the group's chain has changed")
-                .setEpoch(map.epoch())
                 .build());
     }
 }

@@ -10,7 +10,6 @@ import java.nio.ByteBuffer;
 
 /** The keys of the records that chains keep in a store. Numbers are big-endian, so that they sort. */
 final class Records {
-    static final ByteString FORMAT = ByteString.copyFromUtf8("F");
     static final ByteString COUNTER = ByteString.copyFromUtf8("N");
     static final ByteString SCRUB = ByteString.copyFromUtf8("V");
     static final KeyRange STATES = KeyRange.withPrefix(ByteString.copyFromUtf8("S"));

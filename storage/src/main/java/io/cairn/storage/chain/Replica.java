@@ -45,10 +45,6 @@ final class Replica {
         return part;
     }
 
-    boolean isSyncing() {
-        return duty == Duty.SYNC;
-    }
-
     /** Whether the disk holds nothing of the group, and is not to. */
     boolean isGone() {
         return gone;
