@@ -9,7 +9,6 @@ import io.cairn.cli.cluster.FsckCommand;
 import io.cairn.cli.cluster.LocateCommand;
 import io.cairn.cli.cluster.StatusCommand;
 import io.cairn.cli.cluster.UpCommand;
-import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.copy.CatCommand;
 import io.cairn.cli.copy.GetCommand;
 import io.cairn.cli.copy.PutCommand;
@@ -19,18 +18,18 @@ import io.cairn.cli.files.DuCommand;
 import io.cairn.cli.files.LsCommand;
 import io.cairn.cli.files.MkdirCommand;
 import io.cairn.cli.files.MvCommand;
-import io.cairn.cli.files.PolicyCommand;
 import io.cairn.cli.files.RmCommand;
 import io.cairn.cli.files.SnapshotCommand;
 import io.cairn.cli.files.StatCommand;
-import io.cairn.cli.files.TrashCommand;
 import io.cairn.cli.machine.InitCommand;
 import io.cairn.cli.machine.InviteCommand;
 import io.cairn.cli.machine.NodeCommand;
 import io.cairn.cli.mount.MountCommand;
 import io.cairn.cli.mount.UmountCommand;
+import io.cairn.cli.policy.PolicyCommand;
 import io.cairn.cli.records.AppendCommand;
 import io.cairn.cli.records.TailCommand;
+import io.cairn.cli.trash.TrashCommand;
 import io.cairn.cli.user.UserCommand;
 import io.cairn.cli.watch.BalanceCommand;
 import io.cairn.cli.watch.DashboardCommand;
@@ -40,7 +39,7 @@ import java.util.List;
 
 /** Every command, under the heading that it has in the help. */
 final class Commands {
-    record Entry(String heading, String name, Class<? extends Subcommand> type) {}
+    record Entry(String heading, String name, Class<?> type) {}
 
     private static final String RUN = "Run a local cluster";
     private static final String MACHINES = "Run a cluster of machines";

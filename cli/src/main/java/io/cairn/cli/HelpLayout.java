@@ -14,7 +14,12 @@ final class HelpLayout {
 
     private HelpLayout() {}
 
-    static void apply(CommandLine cairn) {
+    static List<String> of(CommandLine command) {
+        apply(command.getCommandSpec().root().commandLine());
+        return command.getUsageMessage(Help.Ansi.OFF).lines().toList();
+    }
+
+    private static void apply(CommandLine cairn) {
         withAllBelow(cairn)
                 .forEach(command -> usageOf(command)
                         .width(WIDTH)

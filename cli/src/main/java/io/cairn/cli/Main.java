@@ -1,18 +1,15 @@
 package io.cairn.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cairn.cli.command.GlobalOptions;
 import io.cairn.cli.command.Paths;
 import io.cairn.cli.console.Console;
-import io.cairn.cli.console.Errors;
 import io.cairn.cli.console.Units;
 import io.cairn.cli.os.LocalPaths;
 import io.cairn.cli.os.ThisProcess;
 import io.cairn.client.CairnPath;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +19,6 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.TypeConversionException;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The {@code cairn} command. */
 public final class Main {
@@ -34,7 +30,7 @@ public final class Main {
 
     /** Runs one command line, and gives its exit status. */
     static int run(List<String> typed) {
-        List<String> arguments = withHelpAsOption(typed);
+        List<String> arguments = withWordsAsOptions(typed);
         Console console = new Console();
         if (arguments.contains("")) {
             // It is usually an unset variable, and must not be taken for the root or the working directory.
@@ -43,14 +39,14 @@ public final class Main {
         }
         CommandLine cairn = parser(console, commandsFor(arguments))
                 .setExecutionStrategy(parsed -> execute(parsed, console))
-                .setParameterExceptionHandler((mistake, _) -> explain(mistake, console))
-                .setExecutionExceptionHandler((failure, _, _) -> explain(failure, console));
+                .setParameterExceptionHandler((mistake, _) -> refuse(mistake, arguments, console))
+                .setExecutionExceptionHandler((failure, _, _) -> Failures.explain(failure, console));
         int status = cairn.execute(arguments.toArray(String[]::new));
         try {
             console.flush();
             return status;
         } catch (Console.OutputFailure e) {
-            return status == ExitCode.OK ? explain(e, console) : status;
+            return status == ExitCode.OK ? Failures.explain(e, console) : status;
         }
     }
 
@@ -64,11 +60,11 @@ public final class Main {
                 .setOverwrittenOptionsAllowed(true);
     }
 
-    private static List<String> withHelpAsOption(List<String> typed) {
+    /** People also type 'cairn help put' and 'cairn version'. */
+    private static List<String> withWordsAsOptions(List<String> typed) {
         List<String> arguments = new ArrayList<>(typed);
-        if (!arguments.isEmpty() && List.of("help", "-h").contains(arguments.getFirst())) {
-            arguments.removeFirst();
-            arguments.add("--help");
+        if (!arguments.isEmpty() && List.of("help", "version").contains(arguments.getFirst())) {
+            arguments.add("--" + arguments.removeFirst());
         }
         return arguments;
     }
@@ -96,54 +92,26 @@ public final class Main {
         }
         for (CommandLine command : parsed.asCommandLineList()) {
             if (command.isUsageHelpRequested()) {
-                helpOf(command, cairn).forEach(console::println);
+                HelpLayout.of(command).forEach(console::println);
                 return ExitCode.OK;
             }
         }
-        if (!parsed.hasSubcommand()) {
-            helpOf(cairn, cairn).forEach(console::note);
+        CommandLine called = parsed.asCommandLineList().getLast();
+        if (!called.getSubcommands().isEmpty()) {
+            HelpLayout.of(called).forEach(console::note);
             return ExitCode.USAGE;
         }
         return new CommandLine.RunLast().execute(parsed);
     }
 
-    private static List<String> helpOf(CommandLine command, CommandLine cairn) {
-        HelpLayout.apply(cairn);
-        return command.getUsageMessage(CommandLine.Help.Ansi.OFF).lines().toList();
-    }
-
-    private static int explain(Exception failure, Console console) {
-        switch (failure) {
-            case ParameterException mistake -> {
-                console.error(describe(mistake));
-                console.note(
-                        "Run '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help' for usage.");
-                return ExitCode.USAGE;
-            }
-            case Console.OutputFailure output -> {
-                if (output.isBrokenPipe()) {
-                    return ExitCode.OK;
-                }
-                console.error("cannot write to standard output: " + output.getMessage());
-            }
-            case IOException e -> console.error(Errors.describe(e));
-            case UncheckedIOException e -> console.error(Errors.describe(requireNonNull(e.getCause())));
-            default -> console.error("internal error: " + failure + ". This is a bug in Cairn; please report it.");
+    /** Where -h means nothing else, it asks for help. */
+    private static int refuse(ParameterException mistake, List<String> arguments, Console console) {
+        CommandLine command = mistake.getCommandLine();
+        if (arguments.contains("-h") && command.getCommandSpec().findOption('h') == null) {
+            HelpLayout.of(command).forEach(console::println);
+            return ExitCode.OK;
         }
-        return ExitCode.SOFTWARE;
-    }
-
-    private static String describe(ParameterException mistake) {
-        if (mistake instanceof UnmatchedArgumentException unknown
-                && !unknown.isUnknownOption()
-                && unknown.getCommandLine().getParent() == null) {
-            List<String> similar = unknown.getSuggestions();
-            return "'" + unknown.getUnmatched().getFirst() + "' is not a command."
-                    + (similar.isEmpty() ? "" : " Did you mean '" + similar.getFirst() + "'?");
-        }
-        String message = String.valueOf(mistake.getMessage());
-        return Character.toLowerCase(message.charAt(0))
-                + message.substring(1).replaceFirst("positional parameter at index \\S+ \\((\\S+)\\)", "$1");
+        return Failures.explain(mistake, console);
     }
 
     private static Duration duration(String text) {

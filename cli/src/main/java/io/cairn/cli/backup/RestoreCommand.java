@@ -106,7 +106,7 @@ public final class RestoreCommand extends Subcommand {
                 ? Machine.here().directory()
                 : localNodes.getFirst().directory();
         NodeConfig host = NodeConfig.load(directory);
-        if ((int) Files.getAttribute(directory, "unix:uid") != ThisProcess.uid()) {
+        if (!ThisProcess.owns(directory)) {
             throw new IOException("run this as %s, who owns %s. Nothing was changed."
                     .formatted(Files.getOwner(directory).getName(), directory));
         }

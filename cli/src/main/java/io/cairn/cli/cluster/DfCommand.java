@@ -46,7 +46,7 @@ public final class DfCommand extends Subcommand {
         long redundancy = status.getRedundantBytes();
         if (json) {
             JsonObject space = new JsonObject();
-            Json.addSpace(space, status);
+            StatusJson.addSpace(space, status);
             space.addProperty("liveBytes", live);
             space.addProperty("snapshotBytes", usage.snapshotBytes());
             space.addProperty("trashBytes", usage.trashBytes());

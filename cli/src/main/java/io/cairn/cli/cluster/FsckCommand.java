@@ -6,6 +6,7 @@ import com.google.gson.JsonObject;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Console;
+import io.cairn.cli.console.Json;
 import io.cairn.cli.os.RawText;
 import io.cairn.client.Cairn;
 import io.cairn.client.check.CheckOptions;
@@ -111,7 +112,7 @@ public final class FsckCommand extends Subcommand {
     private static JsonObject toJson(Finding finding) {
         JsonObject json = new JsonObject();
         json.addProperty("kind", kindOf(finding));
-        json.addProperty("path", finding.path().toStringUtf8());
+        Json.addBytes(json, "path", finding.path().toByteArray());
         json.addProperty("inode", finding.inode());
         json.addProperty("offset", finding.offset());
         json.addProperty("length", finding.length());

@@ -1,9 +1,9 @@
 package io.cairn.cli.cluster;
 
-import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
+import io.cairn.cli.console.Json;
 import io.cairn.cli.console.Table;
 import io.cairn.client.CairnPath;
 import io.cairn.client.FileLocation;
@@ -55,22 +55,23 @@ public final class LocateCommand extends Subcommand {
     }
 
     private static JsonObject toJson(FileLocation location) {
-        JsonArray objects = new JsonArray();
-        for (FileLocation.StoredObject object : location.objects()) {
-            JsonObject json = new JsonObject();
-            json.addProperty("index", object.index());
-            json.addProperty("offset", object.offset());
-            json.addProperty("length", object.length());
-            json.addProperty("shared", object.shared());
-            if (!object.erasure().isEmpty()) {
-                json.addProperty("erasure", object.erasure());
-            }
-            json.add("nodes", Json.array(object.nodes()));
-            objects.add(json);
-        }
         JsonObject json = new JsonObject();
         json.addProperty("shard", location.shard());
-        json.add("objects", objects);
+        json.add("objects", Json.array(location.objects(), LocateCommand::toJson));
+        return json;
+    }
+
+    private static JsonObject toJson(FileLocation.StoredObject object) {
+        JsonObject json = new JsonObject();
+        json.addProperty("index", object.index());
+        json.addProperty("offset", object.offset());
+        json.addProperty("length", object.length());
+        json.addProperty("shared", object.shared());
+        if (!object.erasure().isEmpty()) {
+            json.addProperty("erasure", object.erasure());
+        }
+        json.add("nodes", Json.array(object.nodes()));
+
         return json;
     }
 }

@@ -58,8 +58,7 @@ public final class StatusCommand extends Subcommand {
                         .addProblems(Errors.describe(e))
                         .build();
                 session.console()
-                        .println(new StatusReport(unavailable, localNodes)
-                                .toJson()
+                        .println(StatusJson.of(new StatusReport(unavailable, localNodes))
                                 .toString());
             }
             throw e;
@@ -69,13 +68,13 @@ public final class StatusCommand extends Subcommand {
                 ? Optional.empty()
                 : Activity.ifAvailable(session.cairn().monitor());
         if (json) {
-            JsonObject object = report.toJson();
+            JsonObject object = StatusJson.of(report);
             if (activity.isPresent()) {
                 activity.get().addTo(object);
             }
             session.console().println(object.toString());
         } else {
-            report.print(session.console());
+            new StatusText(report, session.console()).print();
             activity.ifPresent(present -> present.print(session.console()));
         }
         if (wait && status.getHealth() != ClusterStatus.Health.OK) {

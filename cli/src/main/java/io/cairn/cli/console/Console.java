@@ -12,9 +12,13 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
 
 /** Results on standard output, from one thread; errors and progress on standard error, from any. */
 public final class Console {
+    private static final String ERROR = "cairn: ";
     private static final String ERASE_LINE = "\r\033[K";
 
     private final FileOutputStream rawOut = new FileOutputStream(FileDescriptor.out);
@@ -77,7 +81,16 @@ public final class Console {
     }
 
     public void error(String message) {
-        note("cairn: " + message);
+        note(ERROR + message);
+    }
+
+    /** The first error among what another of Cairn's processes has printed to a file. */
+    public static Optional<String> firstErrorIn(Path output) throws IOException {
+        return new String(Files.readAllBytes(output), UTF_8)
+                .lines()
+                .filter(line -> line.startsWith(ERROR))
+                .findFirst()
+                .map(line -> line.substring(ERROR.length()));
     }
 
     /** A line on standard error. It may hold names from anywhere, so it is always escaped. */

@@ -1,14 +1,11 @@
 package io.cairn.cli.files;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.gson.JsonObject;
+import io.cairn.cli.console.Json;
 import io.cairn.cli.os.RawText;
 import io.cairn.client.Accounts;
 import io.cairn.client.DirectoryEntry;
 import io.cairn.client.FileStatus;
-import java.util.Arrays;
-import java.util.Base64;
 
 /** A file's attributes in words, for ls and stat. */
 final class Descriptions {
@@ -27,7 +24,7 @@ final class Descriptions {
     static JsonObject toJson(DirectoryEntry entry) {
         FileStatus status = entry.status();
         JsonObject json = new JsonObject();
-        addBytes(json, "path", entry.path().toBytes());
+        Json.addBytes(json, "path", entry.path().toBytes());
         json.addProperty("name", entry.path().name());
         json.addProperty("type", type(status));
         json.addProperty("size", status.size());
@@ -42,22 +39,13 @@ final class Descriptions {
         json.addProperty("modified", status.modified().toString());
         json.addProperty("changed", status.changed().toString());
         if (status.isSymbolicLink()) {
-            addBytes(json, "target", status.targetBytes());
+            Json.addBytes(json, "target", status.targetBytes());
         }
         if (status.isDevice()) {
             json.addProperty("major", status.deviceMajor());
             json.addProperty("minor", status.deviceMinor());
         }
         return json;
-    }
-
-    /** JSON holds only text, so bytes that are not UTF-8 are given exactly in a second field. */
-    static void addBytes(JsonObject json, String field, byte[] bytes) {
-        String text = new String(bytes, UTF_8);
-        json.addProperty(field, text);
-        if (!Arrays.equals(text.getBytes(UTF_8), bytes)) {
-            json.addProperty(field + "Base64", Base64.getEncoder().encodeToString(bytes));
-        }
     }
 
     static String type(FileStatus status) {

@@ -5,6 +5,7 @@ import io.cairn.cli.command.Paths;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Console;
+import io.cairn.cli.console.Json;
 import io.cairn.cli.console.JsonList;
 import io.cairn.cli.console.Units;
 import io.cairn.cli.os.RawText;
@@ -132,7 +133,7 @@ public final class DuCommand extends Subcommand {
             return;
         }
         JsonObject line = new JsonObject();
-        Descriptions.addBytes(line, "path", RawText.encode(path));
+        Json.addBytes(line, "path", RawText.encode(path));
         line.addProperty("bytes", usage.bytes());
         line.addProperty("files", usage.files());
         line.addProperty("directories", usage.directories());

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class LocalCluster {
     public static final int MAX_NODES = NodeConfig.DASHBOARD_OFFSET;
 
-    private static final int DEFAULT_PORT = 7400;
+    public static final int DEFAULT_PORT = 7400;
     private static final int DEFAULT_NODES = 3;
     private static final int LAST_PORT = 65_535;
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(15);

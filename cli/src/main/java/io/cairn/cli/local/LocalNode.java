@@ -1,8 +1,9 @@
 package io.cairn.cli.local;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cairn.cli.console.Console;
+import io.cairn.cli.os.ProcessStat;
 import io.cairn.node.NodeConfig;
 import io.cairn.protocol.PrivateFiles;
 import java.io.File;
@@ -122,12 +123,7 @@ public final class LocalNode {
 
     /** Why the process ended, as far as it said. */
     String lastWords() throws IOException {
-        return new String(Files.readAllBytes(output()), UTF_8)
-                .lines()
-                .filter(line -> line.startsWith("cairn: "))
-                .findFirst()
-                .map(line -> line.substring("cairn: ".length()))
-                .orElse("its process ended. See " + output() + " and the log beside it.");
+        return Console.firstErrorIn(output()).orElse("its process ended. See " + output() + " and the log beside it.");
     }
 
     private Optional<ProcessStat> process() {

@@ -1,7 +1,7 @@
 package io.cairn.cli.machine;
 
 import io.cairn.cli.local.LocalCluster;
-import io.cairn.cli.local.ProcessStat;
+import io.cairn.cli.os.ProcessStat;
 import io.cairn.cli.os.ThisProcess;
 import io.cairn.client.ClientOptions;
 import io.cairn.node.DirectoryLock;
@@ -67,7 +67,7 @@ public record Machine(Path home) {
                     + " holds a local cluster, from 'cairn up'. Set CAIRN_HOME to another directory for this node.");
         }
         PrivateFiles.createDirectories(directory());
-        if ((int) Files.getAttribute(directory(), "unix:uid") != ThisProcess.uid()) {
+        if (!ThisProcess.owns(directory())) {
             throw new IOException("%s belongs to %s. Run the node as that user."
                     .formatted(directory(), Files.getOwner(directory()).getName()));
         }

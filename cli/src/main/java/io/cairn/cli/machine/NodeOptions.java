@@ -1,5 +1,6 @@
 package io.cairn.cli.machine;
 
+import static io.cairn.cli.local.LocalCluster.DEFAULT_PORT;
 import static io.cairn.node.NodeConfig.DASHBOARD_OFFSET;
 import static java.util.Objects.requireNonNullElse;
 
@@ -20,7 +21,7 @@ import picocli.CommandLine.Option;
 
 /** What an operator can say of a node. Methods throw {@link IllegalArgumentException} where that makes no sense. */
 final class NodeOptions {
-    private static final int DEFAULT_PORT = 7400;
+
     private static final String NONE = "none";
 
     @Option(

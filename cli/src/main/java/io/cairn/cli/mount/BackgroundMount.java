@@ -9,14 +9,12 @@ import io.cairn.mount.Mount;
 import io.cairn.protocol.PrivateFiles;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Runs {@code cairn mount --foreground} in a process that outlives this one, with the same Java and its flags. */
 final class BackgroundMount {
-    private static final String ERROR = "cairn: ";
 
     private BackgroundMount() {}
 
@@ -31,11 +29,7 @@ final class BackgroundMount {
                 .start();
         String mounted = process.inputReader(UTF_8).readLine();
         if (mounted == null) {
-            throw new IOException(new String(Files.readAllBytes(log), UTF_8)
-                    .lines()
-                    .filter(line -> line.startsWith(ERROR))
-                    .findFirst()
-                    .map(line -> line.substring(ERROR.length()))
+            throw new IOException(Console.firstErrorIn(log)
                     .orElse("cannot mount " + directory + ": its process ended. See " + log + "."));
         }
         console.println(mounted + " Its log is " + log + ".");

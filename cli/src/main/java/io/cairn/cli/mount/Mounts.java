@@ -3,7 +3,7 @@ package io.cairn.cli.mount;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.console.Errors;
 import io.cairn.cli.local.LocalCluster;
-import io.cairn.cli.local.ProcessStat;
+import io.cairn.cli.os.ProcessStat;
 import io.cairn.client.ClientOptions;
 import io.cairn.mount.Mount;
 import io.cairn.mount.MountedDirectory;

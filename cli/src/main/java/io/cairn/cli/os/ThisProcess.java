@@ -62,6 +62,10 @@ public final class ThisProcess {
         return (int) Files.getAttribute(SELF, "unix:uid");
     }
 
+    public static boolean owns(Path file) throws IOException {
+        return (int) Files.getAttribute(file, "unix:uid") == uid();
+    }
+
     public static int gid() throws IOException {
         return (int) Files.getAttribute(SELF, "unix:gid");
     }

@@ -1,4 +1,4 @@
-/** What the command needs of Linux and Java does not give: names as bytes, accounts, exact link targets. */
+/** What the command needs of Linux and Java does not give: names as bytes, exact link targets, processes. */
 @NullMarked
 package io.cairn.cli.os;
 

@@ -1,7 +1,5 @@
 package io.cairn.cli.user;
 
-import io.cairn.cli.command.Session;
-import io.cairn.cli.command.Subcommand;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -9,9 +7,4 @@ import picocli.CommandLine.Command;
         },
         footer = "cairn user add alice --subtree /home/alice",
         subcommands = {UserAddCommand.class, UserLsCommand.class, UserRevokeCommand.class})
-public final class UserCommand extends Subcommand {
-    @Override
-    protected void run(Session session) {
-        throw wrongUsage("user needs a command: add, ls or revoke");
-    }
-}
+public final class UserCommand {}

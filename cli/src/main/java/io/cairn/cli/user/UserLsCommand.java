@@ -1,9 +1,10 @@
 package io.cairn.cli.user;
 
-import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
+import com.google.gson.JsonPrimitive;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
+import io.cairn.cli.console.Json;
 import io.cairn.cli.console.JsonList;
 import io.cairn.cli.console.Table;
 import io.cairn.cli.os.RawText;
@@ -29,7 +30,7 @@ final class UserLsCommand extends Subcommand {
             return;
         }
         try (Table table = new Table(session.console(), "lrrll", 2)) {
-            table.row("Name", "Uid", "Gid", "Rights", "Subtree");
+            table.row("NAME", "UID", "GID", "RIGHTS", "SUBTREE");
             for (Identity user : users) {
                 boolean known = hasKnownOwner(user);
                 table.row(
@@ -67,13 +68,11 @@ final class UserLsCommand extends Subcommand {
             line.addProperty("uid", Integer.toUnsignedLong(user.getUid()));
             line.addProperty("gid", Integer.toUnsignedLong(user.getGid()));
         }
-        JsonArray groups = new JsonArray();
-        user.getGroupsList().forEach(group -> groups.add(Integer.toUnsignedLong(group)));
-        line.add("groups", groups);
+        line.add("groups", Json.array(user.getGroupsList(), group -> new JsonPrimitive(Integer.toUnsignedLong(group))));
         line.addProperty("administrator", user.getAdministrator());
         line.addProperty("readOnly", user.getReadOnly());
         line.addProperty("trusted", user.getTrusted());
-        line.addProperty("subtree", subtreeOf(user));
+        Json.addBytes(line, "subtree", RawText.encode(subtreeOf(user)));
         return line;
     }
 }

@@ -1,8 +1,8 @@
 package io.cairn.cli.watch;
 
-import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import io.cairn.cli.console.Console;
+import io.cairn.cli.console.Json;
 import io.cairn.client.Monitor;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.watch.Descriptions;
@@ -66,9 +66,7 @@ public final class Activity {
 
     public void addTo(JsonObject status) throws IOException {
         dashboard().ifPresent(address -> status.addProperty("dashboard", address));
-        JsonArray slow = new JsonArray();
-        reply.getSlowList().forEach(operation -> slow.add(toJson(operation)));
-        status.add("slowOperations", slow);
+        status.add("slowOperations", Json.array(reply.getSlowList(), Activity::toJson));
     }
 
     private static JsonObject toJson(SlowOperation slow) {

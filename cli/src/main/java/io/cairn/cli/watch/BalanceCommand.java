@@ -1,11 +1,12 @@
 package io.cairn.cli.watch;
 
-import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Console;
+import io.cairn.cli.console.Json;
 import io.cairn.cli.console.Table;
+import io.cairn.cli.console.Times;
 import io.cairn.cli.console.Units;
 import io.cairn.protocol.wire.BalanceReport;
 import io.cairn.protocol.wire.BalanceSettings;
@@ -131,8 +132,8 @@ public final class BalanceCommand extends Subcommand {
         }
         for (BalanceStep step : steps.subList(all ? 0 : Math.max(0, steps.size() - LATEST), steps.size())) {
             console.println("");
-            console.println(
-                    "%s  Step %s: %s".formatted(Times.local(step.getTimeMicros()), step.getNumber(), step.getAction()));
+            console.println("%s  Step %s: %s"
+                    .formatted(Times.local(Times.ofMicros(step.getTimeMicros())), step.getNumber(), step.getAction()));
             console.println("  Reason: " + step.getReason());
             console.println("  Effect: " + (step.getEffect().isEmpty() ? "not known yet" : step.getEffect()));
         }
@@ -144,14 +145,13 @@ public final class BalanceCommand extends Subcommand {
         weights.addProperty("cpu", settings.getCpuWeight());
         weights.addProperty("network", settings.getNetworkWeight());
         weights.addProperty("disk", settings.getDiskWeight());
-        JsonArray steps = new JsonArray();
-        report.getStepsList().forEach(step -> steps.add(toJson(step)));
+
         JsonObject json = new JsonObject();
         json.addProperty("on", settings.getOn());
         json.add("weights", weights);
         json.addProperty("threshold", settings.getThreshold());
         json.addProperty("linkSpeed", settings.getLinkSpeed() == 0 ? null : settings.getLinkSpeed());
-        json.add("steps", steps);
+        json.add("steps", Json.array(report.getStepsList(), BalanceCommand::toJson));
         return json;
     }
 

@@ -5,6 +5,7 @@ import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Console;
 import io.cairn.cli.console.JsonList;
+import io.cairn.cli.console.Times;
 import io.cairn.client.Monitor;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.wire.ClusterEvent;
@@ -129,7 +130,7 @@ public final class EventsCommand extends Subcommand {
     private static String toLine(ClusterEvent event) {
         return "%s  %-7s  %-9s  %s  %s"
                 .formatted(
-                        Times.local(event.getTimeMicros()),
+                        Times.local(timeOf(event)),
                         severityOf(event),
                         event.getTopic(),
                         event.getNode(),

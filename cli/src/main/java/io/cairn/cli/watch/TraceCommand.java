@@ -1,11 +1,12 @@
 package io.cairn.cli.watch;
 
-import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Console;
+import io.cairn.cli.console.Json;
 import io.cairn.cli.console.Table;
+import io.cairn.cli.console.Times;
 import io.cairn.cli.console.Units;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.watch.Descriptions;
@@ -64,7 +65,7 @@ public final class TraceCommand extends Subcommand {
                 .findFirst()
                 .map(name -> ", by " + name)
                 .orElse("");
-        console.println("From " + Times.local(start) + user + ". Times are in milliseconds.");
+        console.println("From " + Times.local(Times.ofMicros(start)) + user + ". Times are in milliseconds.");
         try (Table table = new Table(console, "lrrllllrl", 2)) {
             table.row("REQUEST", "START", "TOOK", "NODE", "ROLE", "OPERATION", "SUBJECT", "BYTES", "RESULT");
             for (TraceStep step : steps) {
@@ -83,27 +84,26 @@ public final class TraceCommand extends Subcommand {
     }
 
     private static JsonObject toJson(WatchReply trace) {
-        JsonArray steps = new JsonArray();
-        for (TraceStep step : trace.getStepsList()) {
-            JsonObject json = new JsonObject();
-            json.addProperty("request", TraceIds.format(step.getId()));
-            json.addProperty("start", Times.ofMicros(step.getStartMicros()).toString());
-            json.addProperty("nanos", step.getNanos());
-            json.addProperty("node", step.getNode());
-            json.addProperty("unit", step.getUnit());
-            json.addProperty("role", roleOf(step));
-            json.addProperty("operation", step.getOperation());
-            json.addProperty("subject", Descriptions.subjectOf(step));
-            json.addProperty("user", step.getUser());
-            json.addProperty("bytes", step.getBytes());
-            json.addProperty("result", resultOf(step));
-            steps.add(json);
-        }
-        JsonArray silent = new JsonArray();
-        trace.getSilentList().forEach(silent::add);
         JsonObject json = new JsonObject();
-        json.add("steps", steps);
-        json.add("silent", silent);
+        json.add("steps", Json.array(trace.getStepsList(), TraceCommand::toJson));
+        json.add("silent", Json.array(trace.getSilentList()));
+        return json;
+    }
+
+    private static JsonObject toJson(TraceStep step) {
+        JsonObject json = new JsonObject();
+        json.addProperty("request", TraceIds.format(step.getId()));
+        json.addProperty("start", Times.ofMicros(step.getStartMicros()).toString());
+        json.addProperty("nanos", step.getNanos());
+        json.addProperty("node", step.getNode());
+        json.addProperty("unit", step.getUnit());
+        json.addProperty("role", roleOf(step));
+        json.addProperty("operation", step.getOperation());
+        json.addProperty("subject", Descriptions.subjectOf(step));
+        json.addProperty("user", step.getUser());
+        json.addProperty("bytes", step.getBytes());
+        json.addProperty("result", resultOf(step));
+
         return json;
     }
 

@@ -149,7 +149,7 @@ class CommandTest {
                 """);
         assertThat(output.lines())
                 .containsExactly(
-                        "Trash: 90m", "Quota: 8 B", "Max files: 5", "Path", "/limited/tree/", "/limited/tree/five");
+                        "Trash: 90m", "Quota: 8 B", "Max files: 5", "PATH", "/limited/tree/", "/limited/tree/five");
         shell.run("printf 12345 | cairn put - /limited/more").failedWith(1, "quota exceeded", "cairn trash empty");
         assertThat(shell.ok("cairn trash restore /limited/tree; cairn du -b /limited")
                         .lines())

@@ -1,4 +1,4 @@
-package io.cairn.cli.files;
+package io.cairn.cli.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -7,11 +7,11 @@ import io.cairn.client.DirectoryPolicy;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PolicyCommandTest {
+class PolicyOptionsTest {
     @ParameterizedTest
     @CsvSource({"'1M,8', 1048576, 8", "'64kib, 256', 65536, 256", "'1M,1', 0, 1", "None, 0, 1"})
     void aStripeIsAUnitAndACount(String text, int unit, int count) {
-        assertThat(PolicyCommand.withStripe(DirectoryPolicy.NONE, text).stripe())
+        assertThat(PolicyOptions.withStripe(DirectoryPolicy.NONE, text).stripe())
                 .hasValue(new DirectoryPolicy.Stripe(unit, count));
     }
 
@@ -26,14 +26,14 @@ class PolicyCommandTest {
     })
     void anyOtherIsRefusedWithWhatIsExpected(String text, String message) {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> PolicyCommand.withStripe(DirectoryPolicy.NONE, text))
+                .isThrownBy(() -> PolicyOptions.withStripe(DirectoryPolicy.NONE, text))
                 .withMessageContaining(message);
     }
 
     @ParameterizedTest
     @CsvSource({"2, 2", "012, 12", "None, 0"})
     void aPinIsAShardsNumber(String text, int shard) {
-        DirectoryPolicy pinned = PolicyCommand.withPin(DirectoryPolicy.NONE, text);
+        DirectoryPolicy pinned = PolicyOptions.withPin(DirectoryPolicy.NONE, text);
 
         assertThat(pinned.pin().orElse(0)).isEqualTo(shard);
         assertThat(pinned).isNotEqualTo(DirectoryPolicy.NONE);
@@ -43,14 +43,14 @@ class PolicyCommandTest {
     @CsvSource({"0", "-1", "node2", "99999999999", "''"})
     void anyOtherPinIsRefused(String text) {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> PolicyCommand.withPin(DirectoryPolicy.NONE, text))
+                .isThrownBy(() -> PolicyOptions.withPin(DirectoryPolicy.NONE, text))
                 .withMessageContaining("is not a shard");
     }
 
     @ParameterizedTest
     @CsvSource({"4+2, 4+2", "10 + 4, 10+4", "NONE,"})
     void aCodeIsItsDataAndParityShards(String text, String code) {
-        assertThat(PolicyCommand.withErasure(DirectoryPolicy.NONE, text)
+        assertThat(PolicyOptions.withErasure(DirectoryPolicy.NONE, text)
                         .erasure()
                         .map(String::valueOf)
                         .orElse(null))
@@ -68,7 +68,7 @@ class PolicyCommandTest {
     })
     void anyOtherCodeIsRefused(String text, String message) {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> PolicyCommand.withErasure(DirectoryPolicy.NONE, text))
+                .isThrownBy(() -> PolicyOptions.withErasure(DirectoryPolicy.NONE, text))
                 .withMessageContaining(message);
     }
 }

@@ -1,8 +1,6 @@
-package io.cairn.cli.files;
+package io.cairn.cli.trash;
 
 import com.google.gson.JsonObject;
-import io.cairn.cli.command.Session;
-import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Console;
 import io.cairn.cli.console.Units;
 import picocli.CommandLine.Command;
@@ -16,11 +14,7 @@ import picocli.CommandLine.Command;
         footer = "cairn trash restore /photos/2026",
         subcommands = {TrashLsCommand.class, TrashRestoreCommand.class, TrashPurgeCommand.class, TrashEmptyCommand.class
         })
-public final class TrashCommand extends Subcommand {
-    @Override
-    protected void run(Session session) {
-        throw wrongUsage("trash needs a command: ls, restore, purge or empty");
-    }
+public final class TrashCommand {
 
     static void reportPurged(Console console, long items, boolean json) {
         JsonObject result = new JsonObject();

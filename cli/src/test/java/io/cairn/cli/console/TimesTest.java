@@ -1,4 +1,4 @@
-package io.cairn.cli.watch;
+package io.cairn.cli.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;

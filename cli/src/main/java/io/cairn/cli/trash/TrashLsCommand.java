@@ -1,19 +1,19 @@
-package io.cairn.cli.files;
+package io.cairn.cli.trash;
 
 import com.google.gson.JsonObject;
 import io.cairn.cli.command.Paths;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
+import io.cairn.cli.console.Json;
 import io.cairn.cli.console.JsonList;
 import io.cairn.cli.console.Table;
+import io.cairn.cli.console.Times;
 import io.cairn.cli.console.Units;
 import io.cairn.client.Accounts;
 import io.cairn.client.CairnPath;
 import io.cairn.client.Trash;
 import io.cairn.client.TrashItem;
 import java.io.IOException;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -24,8 +24,6 @@ import picocli.CommandLine.Parameters;
         description = "List what was deleted at or below a path, with the newest of each name first.",
         footer = "cairn trash ls /photos")
 final class TrashLsCommand extends Subcommand {
-    private static final DateTimeFormatter TIME =
-            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss").withZone(ZoneId.systemDefault());
 
     @Option(names = "--json", description = "Print a JSON array")
     private boolean json;
@@ -54,11 +52,11 @@ final class TrashLsCommand extends Subcommand {
 
     private void addRow(Table table, TrashItem item) {
         if (!hasRows) {
-            table.row("Deleted", "Expires in", "Owner", "Deleted by", "Size", "Version", "Path");
+            table.row("DELETED", "EXPIRES IN", "OWNER", "DELETED BY", "SIZE", "VERSION", "PATH");
             hasRows = true;
         }
         table.row(
-                TIME.format(item.deleted()),
+                Times.local(item.deleted()),
                 Units.roughDuration(item.timeLeft()),
                 Accounts.USERS.nameOf(item.owner()),
                 Accounts.USERS.nameOf(item.deleter()),
@@ -69,7 +67,7 @@ final class TrashLsCommand extends Subcommand {
 
     private JsonObject toJson(TrashItem item) {
         JsonObject line = new JsonObject();
-        Descriptions.addBytes(line, "path", item.path().toBytes());
+        Json.addBytes(line, "path", item.path().toBytes());
         line.addProperty("version", item.version());
         line.addProperty("directory", item.isDirectory());
         line.addProperty("size", item.size());

@@ -1,4 +1,4 @@
-package io.cairn.cli.local;
+package io.cairn.cli.os;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

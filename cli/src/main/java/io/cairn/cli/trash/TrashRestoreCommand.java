@@ -1,10 +1,11 @@
-package io.cairn.cli.files;
+package io.cairn.cli.trash;
 
 import com.google.gson.JsonObject;
 import io.cairn.cli.command.Paths;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Console;
+import io.cairn.cli.console.Json;
 import io.cairn.cli.console.Units;
 import io.cairn.client.CairnPath;
 import io.cairn.client.Trash;
@@ -48,11 +49,11 @@ final class TrashRestoreCommand extends Subcommand {
     private void report(Console console, CairnPath path, Trash.Restoration done) {
         if (json) {
             JsonObject result = new JsonObject();
-            Descriptions.addBytes(result, "path", path.toBytes());
+            Json.addBytes(result, "path", path.toBytes());
             result.addProperty("restored", done.restored());
             result.addProperty("kept", done.kept());
             result.addProperty("otherVersions", done.otherVersions());
-            done.movedTo().ifPresent(place -> Descriptions.addBytes(result, "movedTo", place.toBytes()));
+            done.movedTo().ifPresent(place -> Json.addBytes(result, "movedTo", place.toBytes()));
             console.println(result.toString());
             return;
         }

@@ -1,6 +1,5 @@
-package io.cairn.cli.watch;
+package io.cairn.cli.console;
 
-import io.cairn.cli.console.Units;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -12,14 +11,14 @@ import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 
 /** Instants and short spans of time, as users type and read them. */
-final class Times {
+public final class Times {
     private static final DateTimeFormatter LOCAL =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneId.systemDefault());
 
     private Times() {}
 
     /** Reads {@code 10m}, {@code 2027-01-31}, {@code 2027-01-31 09:30} or {@code 2027-01-31T09:30:00Z}. */
-    static Instant parseSince(String text, Instant now, ZoneId zone) {
+    public static Instant parseSince(String text, Instant now, ZoneId zone) {
         String time = text.strip().toUpperCase(Locale.ROOT).replace(' ', 'T');
         try {
             if (!time.matches("[0-9]{4}-.*")) {
@@ -36,15 +35,15 @@ final class Times {
         }
     }
 
-    static Instant ofMicros(long micros) {
+    public static Instant ofMicros(long micros) {
         return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
     }
 
-    static String local(long micros) {
-        return LOCAL.format(ofMicros(micros));
+    public static String local(Instant time) {
+        return LOCAL.format(time);
     }
 
-    static String millis(long micros) {
+    public static String millis(long micros) {
         return String.format(Locale.ROOT, "%.3f", (double) micros / 1000);
     }
 }

@@ -1,4 +1,4 @@
-package io.cairn.cli.files;
+package io.cairn.cli.policy;
 
 import com.google.gson.JsonObject;
 import io.cairn.cli.console.Console;

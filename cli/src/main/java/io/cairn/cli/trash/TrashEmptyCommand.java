@@ -1,4 +1,4 @@
-package io.cairn.cli.files;
+package io.cairn.cli.trash;
 
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;

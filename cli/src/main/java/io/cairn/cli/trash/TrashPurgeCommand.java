@@ -1,4 +1,4 @@
-package io.cairn.cli.files;
+package io.cairn.cli.trash;
 
 import io.cairn.cli.command.Paths;
 import io.cairn.cli.command.Session;
