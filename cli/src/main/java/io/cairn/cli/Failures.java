@@ -85,8 +85,16 @@ final class Failures {
                                     .collect(joining(", ")));
         }
         return Optional.ofNullable(EQUIVALENTS.get(word))
-                .or(() -> mistake.getSuggestions().stream().findFirst().map(name -> "'" + name + "'"))
+                .or(() -> mistake.getSuggestions().stream()
+                        .filter(name -> startAlike(name, word))
+                        .findFirst()
+                        .map(name -> "'" + name + "'"))
                 .map(meant -> "'" + word + "' is not a command. Did you mean " + meant + "?")
                 .orElse("'" + word + "' is not a command.");
+    }
+
+    /** Picocli suggests any name that shares two letters, such as 'bench' for 'touch'. */
+    private static boolean startAlike(String name, String word) {
+        return name.regionMatches(true, 0, word, 0, 2);
     }
 }

@@ -6,7 +6,6 @@ import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Table;
 import io.cairn.cli.console.Units;
 import io.cairn.client.CairnPath;
-import io.cairn.client.Caller;
 import io.cairn.client.Usage;
 import io.cairn.protocol.wire.ClusterStatus;
 import java.io.IOException;
@@ -41,7 +40,7 @@ public final class DfCommand extends Subcommand {
             session.cairn().stat(path);
         }
         ClusterStatus status = session.cairn().status();
-        Usage usage = session.cairn().usage(Caller.of(session.options()).subtree());
+        Usage usage = session.cairn().usage(session.top());
         long live = usage.bytes() - usage.snapshotBytes();
         long redundancy = status.getRedundantBytes();
         if (json) {

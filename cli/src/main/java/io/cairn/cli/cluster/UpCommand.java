@@ -78,7 +78,9 @@ public final class UpCommand extends Subcommand {
           cairn ls -l /             list it
           cairn status              see the nodes
           cairn down                stop; the data stays
-        """.lines().forEach(console::println);
+        """.replace("cairn", System.getProperty("cairn.command", "cairn"))
+                .lines()
+                .forEach(console::println);
     }
 
     private static void printDashboard(LocalCluster cluster, Session session) throws IOException {

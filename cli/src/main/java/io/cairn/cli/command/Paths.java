@@ -23,6 +23,18 @@ public final class Paths {
         return new CairnException(code, "cannot " + verb + " " + text(path) + ": " + reason);
     }
 
+    /** The failure to create a path, with the next step if its directory is missing. */
+    public static CairnException advisingMkdir(CairnPath target, CairnException failure) {
+        return failure.code() != ErrorCode.ENOENT
+                ? failure
+                : new CairnException(
+                        failure.code(),
+                        "%s. Create its directory with 'cairn mkdir -p %s'."
+                                .formatted(
+                                        failure.getMessage(),
+                                        text(target.parent().orElse(target))));
+    }
+
     /** Whether the path leads to a directory, perhaps through symbolic links. */
     public static boolean isDirectory(Cairn cairn, CairnPath path) throws IOException {
         try {

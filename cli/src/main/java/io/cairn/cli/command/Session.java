@@ -4,6 +4,8 @@ import io.cairn.cli.console.Console;
 import io.cairn.cli.console.Errors;
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.client.Cairn;
+import io.cairn.client.CairnPath;
+import io.cairn.client.Caller;
 import io.cairn.client.ClientOptions;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
@@ -65,6 +67,11 @@ public final class Session implements AutoCloseable {
             }
         }
         return connection;
+    }
+
+    /** The top of all that the credential reaches: its subtree, or else the root. */
+    public CairnPath top() throws IOException {
+        return Caller.of(options).subtree();
     }
 
     /** Runs a step. If it fails, the user is told and the command goes on, unless the next step would fail too. */

@@ -9,31 +9,46 @@ import java.util.Locale;
 import java.util.function.LongPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Sizes and durations, as users type and read them. Sizes are in binary units. */
+/** Sizes, speeds and durations, as users type and read them. Sizes are in binary units. */
 public final class Units {
     private static final String PREFIXES = "KMGTPE";
     private static final String NUMBER = "([0-9]{1,19}(?:\\.[0-9]{1,19})?) ?";
+    private static final String SIZE_UNIT = "(?:([KMGTPE])(?:I?B)?|B)?";
 
     private Units() {}
 
     /** Reads {@code 4096}, {@code 64M}, {@code 64MiB} or {@code 1.5g}. */
     public static long parseSize(String text) {
-        Matcher size = match(text, "(?:([KMGTPE])(?:I?B)?|B)?", "a size such as 4096, 64M or 1.5GiB");
-        return scale(size, size.group(2) == null ? 1 : 1L << (10 * (PREFIXES.indexOf(size.group(2)) + 1)));
+        return inBytes(match(text, SIZE_UNIT, "a size such as 4096, 64M or 1.5GiB"));
     }
 
-    /** Reads {@code 500ms}, {@code 30s}, {@code 10m}, {@code 2h} or {@code 3d}. A bare number is seconds. */
+    /** Reads {@code 500ms}, {@code 30s}, {@code 1h30m} or {@code 7 days}. A bare number is seconds. */
     public static Duration parseDuration(String text) {
-        Matcher duration = match(text, "(MS|S|M|H|D|)", "a duration such as 30s, 10m or 3d");
-        Duration unit = switch (duration.group(2)) {
-            case "MS" -> Duration.ofMillis(1);
-            case "M" -> Duration.ofMinutes(1);
-            case "H" -> Duration.ofHours(1);
-            case "D" -> Duration.ofDays(1);
-            default -> Duration.ofSeconds(1);
-        };
-        return Duration.ofNanos(scale(duration, unit.toNanos()));
+        String terms = text.strip().toUpperCase(Locale.ROOT);
+        Matcher term = Pattern.compile(NUMBER + "([A-Z]+) ?").matcher(terms.matches(NUMBER) ? terms + "S" : terms);
+        Duration sum = Duration.ZERO;
+        do {
+            ChronoUnit unit = term.lookingAt() ? timeUnit(term.group(2)) : null;
+            if (unit == null) {
+                throw new IllegalArgumentException("'" + text + "' is not a duration such as 30s, 10m or 3d");
+            }
+            sum = sum.plusNanos(scale(term, unit.getDuration().toNanos()));
+            term.region(term.end(), term.regionEnd());
+        } while (term.regionStart() < term.regionEnd());
+        return sum;
+    }
+
+    /** Gives bytes a second. Links are sold in decimal bits, so it reads {@code 1Gbit} and {@code 100Mb/s} as that. */
+    public static long parseSpeed(String text) {
+        String amount = text.strip().replaceFirst("(?i)/s$", "");
+        String expected = "a speed such as 100M, in bytes a second, or 1Gbit";
+        if (!amount.matches(".*([KMGT]b|(?i:bit|bits|bps))") || amount.endsWith("Bps")) {
+            return inBytes(match(amount.replaceFirst("Bps$", "B"), SIZE_UNIT, expected));
+        }
+        Matcher bits = match(amount, "([KMGT])?(?:B|BITS?|BPS)", expected);
+        return Math.ceilDiv(scale(bits, Math.powExact(1000L, power(bits))), Byte.SIZE);
     }
 
     /** As {@code ls -h} does: {@code 512}, {@code 1.5K}, {@code 64M}, rounded up. */
@@ -84,6 +99,27 @@ public final class Units {
             }
         }
         return seconds + "s";
+    }
+
+    private static @Nullable ChronoUnit timeUnit(String name) {
+        return switch (name) {
+            case "MS" -> ChronoUnit.MILLIS;
+            case "S", "SEC", "SECOND", "SECONDS" -> ChronoUnit.SECONDS;
+            case "M", "MIN", "MINUTE", "MINUTES" -> ChronoUnit.MINUTES;
+            case "H", "HOUR", "HOURS" -> ChronoUnit.HOURS;
+            case "D", "DAY", "DAYS" -> ChronoUnit.DAYS;
+            case "W", "WEEK", "WEEKS" -> ChronoUnit.WEEKS;
+            default -> null;
+        };
+    }
+
+    private static long inBytes(Matcher size) {
+        return scale(size, 1L << (10 * power(size)));
+    }
+
+    /** 0 without a prefix, 1 for K, 2 for M and so on. */
+    private static int power(Matcher quantity) {
+        return quantity.group(2) == null ? 0 : PREFIXES.indexOf(quantity.group(2)) + 1;
     }
 
     private static Matcher match(String text, String unit, String expected) {

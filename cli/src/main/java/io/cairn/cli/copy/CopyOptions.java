@@ -18,7 +18,7 @@ final class CopyOptions {
 
     @Option(
             names = {"-r", "-R", "--recursive"},
-            description = "Make the target a copy of the tree, with modes, times and symbolic links")
+            description = "Make the target itself a copy of the tree, with modes, times and symbolic links")
     boolean recursive;
 
     @Option(

@@ -43,7 +43,7 @@ final class FileUpload {
         CreateOptions plain = createOptions().mode(options.modeOfCopy(source.mode(), source.uid()));
         CreateOptions create = options.recursive ? plain.modified(source.modified()) : plain;
         try (FileChannel in = open(source.path())) {
-            advisingForce(target, () -> {
+            withAdvice(target, () -> {
                 // One byte more shows whether the file has grown, or is one of those whose size says nothing.
                 ByteBuffer start =
                         ByteBuffer.allocate(source.size() <= AsyncCairn.MAX_FILE_BYTES ? (int) source.size() + 1 : 0);
@@ -61,7 +61,7 @@ final class FileUpload {
 
     void copyStandardInput(CairnPath target) throws IOException {
         FileChannel in = new FileInputStream(FileDescriptor.in).getChannel();
-        advisingForce(
+        withAdvice(
                 target,
                 () -> stream(
                         ByteBuffer.allocate(0),
@@ -114,11 +114,13 @@ final class FileUpload {
         return options.force ? CreateOptions.DEFAULT.replacing() : CreateOptions.DEFAULT;
     }
 
-    private static void advisingForce(CairnPath target, Step creation) throws IOException {
+    private static void withAdvice(CairnPath target, Step creation) throws IOException {
         try {
             creation.run();
         } catch (CairnException e) {
-            throw e.code() == ErrorCode.EEXIST ? Paths.cannot("create", target, e.code(), CopyOptions.EXISTS) : e;
+            throw e.code() == ErrorCode.EEXIST
+                    ? Paths.cannot("create", target, e.code(), CopyOptions.EXISTS)
+                    : Paths.advisingMkdir(target, e);
         }
     }
 }

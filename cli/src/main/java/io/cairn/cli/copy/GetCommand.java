@@ -41,7 +41,7 @@ public final class GetCommand extends Subcommand {
     @Override
     protected void run(Session session) throws IOException {
         if (operands.size() < 2) {
-            throw wrongUsage("get needs a path in Cairn and a local one");
+            throw wrongUsage("get needs a path in Cairn and then a local one, such as '.' for this directory");
         }
         List<CairnPath> sources = operands.subList(0, operands.size() - 1).stream()
                 .map(Paths::parse)

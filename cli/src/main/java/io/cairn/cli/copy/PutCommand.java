@@ -37,7 +37,7 @@ public final class PutCommand extends Subcommand {
     @Override
     protected void run(Session session) throws IOException {
         if (operands.size() < 2) {
-            throw wrongUsage("put needs a local file and a path in Cairn");
+            throw wrongUsage("put needs a local file and then a path in Cairn, such as '/'");
         }
         List<String> names = operands.subList(0, operands.size() - 1);
         boolean fromInput = names.contains(CopyOptions.STANDARD_STREAM);

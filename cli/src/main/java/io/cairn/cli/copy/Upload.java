@@ -87,7 +87,7 @@ final class Upload {
             cairn.createDirectory(target, mode | CopyOptions.OWNER_ACCESS);
         } catch (CairnException e) {
             if (e.code() != ErrorCode.EEXIST) {
-                throw e;
+                throw Paths.advisingMkdir(target, e);
             }
             FileStatus existing = top ? cairn.stat(target) : cairn.statLink(target);
             if (!existing.isDirectory()) {

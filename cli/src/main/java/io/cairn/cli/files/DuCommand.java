@@ -66,7 +66,7 @@ public final class DuCommand extends Subcommand {
     @Option(names = "--json", description = "Print a JSON array")
     private boolean json;
 
-    @Parameters(paramLabel = "PATH", description = "Files and directories (default: /)")
+    @Parameters(paramLabel = "PATH", description = "Files and directories (default: /, or the credential's subtree)")
     private List<CairnPath> paths = List.of();
 
     @Override
@@ -77,7 +77,7 @@ public final class DuCommand extends Subcommand {
         Cairn cairn = session.cairn();
         try (JsonList list = json ? new JsonList(session.console()) : null) {
             Map<CairnPath, Usage> tops = new LinkedHashMap<>();
-            for (CairnPath path : paths.isEmpty() ? List.of(CairnPath.ROOT) : paths) {
+            for (CairnPath path : paths.isEmpty() ? List.of(session.top()) : paths) {
                 session.attempt(() -> tops.put(
                         path,
                         show(session, list, new DirectoryEntry(path, cairn.statLink(path)), summarize ? 0 : maxDepth)));

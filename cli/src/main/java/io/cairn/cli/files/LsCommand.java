@@ -70,7 +70,7 @@ public final class LsCommand extends Subcommand {
     @Option(names = "--json", description = "Print one JSON array of all entries")
     private boolean json;
 
-    @Parameters(paramLabel = "PATH", description = "Files and directories (default: /)")
+    @Parameters(paramLabel = "PATH", description = "Files and directories (default: /, or the credential's subtree)")
     private List<CairnPath> paths = List.of();
 
     @Override
@@ -78,7 +78,7 @@ public final class LsCommand extends Subcommand {
         Cairn cairn = session.cairn();
         List<DirectoryEntry> files = new ArrayList<>();
         List<DirectoryEntry> directories = new ArrayList<>();
-        for (CairnPath path : paths.isEmpty() ? List.of(CairnPath.ROOT) : paths) {
+        for (CairnPath path : paths.isEmpty() ? List.of(session.top()) : paths) {
             session.attempt(() -> {
                 DirectoryEntry entry = operand(cairn, path);
                 (entry.status().isDirectory() && !themselves ? directories : files).add(entry);

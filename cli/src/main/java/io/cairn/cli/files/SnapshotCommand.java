@@ -1,8 +1,12 @@
 package io.cairn.cli.files;
 
+import io.cairn.cli.command.Paths;
 import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
+import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
+import io.cairn.protocol.CairnException;
+import io.cairn.protocol.wire.ErrorCode;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -13,7 +17,7 @@ import picocli.CommandLine.Parameters;
             "Copy a file or tree as it is at one instant, without copying its data.",
             "The two share their data until either is written. Delete a snapshot with 'cairn rm -r'."
         },
-        footer = "cairn snapshot --read-only /data /snapshots/monday")
+        footer = "cairn snapshot --read-only /data /data-monday")
 public final class SnapshotCommand extends Subcommand {
     @Option(names = "--read-only", description = "Refuse every change to the copy, but for deleting it whole")
     private boolean readOnly;
@@ -26,10 +30,15 @@ public final class SnapshotCommand extends Subcommand {
 
     @Override
     protected void run(Session session) throws IOException {
-        if (readOnly) {
-            session.cairn().snapshotReadOnly(source, target);
-        } else {
-            session.cairn().snapshot(source, target);
+        Cairn cairn = session.cairn();
+        try {
+            if (readOnly) {
+                cairn.snapshotReadOnly(source, target);
+            } else {
+                cairn.snapshot(source, target);
+            }
+        } catch (CairnException e) {
+            throw e.code() == ErrorCode.ENOENT && cairn.exists(source) ? Paths.advisingMkdir(target, e) : e;
         }
     }
 }

@@ -2,6 +2,7 @@ package io.cairn.cli.policy;
 
 import io.cairn.cli.console.Units;
 import io.cairn.client.DirectoryPolicy;
+import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +39,9 @@ final class PolicyOptions {
     @Option(
             names = "--trash",
             paramLabel = "DURATION",
-            description = "How long what is deleted from now on can be restored, such as 12h; 0 deletes at once; or"
-                    + " 'inherit'")
+            description =
+                    "How long what is deleted from now on can be restored, such as 12h; 0 or 'off' deletes at once; or"
+                            + " 'inherit'")
     private @Nullable String trash;
 
     @Option(
@@ -75,7 +77,7 @@ final class PolicyOptions {
             change = change.withObjectSize(Units.parseSize(objectSize));
         }
         if (trash != null) {
-            change = is(trash, "inherit") ? change.withInheritedTrash() : change.withTrash(Units.parseDuration(trash));
+            change = withTrash(change, trash);
         }
         if (quota != null) {
             change = is(quota, "none") ? change.withoutQuota() : change.withQuota(limit(Units.parseSize(quota)));
@@ -105,6 +107,13 @@ final class PolicyOptions {
             throw new IllegalArgumentException("A quota is at least 1. Give 'none' to remove it.");
         }
         return value;
+    }
+
+    private static DirectoryPolicy withTrash(DirectoryPolicy policy, String text) {
+        if (is(text, "inherit")) {
+            return policy.withInheritedTrash();
+        }
+        return policy.withTrash(is(text, "off") ? Duration.ZERO : Units.parseDuration(text));
     }
 
     static DirectoryPolicy withPin(DirectoryPolicy policy, String text) {

@@ -11,12 +11,20 @@ import io.cairn.client.CairnPath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Stack;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Print the end of a file, and follow it as it grows.", footer = "cairn tail -f /logs/server.log")
+@Command(
+        description = "Print the end of a file, and follow it as it grows.",
+        footer = "cairn tail -f /logs/server.log",
+        preprocessor = TailCommand.BareCount.class)
 public final class TailCommand extends Subcommand {
     @Option(
             names = {"-n", "--lines"},
@@ -37,6 +45,19 @@ public final class TailCommand extends Subcommand {
 
     @Parameters(paramLabel = "PATH", description = "The file")
     private CairnPath path = CairnPath.ROOT;
+
+    /** Reads a first argument such as {@code -20} as {@code -n20}. */
+    static final class BareCount implements IParameterPreprocessor {
+        @Override
+        @SuppressWarnings("JdkObsolete") // Stack is picocli's choice.
+        public boolean preprocess(
+                Stack<String> arguments, CommandSpec command, ArgSpec unused, Map<String, Object> info) {
+            if (!arguments.isEmpty()) {
+                arguments.push(arguments.pop().replaceFirst("^-([0-9]+)$", "-n$1"));
+            }
+            return false;
+        }
+    }
 
     @Override
     protected void run(Session session) throws IOException {

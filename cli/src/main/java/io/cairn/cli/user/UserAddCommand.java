@@ -6,9 +6,11 @@ import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Errors;
 import io.cairn.client.Accounts;
+import io.cairn.client.AttributeChange;
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
 import io.cairn.client.FileStatus;
+import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.wire.AddUser;
@@ -42,7 +44,10 @@ final class UserAddCommand extends Subcommand {
             description = "Where to write the credential (default: NAME.credential)")
     private @Nullable Path output;
 
-    @Option(names = "--subtree", paramLabel = "PATH", description = "The only directory that the user reaches")
+    @Option(
+            names = "--subtree",
+            paramLabel = "PATH",
+            description = "The only directory that the user reaches. A missing one is created, and is the user's")
     private CairnPath subtree = CairnPath.ROOT;
 
     @Option(names = "--read-only", description = "Refuse all changes")
@@ -78,16 +83,8 @@ final class UserAddCommand extends Subcommand {
         Path file = output != null ? output : Path.of(name.replace('/', '_') + ".credential");
         requireWritable(file);
         Cairn cairn = session.cairn();
-        FileStatus directory = cairn.stat(subtree);
-        if (!directory.isDirectory()) {
-            throw Paths.cannot("confine a user to", subtree, ErrorCode.ENOTDIR, "not a directory");
-        }
-        if (directory.inode() != Defaults.ROOT_INODE) {
-            user.getIdentityBuilder()
-                    .setSubtree(ByteString.copyFrom(subtree.toBytes()))
-                    .setSubtreeInode(directory.inode());
-        }
-        Credential credential = cairn.users().add(user.build());
+        boolean createsSubtree = !readOnly && !cairn.exists(subtree);
+        Credential credential = createsSubtree ? addWithNewSubtree(cairn, user) : add(cairn, user);
         try {
             credential.save(file);
         } catch (IOException e) {
@@ -104,6 +101,45 @@ final class UserAddCommand extends Subcommand {
                                 Integer.toUnsignedString(added.getUid()),
                                 Integer.toUnsignedString(added.getGid()),
                                 file));
+        if (createsSubtree) {
+            cairn.setAttributes(
+                    subtree, AttributeChange.NONE.uid(added.getUid()).gid(added.getGid()));
+            session.console().println("Created %s, which %s owns.".formatted(Paths.text(subtree), name));
+        } else if (!subtree.isRoot()
+                && !readOnly
+                && !trusted
+                && cairn.stat(subtree).uid() != added.getUid()) {
+            session.console()
+                    .println("To give %s the subtree: cairn chown %s %s"
+                            .formatted(name, Integer.toUnsignedString(added.getUid()), Paths.text(subtree)));
+        }
+    }
+
+    private Credential addWithNewSubtree(Cairn cairn, AddUser.Builder user) throws IOException {
+        cairn.createDirectories(subtree.parent().orElseThrow());
+        cairn.createDirectory(subtree);
+        try {
+            return add(cairn, user);
+        } catch (CairnException e) {
+            // After a time-out the user may exist, and needs the directory.
+            if (e.code() != ErrorCode.UNAVAILABLE) {
+                cairn.delete(subtree);
+            }
+            throw e;
+        }
+    }
+
+    private Credential add(Cairn cairn, AddUser.Builder user) throws IOException {
+        FileStatus directory = cairn.stat(subtree);
+        if (!directory.isDirectory()) {
+            throw Paths.cannot("confine a user to", subtree, ErrorCode.ENOTDIR, "not a directory");
+        }
+        if (directory.inode() != Defaults.ROOT_INODE) {
+            user.getIdentityBuilder()
+                    .setSubtree(ByteString.copyFrom(subtree.toBytes()))
+                    .setSubtreeInode(directory.inode());
+        }
+        return cairn.users().add(user.build());
     }
 
     private AddUser.Builder describeUser() {

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
-            "Show what the manager has done about load, why, and to what effect; or turn that off and on.",
+            "Show what the manager has done about load and why, or turn that off and on.",
             "A node's load is the weighted sum of the shares of its CPU, network and disk space that are in use.",
             "While it is off, repairs and drains go on, and so do moves from disks that are nearly full."
         },
@@ -50,9 +50,9 @@ public final class BalanceCommand extends Subcommand {
 
     @Option(
             names = "--link-speed",
-            paramLabel = "SIZE|auto",
+            paramLabel = "SPEED|auto",
             description =
-                    "Set the bytes a second that a node's link carries, if it is slower than it says (at first auto)")
+                    "Set what a link carries if it is slower than it says: 100M (bytes a second) or 1Gbit (at first auto)")
     private @Nullable String linkSpeed;
 
     @Option(names = "--all", description = "Show all the steps that are kept, not only the last 20")
@@ -87,7 +87,7 @@ public final class BalanceCommand extends Subcommand {
         return changes.build();
     }
 
-    static boolean parseState(String text) {
+    private static boolean parseState(String text) {
         return switch (text.strip().toLowerCase(Locale.ROOT)) {
             case "on" -> true;
             case "off" -> false;
@@ -95,7 +95,7 @@ public final class BalanceCommand extends Subcommand {
         };
     }
 
-    static double parseShare(String text) {
+    private static double parseShare(String text) {
         String number = text.strip();
         if (number.matches("([0-9]+\\.?[0-9]*|\\.[0-9]+) ?%?")) {
             double share = Double.parseDouble(number.replace("%", "")) / (number.endsWith("%") ? 100 : 1);
@@ -106,9 +106,8 @@ public final class BalanceCommand extends Subcommand {
         throw new IllegalArgumentException("'" + text + "' is not a share from 0 to 1, such as 0.7 or 70%");
     }
 
-    static long parseSpeed(String text) {
-        String speed = text.strip().toLowerCase(Locale.ROOT);
-        return speed.equals("auto") ? 0 : Units.parseSize(speed.replaceFirst("/s$", ""));
+    private static long parseSpeed(String text) {
+        return text.strip().equalsIgnoreCase("auto") ? 0 : Units.parseSpeed(text);
     }
 
     private static void print(BalanceSettings settings, Console console) {

@@ -25,13 +25,24 @@ class UnitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"30s, PT30S", "10m, PT10M", "3D, PT72H", "1.5h, PT90M", "250ms, PT0.25S", "5, PT5S"})
+    @CsvSource({
+        "30s, PT30S",
+        "10m, PT10M",
+        "3D, PT72H",
+        "1.5h, PT90M",
+        "250ms, PT0.25S",
+        "5, PT5S",
+        "1h30m, PT90M",
+        "7 days, P7D",
+        "1w 1d, P8D",
+        "10min, PT10M"
+    })
     void durationsHaveAUnitOrAreSeconds(String text, Duration duration) {
         assertThat(Units.parseDuration(text)).isEqualTo(duration);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"soon", "-1s", "1w", "999999999d"})
+    @ValueSource(strings = {"", "soon", "-1s", "1h30", "1month", "1s!", "999999999d"})
     void whatIsNoDurationIsRefused(String text) {
         assertThatIllegalArgumentException().isThrownBy(() -> Units.parseDuration(text));
     }
@@ -40,6 +51,21 @@ class UnitsTest {
     @CsvSource({"0, 0", "1023, 1023", "1024, 1.0K", "1025, 1.1K", "10239, 10K", "1048575, 1.0M", "5368709120, 5.0G"})
     void shortSizesRoundUpAsCoreutilsDo(long bytes, String text) {
         assertThat(Units.shortSize(bytes)).isEqualTo(text);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "12M/s, 12582912",
+        "12mb/s, 12582912",
+        "12MBps, 12582912",
+        "100Mb/s, 12500000",
+        "100 Mbps, 12500000",
+        "1gbit, 125000000",
+        "2.5Gbit/s, 312500000",
+        "1bit, 1"
+    })
+    void speedsAreInBytesOrInDecimalBits(String text, long bytes) {
+        assertThat(Units.parseSpeed(text)).isEqualTo(bytes);
     }
 
     @Test

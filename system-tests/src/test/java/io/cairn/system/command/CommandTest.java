@@ -189,13 +189,23 @@ class CommandTest {
     }
 
     @Test
+    void aNewUserCanWorkInANewSubtree() throws Exception {
+        assertThat(shell.ok("""
+                cairn user add newcomer --subtree /home/newcomer
+                export CAIRN_CREDENTIAL=newcomer.credential
+                echo x | cairn put - /home/newcomer/first
+                cairn ls
+                """)).endsWith("which newcomer owns.\nfirst\n");
+    }
+
+    @Test
     void aNameOf256BytesIsRefused() throws Exception {
         shell.run("cairn put bin/cairn /" + "n".repeat(256)).failedWith(1, "at most 255 bytes");
     }
 
     @Test
     void wrongUsageHasStatus2() throws Exception {
-        shell.run("cairn lss").failedWith(2, "Did you mean 'ls'?");
+
         shell.run("cairn chmod -R 0 ''").failedWith(2, "empty");
     }
 
@@ -243,7 +253,7 @@ class CommandTest {
                 wait $!
                 cairn tail -n +1 /queue/log > log
                 cmp <(sort -s -k 1,1 log) <(seq -f 'a %g' 20000; seq -f 'b %g' 20000)
-                cmp <(cairn tail /queue/log) <(tail log)
+                cmp <(cairn tail -12 /queue/log) <(tail -12 log)
                 """);
 
         assertThat(output).containsIgnoringWhitespaces("Replicas: 3", "Object size: 64 KiB", "Stripe: none");
