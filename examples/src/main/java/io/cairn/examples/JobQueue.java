@@ -7,8 +7,11 @@ import io.cairn.client.Cairn;
 import io.cairn.client.CairnFile;
 import io.cairn.client.CairnPath;
 import io.cairn.client.RecordAppender;
+import java.io.BufferedInputStream;
 import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.ByteBuffer;
 
@@ -53,11 +56,17 @@ public final class JobQueue {
             ByteBuffer place = ByteBuffer.allocate(Long.BYTES);
             bookmark.read(place, 0);
             long position = place.getLong(0);
-            try (BufferedReader jobs =
-                    new BufferedReader(new InputStreamReader(cairn.follow(queue, position), UTF_8))) {
-                for (String job = jobs.readLine(); job != null; job = jobs.readLine()) {
-                    System.out.println("Doing " + job);
-                    position += job.getBytes(UTF_8).length + 1;
+            try (InputStream jobs = new BufferedInputStream(cairn.follow(queue, position))) {
+                // Bytes are counted, not characters, so the place is right whatever a line holds.
+                ByteArrayOutputStream job = new ByteArrayOutputStream();
+                for (int next = jobs.read(); next >= 0; next = jobs.read()) {
+                    position++;
+                    if (next != '\n') {
+                        job.write(next);
+                        continue;
+                    }
+                    System.out.println("Doing " + job.toString(UTF_8));
+                    job.reset();
                     bookmark.write(place.clear().putLong(0, position), 0);
                     bookmark.sync();
                 }
