@@ -50,9 +50,11 @@ class ArchiveTest {
 
     @Test
     void theMountHelperPassesOnItsOwnOptionsAndRefusesThoseThatItCannotHonour() throws Exception {
-        assertThat(shell.run(
-                        "stub/mount.cairn cairn /a -n -o 'ro,credential=/my key,write-behind,_netdev,nofail,x-systemd.automount'"))
-                .isEqualTo(new Shell.Outcome(0, "", "mount --read-only=true --credential=/my key --write-behind -- /a\n"));
+        assertThat(
+                        shell.run(
+                                "stub/mount.cairn cairn /a -n -o 'ro,credential=/my key,write-behind,_netdev,nofail,x-systemd.automount'"))
+                .isEqualTo(
+                        new Shell.Outcome(0, "", "mount --read-only=true --credential=/my key --write-behind -- /a\n"));
 
         Shell.Outcome refused = shell.run("stub/mount.cairn cairn /a -o rw,noexec");
         assertThat(refused.status()).isOne();
