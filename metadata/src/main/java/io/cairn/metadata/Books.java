@@ -11,6 +11,7 @@ import io.cairn.metadata.consult.Mail;
 import io.cairn.metadata.move.Popularity;
 import io.cairn.metadata.snapshot.Copies;
 import io.cairn.metadata.snapshot.Cuts;
+import io.cairn.metadata.space.Ledger;
 import io.cairn.metadata.space.Space;
 import io.cairn.metadata.span.Line;
 import io.cairn.metadata.span.Links;
@@ -48,17 +49,23 @@ record Books(
         InstantSource wallClock,
         LongSupplier nanoClock) {
 
-    static Books open(MetadataShard.Settings settings, long term, Line line, Waiters waiters, LongConsumer onRecall) {
-        LongSupplier nanoClock = settings.nanoClock();
-        Ids ids = new Ids(settings.id());
+    static Books open(
+            int shard,
+            long term,
+            Line line,
+            Waiters waiters,
+            LongConsumer onRecall,
+            Tokens tokens,
+            InstantSource wallClock,
+            LongSupplier nanoClock) {
+        Ids ids = new Ids(shard);
         ChoreQueue chores = new ChoreQueue(ids, nanoClock);
         Reservations reservations = new Reservations(ids, chores);
         Sessions sessions = new Sessions(ids, reservations, nanoClock);
         Capabilities capabilities = new Capabilities(term, nanoClock, sessions, waiters, onRecall);
         Orphans orphans = new Orphans(capabilities);
         Space space = new Space(nanoClock);
-        Links links =
-                new Links(settings.id(), term, ids, line, waiters, settings.wallClock(), nanoClock, space::forgetRules);
+        Links links = new Links(shard, term, ids, line, waiters, wallClock, nanoClock, space::forgetRules);
         return new Books(
                 ids,
                 chores,
@@ -75,8 +82,8 @@ record Books(
                 new Popularity(nanoClock),
                 new Mail(ids),
                 new RelayoutNotes(nanoClock),
-                settings.tokens(),
-                settings.wallClock(),
+                tokens,
+                wallClock,
                 nanoClock);
     }
 
@@ -99,6 +106,8 @@ record Books(
 
     TreeEditor editor(Transaction transaction, SpanningTransaction span, Guard guard, Changes changes) {
         long now = ChronoUnit.NANOS.between(Instant.EPOCH, wallClock.instant());
-        return new TreeEditor(transaction, span, this, guard, changes, changes.timeOr(now));
+        Ledger ledger = new Ledger(transaction, span, space, changes.demands());
+        Disposal disposal = new Disposal(transaction, span, guard, ledger, trash, orphans, chores);
+        return new TreeEditor(transaction, guard, changes, ledger, disposal, cuts.doors(), changes.timeOr(now));
     }
 }

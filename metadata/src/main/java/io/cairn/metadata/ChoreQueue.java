@@ -10,6 +10,7 @@ import io.cairn.consensus.Transaction;
 import io.cairn.metadata.snapshot.References;
 import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Paging;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.state.Tree;

@@ -24,17 +24,18 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 
 /** One term's part in what concerns all shards: it answers their questions, and puts this shard's to them. */
 final class Consulting implements Council {
     /** As long as another shard is waited for. */
     private static final long TIME_OUT = Duration.ofMillis(1500).toNanos();
 
-    private final MetadataShard.Settings settings;
     private final Books books;
     private final Line line;
     private final Loop loop;
     private final long term;
+    private final LongFunction<CompletableFuture<?>> voidTokens;
     private final Jobs jobs;
     private final Postman postman;
     private final Settling settling;
@@ -42,12 +43,14 @@ final class Consulting implements Council {
     private final Cutting cutting;
     private final SpreadCopying copying;
 
-    Consulting(MetadataShard.Settings settings, Books books, Jobs jobs, Line line, Loop loop, long term) {
-        this.settings = settings;
+    /** @param voidTokens has the storage nodes void the writers' tokens from before an id */
+    Consulting(Books books, Jobs jobs, Line line, Loop loop, long term, LongFunction<CompletableFuture<?>> voidTokens) {
+
         this.books = books;
         this.line = line;
         this.loop = loop;
         this.term = term;
+        this.voidTokens = voidTokens;
         this.jobs = jobs;
         this.postman = new Postman(books, jobs, this);
         this.settling = new Settling(books, jobs, this, postman);
@@ -58,7 +61,7 @@ final class Consulting implements Council {
 
     @Override
     public int shard() {
-        return settings.id();
+        return books.links().shard();
     }
 
     @Override
@@ -113,20 +116,25 @@ final class Consulting implements Council {
     }
 
     private void announce(RequestId request, Answer answer, Consumer<Answer> respond) {
-        if (answer.getFailure().getCode() == ErrorCode.WAITING || books.links().isAlone()) {
-            respond.accept(answer);
-            return;
-        }
-        CompletableFuture<?> named =
-                cutting.answered(request, answer.getReply().getAttributes().getInode());
+        long snapshot = answer.getReply().getAttributes().getInode();
         if (answer.hasFailure()) {
+            if (answer.getFailure().getCode() != ErrorCode.WAITING) {
+                var _ = cutting.answered(request, snapshot);
+            }
             respond.accept(answer);
+        } else if (books.links().isAlone()) {
+            var _ = voidTokensBefore(snapshot).thenRun(() -> respond.accept(answer));
         } else {
             respondWith(
-                    named.thenCompose(_ -> askAll(Question.newBuilder().setVoidTokens(true)))
+                    cutting.answered(request, snapshot)
+                            .thenCompose(_ -> askAll(Question.newBuilder().setVoidTokens(true)))
                             .thenApply(_ -> answer),
                     respond);
         }
+    }
+
+    private CompletableFuture<Long> voidTokensBefore(long id) {
+        return voidTokens.apply(id).handleAsync((_, _) -> id, loop);
     }
 
     /** Called each second. */
@@ -174,13 +182,12 @@ final class Consulting implements Council {
                 done(jobs.repeat(scope -> copies.cloning(scope.span()).complete(q.getComplete())));
             case LIST_BUSY -> jobs.call(_ -> finding().addAllBusy(copies.busy()));
             case VOID_TOKENS ->
-                done(jobs.call(scope -> books.ids().next(scope.transaction()))
-                        .thenCompose(id -> settings.onSnapshot().apply(id).handleAsync((_, _) -> id, loop)));
+                done(jobs.call(scope -> books.ids().next(scope.transaction())).thenCompose(this::voidTokensBefore));
             // A task that is in the mail as the counts are taken is there for the next round to see.
             case PROGRESS ->
                 jobs.call(scope -> finding().setRelayout(RelayoutSteps.ownProgress(scope, q.getProgress())))
                         .thenCompose(finding -> postman.deliverAll().thenApply(_ -> finding));
-            case SWAP -> run(scope -> new RelayoutMoves(scope, q.getSwap()).swapOwn());
+            case SWAP -> run(scope -> new RelayoutMoves(scope.relayoutSite(), q.getSwap()).swapOwn());
             case AT_WORK ->
                 jobs.call(scope -> finding().setYes(new RelayoutQueue(scope.transaction()).isAtWork(q.getAtWork())));
             case SEARCHING ->

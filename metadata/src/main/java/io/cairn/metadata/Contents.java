@@ -39,7 +39,7 @@ final class Contents {
         try {
             Layouts.check(layout);
         } catch (CairnException e) {
-            throw new Refusal(e.code(), e.failure().getMessage());
+            throw Refusal.of(e);
         }
     }
 

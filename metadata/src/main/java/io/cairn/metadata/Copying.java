@@ -5,8 +5,6 @@ import io.cairn.consensus.Transaction;
 import io.cairn.metadata.snapshot.Copies;
 import io.cairn.metadata.state.Unfilled;
 import java.time.Duration;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,12 +20,11 @@ final class Copying {
     private final Copies copies;
     private final Loop loop;
     private final Leadership leadership;
-    private final BiConsumer<Transaction, Consumer<Boolean>> committer;
+    private final Committer committer;
     private boolean stepping;
     private boolean deposed;
 
-    /** @param committer commits a transaction, and tells whether that succeeded */
-    Copying(Copies copies, Loop loop, Leadership leadership, BiConsumer<Transaction, Consumer<Boolean>> committer) {
+    Copying(Copies copies, Loop loop, Leadership leadership, Committer committer) {
         this.copies = copies;
         this.loop = loop;
         this.leadership = leadership;
@@ -86,7 +83,7 @@ final class Copying {
     }
 
     private void commit(Transaction transaction, Runnable then) {
-        committer.accept(transaction, committed -> {
+        committer.commit(transaction, committed -> {
             deposed |= !committed;
             then.run();
         });

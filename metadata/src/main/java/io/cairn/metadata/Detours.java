@@ -9,7 +9,7 @@ import static io.cairn.protocol.wire.ErrorCode.UNAVAILABLE;
 import static io.cairn.protocol.wire.ErrorCode.WAITING;
 
 import io.cairn.consensus.Leadership;
-import io.cairn.metadata.capability.Guard;
+import io.cairn.metadata.capability.Blockage;
 import io.cairn.metadata.capability.Obstacle;
 import io.cairn.metadata.span.Coordinator;
 import io.cairn.metadata.span.Detour;
@@ -91,12 +91,12 @@ final class Detours {
     }
 
     /** A recall may need anything to be decided first, so nobody waits for one with locks. */
-    void awaitSessions(Parking.Ticket ticket, Guard guard) {
+    void awaitSessions(Parking.Ticket ticket, Blockage blockage) {
         if (ticket.hand().servesHolder()) {
             refuse(ticket, Refusal.waiting());
         } else {
             coordinator.release(ticket.hand());
-            park(ticket, guard.obstacle(), guard.retryAt());
+            park(ticket, blockage.obstacle(), blockage.retryAt());
         }
     }
 

@@ -16,6 +16,7 @@ import io.cairn.metadata.stored.TrashRecord;
 import io.cairn.metadata.stored.Unit;
 import io.cairn.metadata.trash.Bins;
 import io.cairn.metadata.trash.Item;
+import io.cairn.metadata.trash.Trash;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.wire.TrashKey;
 import java.util.List;
@@ -25,6 +26,9 @@ import java.util.List;
  * in limbo while the trash refers to it. Then it is destroyed.
  */
 final class Disposal {
+    /** The most that one transaction purges or restores. */
+    static final int ITEMS_AT_ONCE = 64;
+
     /** Deleted directories that one transaction destroys because their last remains went. Others wait as orphans. */
     private static final int MAX_COLLAPSES = 256;
 
@@ -33,17 +37,30 @@ final class Disposal {
 
     private final Transaction transaction;
     private final SpanningTransaction span;
-    private final Books books;
+
     private final Guard guard;
     private final Ledger ledger;
+    private final Trash trash;
+    private final Orphans orphans;
+    private final ChoreQueue chores;
     private int collapses;
 
-    Disposal(Transaction transaction, SpanningTransaction span, Books books, Guard guard, Ledger ledger) {
+    Disposal(
+            Transaction transaction,
+            SpanningTransaction span,
+            Guard guard,
+            Ledger ledger,
+            Trash trash,
+            Orphans orphans,
+            ChoreQueue chores) {
         this.transaction = transaction;
         this.span = span;
-        this.books = books;
+
         this.guard = guard;
         this.ledger = ledger;
+        this.trash = trash;
+        this.orphans = orphans;
+        this.chores = chores;
     }
 
     /** Whether the transaction can take another item or inode. */
@@ -92,7 +109,7 @@ final class Disposal {
                     .setDirectoryPath(Bins.pathOf(transaction, place.directory(), Limits.PATH_BYTES))
                     .setDeletedAt(now)
                     .setLifetime(lifetime);
-            name.setVersion(books.trash().add(transaction, name, item).getVersion());
+            name.setVersion(trash.add(transaction, name, item).getVersion());
             ledger.countRemains(place.directory(), 1);
             record.setTrashNames(record.getTrashNames() + 1);
         }
@@ -102,7 +119,7 @@ final class Disposal {
     /** Takes a name out of the trash, and gives its inode. The caller stores that, and then {@link #tidy tidies}. */
     Inode withdraw(Item item) {
         span.requireInodes(List.of(item.stored().getInode()), Unit.Grip.LOCK);
-        books.trash().remove(transaction, item);
+        trash.remove(transaction, item);
         ledger.countRemains(item.key().getDirectory(), -1);
         Inode inode = Records.inode(transaction, item.stored().getInode());
         return inode.with(
@@ -113,8 +130,7 @@ final class Disposal {
     long purge(Item item) {
         Inode inode = withdraw(item);
         long bytes = inode.isFile() && span.isHere(inode)
-                ? books.chores()
-                        .references(transaction)
+                ? chores.references(transaction)
                         .unsharedBytes(inode.content(), inode.attributes().getSize())
                 : 0;
         boolean destroyed = false;
@@ -143,7 +159,7 @@ final class Disposal {
     /** For an inode that has no name, and is stored nowhere. Returns whether it was destroyed. */
     boolean lay(Inode inode) {
         // Only its own shard knows whether an inode is in use.
-        if (!guard.residence().isHere(inode) || books.orphans().adopt(inode)) {
+        if (!guard.residence().isHere(inode) || orphans.adopt(inode)) {
             store(new Inode(Place.ofOrphan(inode.number()), inode.stored()));
             return false;
         }
@@ -181,7 +197,7 @@ final class Disposal {
         } else {
             lift(directory);
             store(new Inode(Place.ofOrphan(number), directory.stored()));
-            books.orphans().watch(number);
+            orphans.watch(number);
         }
     }
 
@@ -201,7 +217,7 @@ final class Disposal {
             transaction.delete(Tables.XATTRS, Key.of(inode.number()));
         }
         if (inode.isFile()) {
-            books.chores().fileDeleted(transaction, inode);
+            chores.fileDeleted(transaction, inode);
         }
     }
 }

@@ -18,7 +18,6 @@ import io.cairn.protocol.watch.Events;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.MetadataRequest;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +37,7 @@ final class Errands {
     private final Detours detours;
     private final Copying copying;
     private final Polls polls;
-    private final BiConsumer<Transaction, Consumer<Boolean>> committer;
+    private final Committer committer;
     private final Supplier<Answer> notLeader;
 
     /** One that the last request did not need, as most do not. */
@@ -46,14 +45,13 @@ final class Errands {
 
     private boolean over;
 
-    /** @param committer commits a transaction, and tells whether that succeeded */
     Errands(
             Leadership leadership,
             Books books,
             Parking parking,
             Copying copying,
             Polls polls,
-            BiConsumer<Transaction, Consumer<Boolean>> committer,
+            Committer committer,
             Supplier<Answer> notLeader) {
         this.leadership = leadership;
         this.books = books;
@@ -128,20 +126,20 @@ final class Errands {
                 if (ticket.hand().isUnused()) {
                     spare = ticket.hand();
                 }
-                committer.accept(transaction, committed -> {
+                committer.commit(transaction, committed -> {
                     if (committed) {
                         finish.run();
                     }
                     respond(ticket, decision, committed ? answer : notLeader.get());
                 });
-                guard.toFence().forEach(this::fence);
+                guard.blockage().toFence().forEach(this::fence);
                 return false;
             }
         } catch (RuntimeException e) {
             thrown = e;
         }
         decision.answered(); // Whatever it granted will never be sent, and must hold back no recall.
-        guard.toFence().forEach(this::fence);
+        guard.blockage().toFence().forEach(this::fence);
         try {
             return recover(ticket, guard, thrown);
         } catch (RuntimeException e) {
@@ -153,7 +151,7 @@ final class Errands {
     /** Returns whether the next try is due at once. */
     private boolean recover(Parking.Ticket ticket, Guard guard, @Nullable RuntimeException thrown) {
         if (thrown == null || (thrown instanceof Detour && guard.isBlocked())) {
-            detours.awaitSessions(ticket, guard);
+            detours.awaitSessions(ticket, guard.blockage());
             return false;
         }
         return switch (thrown) {
@@ -215,7 +213,7 @@ final class Errands {
         Transaction transaction = leadership.begin();
         if (books.sessions().end(transaction, session)) {
             String client = Descriptions.of(Tracing.clientOf(transaction, session));
-            committer.accept(transaction, committed -> {
+            committer.commit(transaction, committed -> {
                 if (committed) {
                     Events.CLIENT.warn("Fenced a client of " + client
                             + ": it was silent, or ignored a recall, for 10 s while others waited");

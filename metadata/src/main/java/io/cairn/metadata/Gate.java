@@ -1,22 +1,15 @@
 package io.cairn.metadata;
 
-import static io.cairn.protocol.wire.ErrorCode.EIO;
 import static io.cairn.protocol.wire.ErrorCode.NOT_LEADER;
 
 import io.cairn.consensus.Group;
 import io.cairn.consensus.Leadership;
 import io.cairn.consensus.LeadershipListener;
-import io.cairn.metadata.span.StaleView;
-import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Refusal;
-import io.cairn.metadata.state.Tables;
-import io.cairn.metadata.state.Tree;
-import io.cairn.metadata.state.Unfilled;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.auth.Audience;
 import io.cairn.protocol.watch.Events;
 import io.cairn.protocol.wire.Failure;
-import io.cairn.protocol.wire.Referral;
 import io.cairn.protocol.wire.ShardLoad;
 import io.cairn.protocol.wire.Shed;
 import java.util.ArrayDeque;
@@ -37,6 +30,7 @@ final class Gate implements LeadershipListener {
     private final Group group;
     private final Loop loop;
     private final Runnable onChores;
+    private final StaleReads staleReads;
 
     private final Queue<Request> waiting = new ArrayDeque<>();
     private long waitingBytes;
@@ -51,6 +45,7 @@ final class Gate implements LeadershipListener {
         this.group = group;
         this.loop = loop;
         this.onChores = onChores;
+        this.staleReads = new StaleReads(settings, group, this::notLeader);
     }
 
     void admit(Request request) {
@@ -60,7 +55,8 @@ final class Gate implements LeadershipListener {
                     .accept(Answer.newBuilder().setFailure(audience.refusal()).build());
             return;
         }
-        Answer stale = request.message().getStaleOk() && Reads.includes(request.message()) ? readStale(request) : null;
+        Answer stale =
+                request.message().getStaleOk() && Reads.includes(request.message()) ? staleReads.answer(request) : null;
         if (stale != null) {
             request.respond().accept(stale);
         } else if (waiting.isEmpty() && !mustWait()) {
@@ -183,32 +179,5 @@ final class Gate implements LeadershipListener {
                         .setMessage(settings.node() + " does not lead metadata shard " + settings.id())
                         .setLeader(group.leader().orElse("")))
                 .build();
-    }
-
-    /** Null if only a leader can answer. */
-    private @Nullable Answer readStale(Request request) {
-        StaleView applied = new StaleView(settings.id(), group.staleReader());
-        try {
-            if (!Tables.isFormatted(applied)) {
-                return notLeader();
-            }
-            Issuer issuer = new Issuer(settings.tokens(), applied, new Ids(settings.id()), request, 0);
-            Reads reads = new Reads(new Tree(applied), issuer.reach(), applied);
-            return Answer.newBuilder()
-                    .setReply(issuer.withToken(reads.answer(request.message())))
-                    .build();
-        } catch (Refusal refusal) {
-            // These reads are not one snapshot, so a rename that is applied between two looks like damage.
-            return refusal.code() == EIO ? notLeader() : refusal.answer();
-        } catch (Unfilled _) {
-            return null;
-        } catch (StaleView.Beyond beyond) {
-            return beyond.shard() == 0 || request.message().getDecideHere()
-                    ? null
-                    : Refusal.elsewhere(Referral.newBuilder()
-                                    .setShard(beyond.shard())
-                                    .build())
-                            .answer();
-        }
     }
 }

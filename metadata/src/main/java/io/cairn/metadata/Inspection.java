@@ -12,6 +12,7 @@ import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.span.Want;
 import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Paging;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;

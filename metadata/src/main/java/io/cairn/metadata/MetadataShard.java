@@ -48,29 +48,16 @@ public final class MetadataShard implements AutoCloseable {
                 throw new IllegalArgumentException("a shard's id is 1 to " + Ids.MAX_SHARD + ", not " + id);
             }
         }
-
-        /** For the only shard of its cluster. */
-        public Settings(
-                int id,
-                String node,
-                Identity rootOwner,
-                InstantSource wallClock,
-                LongSupplier nanoClock,
-                Tokens tokens,
-                LongFunction<CompletableFuture<?>> onSnapshot) {
-            this(id, node, rootOwner, wallClock, nanoClock, tokens, onSnapshot, Peers.NONE);
-        }
     }
 
     private static final long TICK = Duration.ofSeconds(1).toNanos();
 
-    private final Settings settings;
     private final Gate gate;
     private final Loop loop;
     private volatile boolean closed;
 
-    private MetadataShard(Settings settings, Gate gate, Loop loop) {
-        this.settings = settings;
+    private MetadataShard(Gate gate, Loop loop) {
+
         this.gate = gate;
         this.loop = loop;
     }
@@ -85,7 +72,7 @@ public final class MetadataShard implements AutoCloseable {
     public static MetadataShard start(Settings settings, Group group, Loop loop, Runnable onChores) {
         Gate gate = new Gate(settings, group, loop, onChores);
         group.start(loop, gate);
-        MetadataShard shard = new MetadataShard(settings, gate, loop);
+        MetadataShard shard = new MetadataShard(gate, loop);
         loop.after(TICK, shard::tick);
         return shard;
     }
@@ -98,7 +85,7 @@ public final class MetadataShard implements AutoCloseable {
 
     /** Takes a request that came by no socket. Call it on the loop, where {@code respond} then runs once. */
     public void submit(Identity caller, MetadataRequest request, Consumer<Answer> respond) {
-        gate.admit(new Request(caller, request, announcing(request, respond)));
+        gate.admit(new Request(caller, request, respond));
     }
 
     /** Takes requests from the transport, and records each. The recorder is one for the shard's loop. */
@@ -117,7 +104,7 @@ public final class MetadataShard implements AutoCloseable {
                 call.reply(answer.getReply());
             }
         };
-        gate.admit(new Request(call.caller(), request, announcing(request, respond), span));
+        gate.admit(new Request(call.caller(), request, respond, span));
     }
 
     /** As of the last second, if this member leads. Any thread may ask. */
@@ -134,20 +121,6 @@ public final class MetadataShard implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-    }
-
-    private Consumer<Answer> announcing(MetadataRequest request, Consumer<Answer> respond) {
-        return request.hasMakeSnapshot() ? answer -> announce(answer, respond) : respond;
-    }
-
-    private void announce(Answer snapshot, Consumer<Answer> respond) {
-        if (snapshot.hasReply()) {
-            var _ = settings.onSnapshot()
-                    .apply(snapshot.getReply().getAttributes().getInode())
-                    .whenCompleteAsync((_, _) -> respond.accept(snapshot), loop);
-        } else {
-            respond.accept(snapshot);
-        }
     }
 
     private void tick() {

@@ -2,9 +2,9 @@ package io.cairn.metadata;
 
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
-import io.cairn.consensus.Row;
 import io.cairn.metadata.capability.Capabilities;
 import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Paging;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.EntryRecord;
@@ -18,7 +18,7 @@ import java.util.Set;
 
 /** The files that have lost their last name but were still in use. It may list more, so check before purging one. */
 final class Orphans {
-    private static final int PAGE = 1024;
+
     private static final int DUE_AT_ONCE = 64;
 
     private final Capabilities capabilities;
@@ -32,12 +32,8 @@ final class Orphans {
     }
 
     void load(Reader reader) {
-        Key prefix = Key.of(Place.ORPHANAGE);
-        List<Row<EntryRecord>> page = reader.scan(Tables.ENTRIES, prefix, null, PAGE);
-        while (!page.isEmpty()) {
-            page.forEach(row -> all.add(row.value().getAttributes().getInode()));
-            page = reader.scan(Tables.ENTRIES, prefix, page.getLast().key(), PAGE);
-        }
+        Paging.all(reader, Tables.ENTRIES, Key.of(Place.ORPHANAGE))
+                .forEach(row -> all.add(row.value().getAttributes().getInode()));
     }
 
     /** Returns whether the inode, whose last name is going, must stay. */

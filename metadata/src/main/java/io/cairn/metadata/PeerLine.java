@@ -27,18 +27,17 @@ final class PeerLine implements Line {
     private final BiConsumer<MetadataRequest, Consumer<Answer>> toSelf;
     private final Loop loop;
     private final Leadership leadership;
-    private final BiConsumer<Transaction, Consumer<Boolean>> committer;
+    private final Committer committer;
     private final Runnable afterEvent;
     private boolean over;
 
-    /** @param committer commits a transaction, and tells whether that succeeded */
     PeerLine(
             int self,
             Peers peers,
             BiConsumer<MetadataRequest, Consumer<Answer>> toSelf,
             Loop loop,
             Leadership leadership,
-            BiConsumer<Transaction, Consumer<Boolean>> committer,
+            Committer committer,
             Runnable afterEvent) {
         this.self = self;
         this.peers = peers;
@@ -90,7 +89,7 @@ final class PeerLine implements Line {
 
     @Override
     public void commit(Transaction transaction, Runnable committed) {
-        committer.accept(transaction, succeeded -> {
+        committer.commit(transaction, succeeded -> {
             if (succeeded) {
                 committed.run();
             }

@@ -6,18 +6,6 @@ import java.util.function.Consumer;
 
 /** How a shard reaches the others. It is asked on the shard's loop, and must not block. */
 public interface Peers {
-    /** For a cluster that has one shard, and will have no more. */
-    Peers NONE = new Peers() {
-        @Override
-        public void call(int shard, MetadataRequest request, Consumer<Answer> respond) {
-            throw new IllegalStateException("there is no shard " + shard);
-        }
-
-        @Override
-        public int count() {
-            return 1;
-        }
-    };
 
     /**
      * Makes one attempt at a call to a shard's leader, as a node. It may be lost, repeated or late.

@@ -99,7 +99,7 @@ final class Policies {
             try {
                 Code.of(policy.getErasure());
             } catch (CairnException e) {
-                throw new Refusal(e.code(), e.failure().getMessage());
+                throw Refusal.of(e);
             }
         }
         if (policy.getQuotaBytes() < 0 || policy.getMaxFiles() < 0) {

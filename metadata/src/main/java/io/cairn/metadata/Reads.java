@@ -6,6 +6,7 @@ import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
 
 import io.cairn.metadata.capability.Observer;
 import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Paging;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tree;
 import io.cairn.protocol.route.Locations;

@@ -122,9 +122,9 @@ final class RelayoutFamily {
     private final long content;
     private final int size;
 
-    private RelayoutFamily(Scope scope, long content) throws Refusal {
+    private RelayoutFamily(RelayoutSite site, long content) throws Refusal {
         // No snapshot may join unseen while the members are fetched, since it could show more than they do by then.
-        scope.span()
+        site.span()
                 .require(List.of(Want.page(
                         Births.shardOf(content),
                         Tables.FAMILIES,
@@ -133,30 +133,30 @@ final class RelayoutFamily {
                         MAX_FILES + 1,
                         Unit.Grip.LOCK)));
         List<Inode> files =
-                new ArrayList<>(new Families(scope.transaction()).after(scope.span(), content, 0, MAX_FILES + 1));
+                new ArrayList<>(new Families(site.transaction()).after(site.span(), content, 0, MAX_FILES + 1));
         this.content = content;
         this.size = files.size();
         if (isTooLarge()) {
             return;
         }
         files.sort(ELDEST_FIRST);
-        scope.span()
+        site.span()
                 .requireInodes(
                         files.stream().map(file -> file.place().directory()).toList(), Unit.Grip.PEEK);
         List<Inode> deleted = new ArrayList<>();
         for (Inode file : files) {
-            Layout wanted = scope.relayouts().wantedBy(file);
+            Layout wanted = site.search().wantedBy(file);
             if (wanted == null) {
                 deleted.add(file);
             } else {
                 boolean hasSay = !file.stored().getIsCopy()
-                        || scope.policies().choosesRedundancy(scope.tree().parentOf(file));
+                        || site.policies().choosesRedundancy(site.tree().parentOf(file));
                 add(file, hasSay ? wanted : null);
             }
         }
         deleted.forEach(file -> add(file, null));
         if (RelayoutNotes.isWorthKeeping(size)) {
-            scope.span()
+            site.span()
                     .require(generations.values().stream()
                             .map(frozen -> Want.row(
                                     Births.shardOf(frozen.layer()),
@@ -164,19 +164,19 @@ final class RelayoutFamily {
                                     Key.of(frozen.layer()),
                                     Unit.Grip.PEEK))
                             .toList());
-            generations.values().forEach(frozen -> frozen.counts = countsOf(scope, frozen));
+            generations.values().forEach(frozen -> frozen.counts = countsOf(site, frozen));
         }
     }
 
     /** As it was last read, if that still tells the asker what to do next. */
-    static RelayoutFamily of(Scope scope, long content, @Nullable Asker asker) throws Refusal {
-        RelayoutNotes notes = scope.books().relayoutNotes();
+    static RelayoutFamily of(RelayoutSite site, long content, @Nullable Asker asker) throws Refusal {
+        RelayoutNotes notes = site.notes();
         RelayoutFamily known = notes.family(content);
-        if (known != null && known.serves(scope, asker)) {
+        if (known != null && known.serves(site, asker)) {
             return known;
         }
-        RelayoutFamily family = new RelayoutFamily(scope, content);
-        scope.span().onSealed(() -> notes.keep(content, family));
+        RelayoutFamily family = new RelayoutFamily(site, content);
+        site.span().onSealed(() -> notes.keep(content, family));
         return family;
     }
 
@@ -199,11 +199,11 @@ final class RelayoutFamily {
 
     /** The generation, if it belongs in this pool. */
     @Nullable
-    Frozen boundFor(Scope scope, long generation, int pool, @Nullable Asker asker) throws Refusal {
+    Frozen boundFor(RelayoutSite site, long generation, int pool, @Nullable Asker asker) throws Refusal {
         Frozen frozen = generations.get(generation);
         if (RelayoutNotes.isWorthKeeping(size)
-                && (frozen == null || !Objects.equals(frozen.counts, countsOf(scope, frozen)))) {
-            frozen = new RelayoutFamily(scope, content).generations.get(generation);
+                && (frozen == null || !Objects.equals(frozen.counts, countsOf(site, frozen)))) {
+            frozen = new RelayoutFamily(site, content).generations.get(generation);
         }
         return frozen != null && frozen.wantedPool(asker) == pool ? frozen : null;
     }
@@ -216,9 +216,9 @@ final class RelayoutFamily {
     }
 
     /** It forgets the generations that have been moved, or that no file shows any more. */
-    private boolean serves(Scope scope, @Nullable Asker asker) {
+    private boolean serves(RelayoutSite site, @Nullable Asker asker) {
         for (Frozen next = misplaced(asker); next != null; next = misplaced(asker)) {
-            Layer counts = countsOf(scope, next);
+            Layer counts = countsOf(site, next);
             if (counts != null) {
                 return counts.equals(next.counts);
             }
@@ -229,11 +229,11 @@ final class RelayoutFamily {
                         && asker.generations().stream()
                                 .map(generations::get)
                                 .allMatch(frozen ->
-                                        frozen != null && Objects.equals(frozen.counts, countsOf(scope, frozen))));
+                                        frozen != null && Objects.equals(frozen.counts, countsOf(site, frozen))));
     }
 
-    private static @Nullable Layer countsOf(Scope scope, Frozen frozen) {
-        return scope.transaction().get(Tables.LAYERS, Key.of(frozen.layer()));
+    private static @Nullable Layer countsOf(RelayoutSite site, Frozen frozen) {
+        return site.transaction().get(Tables.LAYERS, Key.of(frozen.layer()));
     }
 
     private void add(Inode file, @Nullable Layout say) {

@@ -25,24 +25,24 @@ import org.jspecify.annotations.Nullable;
 final class RelayoutMoves {
     private static final int FILES_PASSED_AT_ONCE = 64;
 
-    private final Scope scope;
+    private final RelayoutSite site;
     private final References references;
     private final long content;
 
-    RelayoutMoves(Scope scope, long content) {
-        this.scope = scope;
-        this.references = scope.references();
+    RelayoutMoves(RelayoutSite site, long content) {
+        this.site = site;
+        this.references = site.references();
         this.content = content;
     }
 
     @Nullable
     MoveRecord current() {
-        return scope.transaction().get(Tables.MOVES, Key.of(content));
+        return site.transaction().get(Tables.MOVES, Key.of(content));
     }
 
     MoveRecord start(long owner, RelayoutFamily.Frozen frozen, int pool) {
         Content from = frozen.content();
-        long generation = scope.books().ids().next(scope.transaction());
+        long generation = site.ids().next(site.transaction());
         Content.Builder to = from.toBuilder();
         to.getSharedBuilderList()
                 .forEach(run -> run.setGeneration(generation).setPool(pool).setCopiedSize(run.getSize()));
@@ -52,13 +52,13 @@ final class RelayoutMoves {
     }
 
     MoveRecord save(MoveRecord.Builder move) {
-        scope.transaction().put(Tables.MOVES, Key.of(content), move.build());
+        site.transaction().put(Tables.MOVES, Key.of(content), move.build());
         return move.build();
     }
 
     /** Purges what no file shows of the copy. */
     void end(MoveRecord move) {
-        scope.transaction().delete(Tables.MOVES, Key.of(content));
+        site.transaction().delete(Tables.MOVES, Key.of(content));
         references.letGo(move.getTo());
     }
 
@@ -80,9 +80,9 @@ final class RelayoutMoves {
 
     private boolean swapNext(MoveRecord move, boolean mayAsk) throws Refusal {
         long old = move.getFrom().getShared(0).getGeneration();
-        SpanningTransaction span = scope.span();
+        SpanningTransaction span = site.span();
         List<Inode> files =
-                new Families(scope.transaction()).after(span, content, move.getAfter(), FILES_PASSED_AT_ONCE);
+                new Families(site.transaction()).after(span, content, move.getAfter(), FILES_PASSED_AT_ONCE);
         Inode file = files.stream()
                 .filter(member -> member.content().getSharedList().stream().anyMatch(run -> run.getGeneration() == old))
                 .findFirst()
@@ -99,10 +99,10 @@ final class RelayoutMoves {
             }
             return false;
         }
-        if (scope.books().copies().isSpread()) {
-            Clearance.afresh(span, scope.books().copies().watchlist(), 0).requireInode(file.number());
+        if (site.copies().isSpread()) {
+            Clearance.afresh(span, site.copies().watchlist(), 0).requireInode(file.number());
         }
-        scope.guard().require(Need.EXCLUDE, file);
+        site.guard().require(Need.EXCLUDE, file);
         Content swapped = references.replace(file.content(), old, move.getTo().getShared(0));
         boolean ends = !isShown(old);
         if (ends) {
@@ -113,7 +113,7 @@ final class RelayoutMoves {
         if (ends && !move.getShown() && isAllOf(swapped, move.getTo())) {
             swapped = references.thaw(file.number(), swapped);
         }
-        scope.editor().save(file.with(swapped.toBuilder()));
+        site.editor().save(file.with(swapped.toBuilder()));
         return ends;
     }
 
@@ -131,7 +131,7 @@ final class RelayoutMoves {
     }
 
     private boolean isShown(long generation) {
-        return scope.transaction().get(Tables.LAYERS, Key.of(Generations.layer(content, generation))) != null;
+        return site.transaction().get(Tables.LAYERS, Key.of(Generations.layer(content, generation))) != null;
     }
 
     /** Whether a file could write the copy as it is, with no byte of it hidden and no object being purged. */

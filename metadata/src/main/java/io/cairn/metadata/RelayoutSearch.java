@@ -3,8 +3,10 @@ package io.cairn.metadata;
 import static java.util.Objects.requireNonNull;
 
 import io.cairn.consensus.Row;
+import io.cairn.consensus.Transaction;
 import io.cairn.metadata.RelayoutQueue.Stage;
 import io.cairn.metadata.RelayoutQueue.Task;
+import io.cairn.metadata.consult.Mail;
 import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
@@ -41,13 +43,14 @@ final class RelayoutSearch {
     private final RelayoutNotes notes;
     private final SpanningTransaction span;
 
-    RelayoutSearch(Scope scope) {
-        this.tree = scope.tree();
-        this.policies = scope.policies();
-        this.queue = new RelayoutQueue(scope.transaction());
-        this.span = scope.span();
-        this.post = new RelayoutPost(span, scope.books().mail());
-        this.notes = scope.books().relayoutNotes();
+    RelayoutSearch(
+            Transaction transaction, SpanningTransaction span, Policies policies, Mail mail, RelayoutNotes notes) {
+        this.tree = new Tree(transaction);
+        this.policies = policies;
+        this.queue = new RelayoutQueue(transaction);
+        this.span = span;
+        this.post = new RelayoutPost(span, mail);
+        this.notes = notes;
     }
 
     /** A policy that is set again is searched again, which also retries what was set aside. */

@@ -70,7 +70,7 @@ final class RelayoutSteps {
             queue.remove(task);
             post.send(task.inode(), Stage.COPY, task.stored().toBuilder());
         } else if (task != null) {
-            reply = new RelayoutTurn(scope, request, task).take();
+            reply = new RelayoutTurn(scope.relayoutSite(), request, task).take();
         }
         if (reply.hasLayout() && !scope.guard().isBlocked()) {
             takeOver(scope);
@@ -95,8 +95,8 @@ final class RelayoutSteps {
                 || file.attributes().getSize() != copy.getSize()
                 || file.content().hasCutAt()
                 // The task goes over to the new content, and nobody would end a move of the old.
-                || new RelayoutMoves(scope, file.content().getId()).current() != null
-                || !copy.getLayout().equals(RelayoutTurn.shapeDue(scope, file))) {
+                || new RelayoutMoves(scope.relayoutSite(), file.content().getId()).current() != null
+                || !copy.getLayout().equals(RelayoutTurn.shapeDue(scope.relayoutSite(), file))) {
             throw Refusal.of(EAGAIN, "the file has changed since it was copied");
         }
         scope.guard().require(Need.EXCLUDE, file);
@@ -117,7 +117,8 @@ final class RelayoutSteps {
         if (task == null) {
             return;
         }
-        RelayoutMoves moves = new RelayoutMoves(scope, task.stored().getContent());
+        RelayoutMoves moves =
+                new RelayoutMoves(scope.relayoutSite(), task.stored().getContent());
         MoveRecord move = moves.current();
         if (move != null && move.getOwner() == task.inode() && !move.getCopied()) {
             moves.end(move);

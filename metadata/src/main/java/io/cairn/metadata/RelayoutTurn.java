@@ -29,28 +29,28 @@ import org.jspecify.annotations.Nullable;
  * and a move for each of the family's generations that needs one. The task outlasts its moves, even if its file goes.
  */
 final class RelayoutTurn {
-    private final Scope scope;
+    private final RelayoutSite site;
     private final BeginRelayout request;
     private final RelayoutQueue queue;
     private final RelayoutMoves moves;
     private final long inode;
     private final RelayoutTask.Builder task;
 
-    RelayoutTurn(Scope scope, BeginRelayout request, Task task) {
-        this.scope = scope;
+    RelayoutTurn(RelayoutSite site, BeginRelayout request, Task task) {
+        this.site = site;
         this.request = request;
-        this.queue = new RelayoutQueue(scope.transaction());
-        this.moves = new RelayoutMoves(scope, task.stored().getContent());
+        this.queue = new RelayoutQueue(site.transaction());
+        this.moves = new RelayoutMoves(site, task.stored().getContent());
         this.inode = task.inode();
         this.task = task.stored().toBuilder().clearFailure();
     }
 
     /** The layout that the file should be copied into as new content. Null if there is none. */
-    static @Nullable Layout shapeDue(Scope scope, Inode file) throws Refusal {
-        Layout wanted = scope.relayouts().wantedBy(file);
+    static @Nullable Layout shapeDue(RelayoutSite site, Inode file) throws Refusal {
+        Layout wanted = site.search().wantedBy(file);
         return wanted == null
                         || Layouts.haveSameShape(wanted, file.content().getLayout())
-                        || scope.references().isShared(file.content())
+                        || site.references().isShared(file.content())
                 ? null
                 : wanted;
     }
@@ -64,17 +64,17 @@ final class RelayoutTurn {
         if (more != null) {
             return atWork(more);
         }
-        Inode file = scope.tree().find(inode);
-        Layout shape = file == null || request.getTooBusy() ? null : shapeDue(scope, file);
+        Inode file = site.tree().find(inode);
+        Layout shape = file == null || request.getTooBusy() ? null : shapeDue(site, file);
         if (file != null && shape != null) {
             return reshape(file, shape);
         }
-        Layout wanted = file == null ? null : scope.relayouts().wantedBy(file);
+        Layout wanted = file == null ? null : site.search().wantedBy(file);
         if (file != null && wanted != null) {
             file = freeze(file, wanted);
         }
         Asker asker = asker();
-        RelayoutFamily family = RelayoutFamily.of(scope, task.getContent(), asker);
+        RelayoutFamily family = RelayoutFamily.of(site, task.getContent(), asker);
         Frozen first = family.misplaced(asker);
         if (first != null) {
             return atWork(toCopy(first, moves.start(inode, first, first.wantedPool(asker))));
@@ -94,15 +94,15 @@ final class RelayoutTurn {
             moves.save(move.toBuilder());
         }
         // Another shard can only swap a file once this is committed.
-        if (move.getCopied() && !found.getCopied() && !scope.span().isAlone()) {
+        if (move.getCopied() && !found.getCopied() && !site.span().isAlone()) {
             return MetadataReply.newBuilder().setGoesOn(true);
         }
         if (move.getCopied()) {
             return moves.swapNext(move) ? null : MetadataReply.newBuilder().setGoesOn(true);
         }
         Asker asker = asker();
-        Frozen frozen = RelayoutFamily.of(scope, task.getContent(), asker)
-                .boundFor(scope, move.getFrom().getShared(0).getGeneration(), copy.getPool(), asker);
+        Frozen frozen = RelayoutFamily.of(site, task.getContent(), asker)
+                .boundFor(site, move.getFrom().getShared(0).getGeneration(), copy.getPool(), asker);
         if (frozen != null) {
             return toCopy(frozen, move);
         }
@@ -121,7 +121,7 @@ final class RelayoutTurn {
 
     private MetadataReply.Builder reshape(Inode file, Layout layout) throws Refusal {
         if (request.getHold()) {
-            scope.guard().hold(file);
+            site.guard().hold(file);
         }
         return file.fullReply().setLayout(layout).setBeingWritten(!file.claims().isEmpty() || file.isAbandoned());
     }
@@ -133,22 +133,22 @@ final class RelayoutTurn {
                 .setPool(wanted.getPool())
                 .setCode(wanted.getCode())
                 .build();
-        boolean ready = RelayoutRules.isQuiet(file, scope.editor().now())
+        boolean ready = RelayoutRules.isQuiet(file, site.editor().now())
                 || (!task.getPatient() && file.claims().isEmpty());
         if (wanted.getPool() != content.getLayout().getPool() || (ready && RelayoutRules.hasDataToCode(file, wanted))) {
-            scope.guard().require(Need.EXCLUDE, file);
-            scope.guard().requireDrained(content.hasCutAt() ? List.of(file) : List.of());
-            content = scope.references()
+            site.guard().require(Need.EXCLUDE, file);
+            site.guard().requireDrained(content.hasCutAt() ? List.of(file) : List.of());
+            content = site.references()
                     .freeze(
                             inode,
                             content,
                             file.attributes().getSize(),
-                            scope.books().ids().next(scope.transaction()));
+                            site.ids().next(site.transaction()));
             task.setPatient(true);
         } else if (layout.equals(content.getLayout())) {
             return file;
         }
-        return scope.editor().save(file.with(content.toBuilder().setLayout(layout)));
+        return site.editor().save(file.with(content.toBuilder().setLayout(layout)));
     }
 
     private void finish(@Nullable Inode file, @Nullable Layout wanted, RelayoutFamily family) throws Refusal {
@@ -158,14 +158,14 @@ final class RelayoutTurn {
         } else if (family.isTooLarge()) {
             queue.put(
                     inode, Stage.ASIDE, task.setFailure("a file has over " + RelayoutFamily.MAX_FILES + " snapshots"));
-        } else if (shapeDue(scope, file) != null) {
+        } else if (shapeDue(site, file) != null) {
             queue.put(inode, Stage.ASIDE, task.setFailure("a file is written faster than it can be cut anew"));
         } else if (family.overrules(new Asker(file, wanted))
                 || !Layouts.haveSameShape(wanted, file.content().getLayout())) {
             queue.put(inode, Stage.ASIDE, task);
         } else {
             queue.finish(stored);
-            scope.relayouts().written(List.of(file));
+            site.search().written(List.of(file));
         }
     }
 
@@ -179,7 +179,7 @@ final class RelayoutTurn {
                 .setInode(other)
                 .setContent(task.getContent())
                 .build();
-        SpanningTransaction span = scope.span();
+        SpanningTransaction span = site.span();
         return span.isAlone()
                 ? queue.isAtWork(theirs)
                 : Questions.askAll(span, Question.newBuilder().setAtWork(theirs)).stream()
@@ -188,8 +188,8 @@ final class RelayoutTurn {
 
     /** Null if the file has been deleted. */
     private @Nullable Asker asker() throws Refusal {
-        Inode file = scope.tree().find(inode);
-        Layout wanted = file == null ? null : scope.relayouts().wantedBy(file);
+        Inode file = site.tree().find(inode);
+        Layout wanted = file == null ? null : site.search().wantedBy(file);
         return file == null || wanted == null ? null : new Asker(file, wanted);
     }
 }

@@ -33,7 +33,7 @@ import java.util.stream.Stream;
  * one stands in for it, if both have one owner and it is no more open: otherwise others could read what comes back.
  */
 final class Restoring {
-    private static final int ROWS_AT_ONCE = TrashPurging.ITEMS_AT_ONCE;
+    private static final int ROWS_AT_ONCE = Disposal.ITEMS_AT_ONCE;
 
     private final Reader reader;
     private final SpanningTransaction span;

@@ -3,16 +3,15 @@ package io.cairn.metadata;
 import static java.util.Objects.requireNonNull;
 
 import io.cairn.consensus.Key;
-import io.cairn.consensus.Row;
 import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.state.ForwardingTransaction;
 import io.cairn.metadata.state.Tables;
 import io.cairn.protocol.map.Births;
 import io.cairn.protocol.wire.Layer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -31,16 +30,11 @@ final class RoutedLayers {
     }
 
     Transaction over(Transaction local) {
-        return new Transaction() {
+        return new ForwardingTransaction(local) {
             @Override
             @SuppressWarnings("unchecked") // Only layers are foreign.
             public <V> @Nullable V get(Table<V> table, Key key) {
                 return isForeign(table, key) ? (V) read(key).orElse(null) : local.get(table, key);
-            }
-
-            @Override
-            public <V> List<Row<V>> scan(Table<V> table, Key prefix, @Nullable Key after, int limit) {
-                return local.scan(table, prefix, after, limit);
             }
 
             @Override

@@ -105,7 +105,21 @@ record Scope(
     }
 
     RelayoutSearch relayouts() {
-        return new RelayoutSearch(this);
+        return new RelayoutSearch(transaction, span, policies(), books.mail(), books.relayoutNotes());
+    }
+
+    RelayoutSite relayoutSite() {
+        return new RelayoutSite(
+                transaction,
+                span,
+                guard,
+                policies(),
+                editor(),
+                references(),
+                relayouts(),
+                books.relayoutNotes(),
+                books.copies(),
+                books.ids());
     }
 
     Writing writing() {

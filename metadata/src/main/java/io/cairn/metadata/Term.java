@@ -56,12 +56,20 @@ final class Term {
         this.line = new PeerLine(
                 settings.id(), settings.peers(), this::consult, loop, leadership, this::commit, this::catchUp);
         Parking parking = new Parking(loop, settings.nanoClock(), this::catchUp);
-        this.books = Books.open(settings, leadership.term(), line, parking, this::recalled);
+        this.books = Books.open(
+                settings.id(),
+                leadership.term(),
+                line,
+                parking,
+                this::recalled,
+                settings.tokens(),
+                settings.wallClock(),
+                settings.nanoClock());
         this.polls = new Polls(loop, books.capabilities().leases());
 
         this.copying = new Copying(books.copies(), loop, leadership, this::commit);
         this.errands = new Errands(leadership, books, parking, copying, polls, this::commit, host.notLeader());
-        this.upkeep = new Upkeep(books, errands);
+        this.upkeep = new Upkeep(books, errands::run);
         this.mover = new Mover(
                 new Mover.Host(
                         settings.id(),
@@ -73,8 +81,8 @@ final class Term {
                 (work, done) -> run(
                         scope -> work.attempt(MoveSteps.siteOf(scope)),
                         committed -> unlessOver(() -> done.accept(committed))));
-        this.consulting =
-                new Consulting(settings, books, new Jobs(errands, loop, this::catchUp), line, loop, leadership.term());
+        this.consulting = new Consulting(
+                books, new Jobs(errands, loop, this::catchUp), line, loop, leadership.term(), settings.onSnapshot());
     }
 
     /** Formats a new shard. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Purges the trash unasked: what has expired, and what is in the way of writers that have found a disk full. */
 final class TrashPurging implements Duty {
-    static final int ITEMS_AT_ONCE = 64;
+    private static final int ITEMS_AT_ONCE = Disposal.ITEMS_AT_ONCE;
 
     private record Purged(int items, long bytes) {}
 

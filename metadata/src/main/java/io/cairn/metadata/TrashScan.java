@@ -66,7 +66,7 @@ final class TrashScan {
 
     TrashPage scan(ScanTrash request) throws Refusal {
         ByteString top = physical(request.getPath());
-        int limit = request.getPurge() ? TrashPurging.ITEMS_AT_ONCE : span.isAlone() ? ROWS_AT_ONCE : ROWS_AMONG_SHARDS;
+        int limit = request.getPurge() ? Disposal.ITEMS_AT_ONCE : span.isAlone() ? ROWS_AT_ONCE : ROWS_AMONG_SHARDS;
         int rowLimit = request.getPurge() ? 4 * limit : limit;
         List<Item> rows = Bins.after(reader, cursors.open(request.getAfter()), rowLimit);
         List<Match> matches = new ArrayList<>();

@@ -8,7 +8,6 @@ import io.cairn.consensus.Transaction;
 import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.snapshot.Doors;
 import io.cairn.metadata.space.Ledger;
-import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Refusal;
@@ -34,14 +33,21 @@ final class TreeEditor {
     private final Doors doors;
     private final long now;
 
-    TreeEditor(Transaction transaction, SpanningTransaction span, Books books, Guard guard, Changes changes, long now) {
+    TreeEditor(
+            Transaction transaction,
+            Guard guard,
+            Changes changes,
+            Ledger ledger,
+            Disposal disposal,
+            Doors doors,
+            long now) {
         this.transaction = transaction;
         this.tree = new Tree(transaction);
         this.guard = guard;
         this.changes = changes;
-        this.ledger = new Ledger(transaction, span, books.space(), changes.demands());
-        this.disposal = new Disposal(transaction, span, books, guard, ledger);
-        this.doors = books.cuts().doors();
+        this.ledger = ledger;
+        this.disposal = disposal;
+        this.doors = doors;
         this.now = now;
     }
 

@@ -8,6 +8,8 @@ import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,12 +32,13 @@ final class Upkeep {
     }
 
     private final Books books;
-    private final Errands errands;
+    private final BiConsumer<Job, Consumer<Boolean>> runner;
     private final List<Shift> shifts;
 
-    Upkeep(Books books, Errands errands) {
+    /** @param runner tries a job, and tells whether it was committed */
+    Upkeep(Books books, BiConsumer<Job, Consumer<Boolean>> runner) {
         this.books = books;
-        this.errands = errands;
+        this.runner = runner;
         this.shifts = Stream.<Duty>of(
                         new SessionClearing(books), this::reportTotals, this::reviewOrphans, new TrashPurging(books))
                 .map(Shift::new)
@@ -62,7 +65,7 @@ final class Upkeep {
             Job step = shift.stepping || shift.failed ? null : shift.duty.nextStep(shift.bypass);
             if (step != null) {
                 shift.stepping = true;
-                errands.run(step, committed -> {
+                runner.accept(step, committed -> {
                     shift.stepping = false;
                     shift.failed = !committed;
                 });

@@ -151,7 +151,8 @@ class GateTest {
                 InstantSource.system(),
                 System::nanoTime,
                 new Tokens(TestShard.KEY, System::nanoTime),
-                _ -> new CompletableFuture<>());
+                _ -> new CompletableFuture<>(),
+                TestShard.NO_PEERS);
         try (Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), key);
                 MetadataShard shard = MetadataShard.start(
                         settings, MemoryGroup.automatic("node1", System::nanoTime), loop, () -> {});
@@ -184,7 +185,8 @@ class GateTest {
                         InstantSource.fixed(Instant.EPOCH),
                         () -> 0,
                         new Tokens(TestShard.KEY, () -> 0),
-                        _ -> new CompletableFuture<>()),
+                        _ -> new CompletableFuture<>(),
+                        TestShard.NO_PEERS),
                 group,
                 new TestLoop(),
                 () -> {});

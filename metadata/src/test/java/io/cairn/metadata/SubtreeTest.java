@@ -151,7 +151,7 @@ class SubtreeTest {
 
     @Test
     void theCursorOfTheTrashNamesNothing() {
-        for (int i = 0; i <= 4 * TrashPurging.ITEMS_AT_ONCE; i++) {
+        for (int i = 0; i <= 4 * Disposal.ITEMS_AT_ONCE; i++) {
             scenario.run("replace /out/secret");
         }
         scenario.run("unlink /out/secret");

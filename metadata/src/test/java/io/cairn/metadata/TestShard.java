@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** A shard on an in-memory group, whose clocks, loop and commits move only when told to. */
 final class TestShard {
@@ -35,6 +36,19 @@ final class TestShard {
 
     static final Secret KEY = ClusterKey.generate().secret();
 
+    /** For a cluster that has one shard, and will have no more. */
+    static final Peers NO_PEERS = new Peers() {
+        @Override
+        public void call(int shard, MetadataRequest request, Consumer<Answer> respond) {
+            throw new IllegalStateException("there is no shard " + shard);
+        }
+
+        @Override
+        public int count() {
+            return 1;
+        }
+    };
+
     final MemoryGroup group;
     final Tokens tokens;
     final Gate gate;
@@ -44,7 +58,7 @@ final class TestShard {
     private long nextTick = SECOND;
 
     TestShard(int id) {
-        this(id, new TestLoop(), Peers.NONE);
+        this(id, new TestLoop(), NO_PEERS);
     }
 
     TestShard(int id, TestLoop loop, Peers peers) {

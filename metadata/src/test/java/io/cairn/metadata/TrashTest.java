@@ -141,7 +141,7 @@ class TrashTest {
                 mkdir /d
                 reserve_content { pool: 1 count: 64 }
                 """);
-        for (int file = 0; file < TrashPurging.ITEMS_AT_ONCE; file++) {
+        for (int file = 0; file < Disposal.ITEMS_AT_ONCE; file++) {
             scenario.run("""
                     grant_objects { reserved_content: $c%1$d objects [0,%2$d) }
                     create /d/f%1$d content { id: $c%1$d size: %3$d layout { pool: 1 object_size: 65536 } %4$s }

@@ -1,23 +1,14 @@
 package io.cairn.metadata.capability;
 
-import static io.cairn.protocol.wire.Claim.CLAIM_BUFFER;
 import static io.cairn.protocol.wire.Claim.CLAIM_NONE;
-import static io.cairn.protocol.wire.Interest.INTEREST_CACHE;
-import static io.cairn.protocol.wire.Interest.INTEREST_READ;
 
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Residence;
-import io.cairn.metadata.stored.HeldClaim;
 import io.cairn.protocol.wire.Attributes;
-import io.cairn.protocol.wire.Claim;
-import io.cairn.protocol.wire.Interest;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.Set;
 
 /**
  * Holds one try at a request against what other sessions have. It recalls whatever is in the way, and the request is
@@ -35,13 +26,10 @@ public final class Guard implements Observer {
     private final List<Inode> shown = new ArrayList<>();
     private final List<Long> changed = new ArrayList<>();
     private final List<Runnable> effects = new ArrayList<>();
-    private final Set<Long> toFence = new LinkedHashSet<>();
+
     private final List<Long> turnsUsed = new ArrayList<>();
-    private boolean blocked;
-    private long obstacle;
-    private String cause = Obstacle.OTHER;
-    private long causer;
-    private OptionalLong retryAt = OptionalLong.empty();
+    private final Blockage blockage = new Blockage();
+    private final Recaller recaller;
 
     /** {@code actor} is the session whose own capabilities are in nobody's way, or 0. */
     public Guard(Capabilities all, Residence residence, long actor, long arrivedAt) {
@@ -49,6 +37,7 @@ public final class Guard implements Observer {
         this.residence = residence;
         this.actor = actor;
         this.arrivedAt = arrivedAt;
+        this.recaller = new Recaller(all, actor, blockage);
     }
 
     @Override
@@ -104,7 +93,7 @@ public final class Guard implements Observer {
             residence.requireHere(inode);
         }
         check(need, inode);
-        stopIfBlocked();
+        blockage.requireNone();
     }
 
     /** For a new policy, since each holder plans files by the old one. That includes the actor. */
@@ -119,16 +108,16 @@ public final class Guard implements Observer {
     public void requireDrained(List<Inode> inodes) throws Refusal {
         for (Inode inode : inodes) {
             drain(inode);
-            block(inode.number());
+            blockage.block(inode.number());
         }
-        stopIfBlocked();
+        blockage.requireNone();
     }
 
     /** Ends the try. The next comes when the inode is woken, or at this time. */
     public void waitOn(long inode, long until) throws Refusal {
-        block(inode);
-        retryBy(until);
-        stopIfBlocked();
+        blockage.block(inode);
+        blockage.retryBy(until);
+        blockage.requireNone();
     }
 
     public void wakeOnSettling(long inode) {
@@ -137,10 +126,7 @@ public final class Guard implements Observer {
 
     /** Recalls every claim, the actor's too, and does not wait for them. */
     public void drain(Inode inode) {
-        if (inode.isAbandoned()) {
-            blame(Obstacle.RECOVERY, 0);
-        }
-        inode.claims().forEach(held -> recallClaim(held.getSession(), inode.number(), CLAIM_NONE));
+        recaller.recallAllClaims(inode);
     }
 
     /** Recalls a file's writers, and then keeps the turn, so that none comes back for a moment. */
@@ -170,22 +156,11 @@ public final class Guard implements Observer {
     }
 
     public boolean isBlocked() {
-        return blocked;
+        return blockage.exists();
     }
 
-    /** The last inode on which something is in the way. All must clear, so that one is enough to wait on. */
-    public Obstacle obstacle() {
-        return new Obstacle(obstacle, cause, causer);
-    }
-
-    /** When time alone may first make a difference. */
-    public OptionalLong retryAt() {
-        return retryAt;
-    }
-
-    /** The sessions that are in the way and out of time. They are to be ended, blocked or not. */
-    public Set<Long> toFence() {
-        return toFence;
+    public Blockage blockage() {
+        return blockage;
     }
 
     public List<Inode> shown() {
@@ -217,35 +192,27 @@ public final class Guard implements Observer {
         });
     }
 
-    /** Notes what is in the way and whose it is, in case the request has to wait. */
-    void blame(String what, long session) {
-        cause = what;
-        causer = session;
-    }
-
     /** Ends the try, unless the request has waited its while. */
     void linger(long inode) throws Refusal {
-        if (!blocked && all.clock.now() - arrivedAt < LINGER) {
+        if (!isBlocked() && all.clock.now() - arrivedAt < LINGER) {
             endTurns(); // Whoever would yield to them may be the very one that this waits for.
-            block(inode);
-            retryBy(arrivedAt + LINGER);
+            blockage.block(inode);
+            blockage.retryBy(arrivedAt + LINGER);
         }
-        stopIfBlocked();
+        blockage.requireNone();
     }
 
-    /** Whether the session has ended, or would be fenced if it were in the way. */
     boolean isAbsent(long session) {
-        OptionalLong heard = all.attendance.lastHeard(session);
-        return heard.isEmpty() || all.clock.hasRunOut(heard.getAsLong());
+        return recaller.isAbsent(session);
     }
 
     /** Waits until what these absent sessions hold on the inode has been cleared away. */
     void requireCleared(List<Long> sessions, long inode) throws Refusal {
         for (long session : sessions) {
-            fence(session);
-            block(inode);
+            recaller.fence(session);
+            blockage.block(inode);
         }
-        stopIfBlocked();
+        blockage.requireNone();
     }
 
     /** Another shard's inode has been checked there, by its peek or its lock. */
@@ -259,19 +226,15 @@ public final class Guard implements Observer {
             turnsUsed.add(number);
         }
         if (turn != null && mustYield(need, turn, number)) {
-            blame(Obstacle.TURN, turn.actor());
-            block(number);
-            retryBy(turn.end());
+            blockage.blame(Obstacle.TURN, turn.actor());
+            blockage.block(number);
+            blockage.retryBy(turn.end());
         } else if (inode.isAbandoned() && need.awaits(inode.stored().getAbandoned())) {
             drain(inode);
-            block(number);
-        } else {
-            boolean claimed = recallClaims(need, inode);
-            boolean cached = need.interest() != INTEREST_CACHE && recallInterests(need, inode);
-            if (claimed || cached) {
-                all.turns.take(number, actor, need);
-                block(number);
-            }
+            blockage.block(number);
+        } else if (recaller.recall(need, inode)) {
+            all.turns.take(number, actor, need);
+            blockage.block(number);
         }
     }
 
@@ -280,82 +243,10 @@ public final class Guard implements Observer {
         return turn.actor() != actor && need.yieldsTo(turn.need()) && !all.leases.isRecalled(actor, inode);
     }
 
-    private boolean recallClaims(Need need, Inode inode) {
-        boolean any = false;
-        for (HeldClaim held : inode.claims()) {
-            if (held.getSession() != actor && !need.allows(held.getClaim())) {
-                recallClaim(held.getSession(), inode.number(), need.lowers(inode, held.getClaim()));
-                any = true;
-            }
-        }
-        return any;
-    }
-
-    private void recallClaim(long session, long inode, Claim keep) {
-        blame(Obstacle.CLAIM, session);
-        if (isAbsent(session)) {
-            fence(session);
-        } else {
-            ask(all.leases.holder(session), inode, INTEREST_CACHE, keep);
-        }
-    }
-
-    private boolean recallInterests(Need need, Inode inode) {
-        List<Holder> others = all.leases.othersAbove(actor, inode.number(), need.interest());
-        for (Holder holder : others) {
-            blame(Obstacle.CACHE, holder.session);
-            ask(holder, inode.number(), need.interest(), CLAIM_BUFFER);
-            retryBy(holder.leaseEnd);
-        }
-        if (all.leases.isInGrace(actor) && !isRuledOut(need, Claims.of(inode, actor))) {
-            retryBy(all.leases.graceEnd());
-            return true;
-        }
-        return !others.isEmpty();
-    }
-
-    /** Whether a committed claim shows that no earlier leader can have left an interest in this need's way. */
-    private static boolean isRuledOut(Need need, Claim own) {
-        return own == CLAIM_BUFFER || (own != CLAIM_NONE && need.interest() == INTEREST_READ);
-    }
-
-    private void ask(Holder holder, long inode, Interest interest, Claim claim) {
-        all.contention.recalled(inode);
-        if (all.clock.hasRunOut(holder.recalls.ask(inode, interest, claim, all.clock.now()))) {
-            fence(holder.session);
-        }
-    }
-
-    private void fence(long session) {
-        if (all.attendance.lastHeard(session).isPresent()) {
-            toFence.add(session);
-        }
-        if (all.leases.isRunning(session)) {
-            retryBy(all.leases.holder(session).leaseEnd);
-        }
-    }
-
     private void endTurns() {
         for (long inode : turnsUsed) {
             all.turns.end(inode);
             all.waiters.wake(inode);
-        }
-    }
-
-    private void block(long inode) {
-        blocked = true;
-        obstacle = inode;
-    }
-
-    private void retryBy(long time) {
-        if (retryAt.isEmpty() || time - retryAt.getAsLong() < 0) {
-            retryAt = OptionalLong.of(time);
-        }
-    }
-
-    private void stopIfBlocked() throws Refusal {
-        if (blocked) {
-            throw Refusal.waiting();
         }
     }
 }

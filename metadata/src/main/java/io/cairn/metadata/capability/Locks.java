@@ -60,7 +60,7 @@ public final class Locks {
         List<Long> absent = new ArrayList<>();
         for (HeldLock other : read(inode)) {
             if (LockRanges.conflict(other, lock)) {
-                guard.blame(Obstacle.LOCK, other.getSession());
+                guard.blockage().blame(Obstacle.LOCK, other.getSession());
                 if (other.getSession() == session) {
                     return Optional.of(other.getLock());
                 }

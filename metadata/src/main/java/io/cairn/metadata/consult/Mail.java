@@ -7,10 +7,10 @@ import io.cairn.consensus.Reader;
 import io.cairn.consensus.Row;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.state.Ids;
+import io.cairn.metadata.state.Paging;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Delivery;
 import io.cairn.metadata.stored.Letter;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Stores letters to other shards until they are acknowledged, and lets each of theirs take effect once. */
@@ -48,14 +48,9 @@ public final class Mail {
 
     /** The shards that there are letters to. A new leader's map may lack some of them. */
     public static List<Integer> addressees(Reader reader) {
-        List<Integer> shards = new ArrayList<>();
-        List<Row<Letter>> next = reader.scan(Tables.LETTERS, Key.EMPTY, null, 1);
-        while (!next.isEmpty()) {
-            long shard = next.getFirst().key().longAt(0);
-            shards.add((int) shard);
-            next = reader.scan(Tables.LETTERS, Key.EMPTY, Key.of(shard, Long.MAX_VALUE), 1);
-        }
-        return shards;
+        return Paging.leadingNumbers(reader, Tables.LETTERS).stream()
+                .map(Long::intValue)
+                .toList();
     }
 
     /** The oldest letters to a shard. */

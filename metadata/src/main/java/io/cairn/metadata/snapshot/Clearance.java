@@ -14,7 +14,6 @@ import io.cairn.metadata.stored.EntryRecord;
 import io.cairn.metadata.stored.Question;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 
 /**
  * Ends a try unless every snapshot has taken a name or an inode, in whichever shards lie on the way to it. The way is
@@ -23,8 +22,6 @@ import java.util.List;
 public final class Clearance {
     /** For the filling itself, which changes nothing that a cut could see. */
     public static final long PASSES_ALL = -1;
-
-    private static final int NAMES_AT_ONCE = 256;
 
     private final SpanningTransaction span;
     private final SpanningTransaction before;
@@ -86,12 +83,7 @@ public final class Clearance {
         requireUnheld(number);
         requireName(first);
         requireMirrored(number);
-        Tree tree = new Tree(rows);
-        for (List<Place> page = tree.aliases(number, null, NAMES_AT_ONCE);
-                !page.isEmpty();
-                page = tree.aliases(number, page.getLast(), NAMES_AT_ONCE)) {
-            page.forEach(this::requireName);
-        }
+        new Tree(rows).aliases(number).forEach(this::requireName);
     }
 
     public void requireName(Place place) {

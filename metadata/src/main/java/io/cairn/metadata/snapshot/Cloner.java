@@ -11,6 +11,7 @@ import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.state.Tree;
 import io.cairn.metadata.stored.EntryRecord;
 import io.cairn.metadata.stored.Filling;
 import io.cairn.metadata.stored.Incomplete;
@@ -62,11 +63,25 @@ final class Cloner {
     }
 
     /** Stores the copy as an entry of an unfilled directory, whose counts and times are right already. */
-    Inode cloneInto(Inode source, Place place, Filling directory) {
-        Inode copy = draft(source, place, ids.next(transaction), directory.getSnapshot(), directory.getReadOnly());
+    void cloneInto(Inode source, Place place, Filling directory) {
+        cloneInto(source, place, directory, true);
+    }
+
+    /** As the other, for any of a file's names. The totals that were copied count it only at its first. */
+    Inode cloneInto(Inode source, Place place, Filling directory, boolean isFirstName) {
+        Inode draft = draft(source, place, ids.next(transaction), directory.getSnapshot(), directory.getReadOnly());
+        Inode copy = isFirstName ? draft : draft.with(draft.stored().toBuilder().setUncounted(true));
         transaction.put(Tables.ENTRIES, place.key(), copy.stored());
         transaction.put(Tables.LOCATORS, Key.of(copy.number()), place);
         return copy;
+    }
+
+    /** Counts a further name of a file's copy. The entry is for the shard of that name to store. */
+    void addName(Inode file, Place place) {
+        Inode linked = file.with(
+                file.attributes().toBuilder().setLinks(file.attributes().getLinks() + 1));
+        transaction.put(Tables.ENTRIES, file.place().key(), linked.stored());
+        transaction.put(Tables.ALIASES, Tree.aliasKey(file.number(), place), Empty.getDefaultInstance());
     }
 
     /** A copy with one name. All is stored but its entry and its locator. */

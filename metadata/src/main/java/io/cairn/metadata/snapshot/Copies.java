@@ -9,6 +9,7 @@ import io.cairn.metadata.span.Custody;
 import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Paging;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.state.Tree;
@@ -43,12 +44,7 @@ public final class Copies {
 
     public void load(Reader reader) {
         watchlist.load(reader);
-        List<Row<Empty>> next = reader.scan(Tables.FILL_QUEUE, Key.EMPTY, null, 1);
-        while (!next.isEmpty()) {
-            long snapshot = next.getFirst().key().longAt(0);
-            running.put(snapshot, 0L);
-            next = reader.scan(Tables.FILL_QUEUE, Key.EMPTY, Key.of(snapshot, Long.MAX_VALUE), 1);
-        }
+        Paging.leadingNumbers(reader, Tables.FILL_QUEUE).forEach(snapshot -> running.put(snapshot, 0L));
     }
 
     public Watchlist watchlist() {
@@ -98,10 +94,7 @@ public final class Copies {
 
     /** What every request must be decided in. */
     public Transaction watch(SpanningTransaction span) {
-        if (isSpread()) {
-            return new ClearedTransaction(span, watchlist);
-        }
-        return running.isEmpty() ? span : new WatchedTransaction(span, span.fresh());
+        return isWatching() ? new WatchedTransaction(span, watchlist) : span;
     }
 
     /** Begins a snapshot of an inode in which nothing is claimed. The caller adds the result to its directory. */
@@ -114,7 +107,7 @@ public final class Copies {
         // If the snapshot lies inside its source, it first takes the directories on the way as they are without it.
         Lineage lineage = new Lineage(transaction);
         Place untaken;
-        while ((untaken = lineage.firstUntaken(place, other -> other == snapshot)) != null) {
+        while ((untaken = lineage.firstUntaken(place, snapshot)) != null) {
             filler(transaction).fillName(untaken);
         }
         return top.with(top.stored().toBuilder().clearUncounted());

@@ -12,6 +12,7 @@ import io.cairn.metadata.capability.Guard;
 import io.cairn.metadata.capability.Holdings;
 import io.cairn.metadata.capability.Leases;
 import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Paging;
 import io.cairn.metadata.state.Refusal;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.state.Tree;
@@ -34,8 +35,6 @@ import org.jspecify.annotations.Nullable;
 public final class Cuts {
     /** Outlasts a {@code WAITING} and its retry. */
     private static final long PAUSE = Duration.ofSeconds(1).toNanos();
-
-    private static final int PAGE = 1024;
 
     private final Leases leases;
     private final LongSupplier nanoClock;
@@ -144,11 +143,6 @@ public final class Cuts {
     }
 
     private static Stream<Key> keys(Reader reader, Table<Empty> table) {
-        return Stream.iterate(
-                        reader.scan(table, Key.EMPTY, null, PAGE),
-                        page -> !page.isEmpty(),
-                        page -> reader.scan(table, Key.EMPTY, page.getLast().key(), PAGE))
-                .flatMap(List::stream)
-                .map(Row::key);
+        return Paging.all(reader, table, Key.EMPTY).map(Row::key);
     }
 }

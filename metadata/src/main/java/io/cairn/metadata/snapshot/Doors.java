@@ -50,7 +50,7 @@ public final class Doors {
             return;
         }
         expire();
-        for (Map.Entry<Long, Closure> door : Map.copyOf(byTop).entrySet()) {
+        for (Map.Entry<Long, Closure> door : new HashMap<>(byTop).entrySet()) {
             if (!new Lineage(reader).isWithin(directory, door.getKey())) {
                 continue;
             }

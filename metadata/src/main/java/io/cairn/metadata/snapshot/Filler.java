@@ -190,7 +190,7 @@ final class Filler {
     /** Makes the directories on the way too. A name outside the snapshot has nothing untaken. */
     private boolean linkName(Inode source, Place name, Linkage.Builder linkage) {
         while (true) {
-            Place place = lineage.firstUntaken(name, snapshot -> snapshot == linkage.getSnapshot());
+            Place place = lineage.firstUntaken(name, linkage.getSnapshot());
             if (place == null || isFull()) {
                 return place == null;
             }
@@ -201,30 +201,17 @@ final class Filler {
             }
             Inode copy = linkage.getCopy() == 0 ? null : find(linkage.getCopy());
             if (copy == null) {
-                copy = cloner.cloneInto(source, place, filling);
-                linkage.setCopy(copy.number());
-                if (!name.equals(source.place())) {
-                    transaction.put(
-                            Tables.ENTRIES,
-                            place.key(),
-                            copy.stored().toBuilder().setUncounted(true).build());
-                }
+                linkage.setCopy(cloner.cloneInto(source, place, filling, name.equals(source.place()))
+                        .number());
             } else {
-                addName(copy, place);
+                cloner.addName(copy, place);
+                transaction.put(
+                        Tables.ENTRIES,
+                        place.key(),
+                        EntryRecord.newBuilder().setAliasOf(copy.number()).build());
             }
             markFilled(place);
         }
-    }
-
-    private void addName(Inode file, Place place) {
-        Inode linked = file.with(
-                file.attributes().toBuilder().setLinks(file.attributes().getLinks() + 1));
-        transaction.put(Tables.ENTRIES, file.place().key(), linked.stored());
-        transaction.put(
-                Tables.ENTRIES,
-                place.key(),
-                EntryRecord.newBuilder().setAliasOf(file.number()).build());
-        transaction.put(Tables.ALIASES, Tree.aliasKey(file.number(), place), Empty.getDefaultInstance());
     }
 
     private void advance(long directory, Filling filling, ByteString through) {

@@ -12,13 +12,11 @@ import io.cairn.metadata.stored.Filling;
 import io.cairn.metadata.stored.InodeSet;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where things lie in the tree, found from below. */
 final class Lineage {
-    private static final int NAMES_AT_ONCE = 256;
 
     private final Reader reader;
 
@@ -31,7 +29,7 @@ final class Lineage {
     }
 
     /** The places of the directories above a place, from the top down, and then the place itself. */
-    List<Place> pathTo(Place place) {
+    private List<Place> pathTo(Place place) {
         List<Place> path = new ArrayList<>();
         for (Place at = place; at != null; at = reader.get(Tables.LOCATORS, Key.of(at.directory()))) {
             path.add(at);
@@ -45,22 +43,22 @@ final class Lineage {
                 || namesOf(inode).anyMatch(name -> pathTo(name).stream().anyMatch(above -> above.directory() == top));
     }
 
-    Stream<Place> namesOf(Inode inode) {
+    private Stream<Place> namesOf(Inode inode) {
         Stream<Place> first = Stream.of(inode.place());
-        return hasSeveralNames(inode) ? Stream.concat(first, aliases(inode.number())) : first;
+        return hasSeveralNames(inode) ? Stream.concat(first, new Tree(reader).aliases(inode.number())) : first;
     }
 
     /**
-     * The highest entry on the way to a place that some snapshot has yet to take, as a place in that snapshot. Null if
-     * none has any left, so that the place may change.
+     * The highest entry on the way to a place that a snapshot has yet to take, as a place in that snapshot. Null if it has
+     * taken them all.
      */
     @Nullable
-    Place firstUntaken(Place place, LongPredicate snapshots) {
+    Place firstUntaken(Place place, long snapshot) {
         Tree tree = new Tree(reader);
         for (Place step : pathTo(place)) {
             for (long copy : copiesOf(step.directory())) {
                 Place there = new Place(copy, step.name());
-                if (snapshots.test(fillingOf(copy).getSnapshot()) && !tree.isFilled(there)) {
+                if (fillingOf(copy).getSnapshot() == snapshot && !tree.isFilled(there)) {
                     return there;
                 }
             }
@@ -76,14 +74,5 @@ final class Lineage {
     /** For a directory that is unfilled. */
     Filling fillingOf(long copy) {
         return requireNonNull(reader.get(Tables.UNFILLED, Key.of(copy)));
-    }
-
-    private Stream<Place> aliases(long inode) {
-        Tree tree = new Tree(reader);
-        return Stream.iterate(
-                        tree.aliases(inode, null, NAMES_AT_ONCE),
-                        page -> !page.isEmpty(),
-                        page -> tree.aliases(inode, page.getLast(), NAMES_AT_ONCE))
-                .flatMap(List::stream);
     }
 }

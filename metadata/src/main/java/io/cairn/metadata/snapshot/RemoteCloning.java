@@ -1,7 +1,6 @@
 package io.cairn.metadata.snapshot;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.Empty;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.consult.Questions;
@@ -132,7 +131,7 @@ public final class RemoteCloning {
         Key ofSource = Key.of(filling.getSnapshot(), number);
         Cloned known = local.get(Tables.CLONED, ofSource);
         if (known != null) {
-            addName(tree.referenced(known.getEntry().getAliasOf()), place);
+            cloner.addName(tree.referenced(known.getEntry().getAliasOf()), place);
             return known;
         }
         if (!isFirstName) {
@@ -140,13 +139,7 @@ public final class RemoteCloning {
             clearance().requireName(source.place());
         }
         span.require(cloner.countsOf(source.stored()));
-        Inode copy = cloner.cloneInto(source, place, filling);
-        if (!isFirstName) {
-            local.put(
-                    Tables.ENTRIES,
-                    place.key(),
-                    copy.stored().toBuilder().setUncounted(true).build());
-        }
+        Inode copy = cloner.cloneInto(source, place, filling, isFirstName);
         if (Lineage.hasSeveralNames(source)) {
             local.put(Tables.CLONED, ofSource, entry(EntryRecord.newBuilder().setAliasOf(copy.number())));
             cloner.leaveIncomplete(
@@ -159,13 +152,6 @@ public final class RemoteCloning {
         return request.getAsker() == span.shard()
                 ? Cloned.getDefaultInstance()
                 : entry(EntryRecord.newBuilder().setStub(stub));
-    }
-
-    private void addName(Inode file, Place place) {
-        Inode linked = file.with(
-                file.attributes().toBuilder().setLinks(file.attributes().getLinks() + 1));
-        local.put(Tables.ENTRIES, file.place().key(), linked.stored());
-        local.put(Tables.ALIASES, Tree.aliasKey(file.number(), place), Empty.getDefaultInstance());
     }
 
     private long requireWatched(Filling filling) throws Refusal {

@@ -79,8 +79,8 @@ public final class Watchlist {
         return busyAt.isEmpty();
     }
 
-    public Set<Long> snapshots() {
-        return Set.copyOf(busyAt.keySet());
+    public List<Long> snapshots() {
+        return List.copyOf(busyAt.keySet());
     }
 
     public boolean has(long snapshot) {

@@ -3,11 +3,11 @@ package io.cairn.metadata.space;
 import com.google.protobuf.Empty;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
-import io.cairn.consensus.Row;
 import io.cairn.consensus.Transaction;
 import io.cairn.metadata.span.Bypass;
 import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.state.Inode;
+import io.cairn.metadata.state.Paging;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.EntryRecord;
@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * another shard is owed the report, in {@link Debts}.
  */
 public final class Backlog {
-    private static final int PAGE = 1024;
 
     /** Reporting starts at so many, without waiting for the next second. */
     private static final int CROWD = 1024;
@@ -60,12 +59,9 @@ public final class Backlog {
     }
 
     void load(Reader reader) {
-        List<Row<Empty>> page = reader.scan(Tables.UNREPORTED, Key.EMPTY, null, PAGE);
-        while (!page.isEmpty()) {
-            page.forEach(row -> directories.put(row.key().longAt(0), new Lag(0, 0)));
-            growth = UNKNOWN;
-            page = reader.scan(Tables.UNREPORTED, Key.EMPTY, page.getLast().key(), PAGE);
-        }
+        Paging.all(reader, Tables.UNREPORTED, Key.EMPTY)
+                .forEach(row -> directories.put(row.key().longAt(0), new Lag(0, 0)));
+        growth = directories.isEmpty() ? Load.NONE : UNKNOWN;
     }
 
     public boolean isEmpty() {

@@ -70,7 +70,7 @@ public final class Coordinator {
             deciding.add(party);
             locking.forEach(shard -> hand.tickets.putIfAbsent(shard, 0L));
         }
-        Round round = new Round(byShard.size() + missing.questions.size(), failure -> {
+        Round round = new Round(byShard.size() + missing.calls.size(), failure -> {
             hand.tickets.values().removeIf(ticket -> ticket == 0 && failure == null);
             then.accept(failure);
         });
@@ -91,17 +91,17 @@ public final class Coordinator {
                 links.shapes.store(line);
             }));
         });
-        for (Question question : missing.questions) {
-            line.call(question.shard(), question.request(), round.expect(reply -> hand.answers.put(question, reply)));
+        for (Call call : missing.calls) {
+            line.call(call.shard(), call.request(), round.expect(reply -> hand.answers.put(call, reply)));
         }
     }
 
     /** As {@link #fetch}. */
     public void consult(Hand hand, Detour.Consult consult, Consumer<@Nullable Failure> then) {
         release(hand);
-        Round round = new Round(consult.questions.size(), then);
-        for (Question question : consult.questions) {
-            line.call(question.shard(), question.request(), round.expect(reply -> hand.findings.put(question, reply)));
+        Round round = new Round(consult.calls.size(), then);
+        for (Call call : consult.calls) {
+            line.call(call.shard(), call.request(), round.expect(reply -> hand.findings.put(call, reply)));
         }
     }
 

@@ -17,11 +17,11 @@ public abstract sealed class Detour extends RuntimeException {
         private static final long serialVersionUID = 1;
 
         final transient List<Want> wants;
-        final transient List<Question> questions;
+        final transient List<Call> calls;
 
-        Missing(List<Want> wants, List<Question> questions) {
+        Missing(List<Want> wants, List<Call> calls) {
             this.wants = wants;
-            this.questions = questions;
+            this.calls = calls;
         }
 
         Missing(Want want) {
@@ -37,14 +37,14 @@ public abstract sealed class Detour extends RuntimeException {
     public static final class Consult extends Detour {
         private static final long serialVersionUID = 1;
 
-        final transient List<Question> questions;
+        final transient List<Call> calls;
 
-        Consult(List<Question> questions) {
-            this.questions = questions;
+        Consult(List<Call> calls) {
+            this.calls = calls;
         }
 
         public Consult(int shard, MetadataRequest request) {
-            this(List.of(new Question(shard, request)));
+            this(List.of(new Call(shard, request)));
         }
     }
 

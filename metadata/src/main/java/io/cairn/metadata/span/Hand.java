@@ -35,10 +35,10 @@ public final class Hand {
     /** The split directories that are read with their deltas. */
     final Set<Long> gathered = new HashSet<>();
 
-    final Map<Question, MetadataReply> answers = new HashMap<>();
+    final Map<Call, MetadataReply> answers = new HashMap<>();
 
     /** As the answers, but they outlast a release. */
-    final Map<Question, MetadataReply> findings = new HashMap<>();
+    final Map<Call, MetadataReply> findings = new HashMap<>();
 
     /** By inode: where to ask next, or 0 if it does not exist. */
     private final Map<Long, Integer> leads = new HashMap<>();

@@ -85,10 +85,6 @@ public final class Links {
         return coordinator;
     }
 
-    public Latches latches() {
-        return latches;
-    }
-
     public Outbox outbox() {
         return outbox;
     }

@@ -4,6 +4,7 @@ import io.cairn.consensus.Key;
 import io.cairn.consensus.Row;
 import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.state.ForwardingTransaction;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.EntryRecord;
 import java.util.ArrayList;
@@ -12,17 +13,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The shard's rows as they are stored, but for those that another party has locked and the shapes that others share. */
-final class LocalRows implements Transaction {
+final class LocalRows extends ForwardingTransaction {
     private final Links links;
     private final Latches latches;
-    private final Transaction transaction;
+
     private final Hand hand;
     private final List<Runnable> onSealed = new ArrayList<>();
 
     LocalRows(Links links, Transaction transaction, Hand hand) {
+        super(transaction);
         this.links = links;
         this.latches = links.latches;
-        this.transaction = transaction;
+
         this.hand = hand;
     }
 
@@ -62,11 +64,6 @@ final class LocalRows implements Transaction {
     public void delete(Table<?> table, Key key) {
         requireWritable(table, key, null);
         transaction.delete(table, key);
-    }
-
-    @Override
-    public long writtenBytes() {
-        return transaction.writtenBytes();
     }
 
     @Override

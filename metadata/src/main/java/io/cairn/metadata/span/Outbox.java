@@ -30,10 +30,6 @@ public final class Outbox {
         this.line = line;
     }
 
-    public boolean isEmpty() {
-        return open.isEmpty();
-    }
-
     /** Runs the task once all that has been decided so far is applied at its participants, which may be at once. */
     public void whenDrained(Runnable task) {
         if (open.isEmpty()) {

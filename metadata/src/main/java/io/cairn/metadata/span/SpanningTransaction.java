@@ -229,30 +229,33 @@ public final class SpanningTransaction implements Transaction, Residence {
         sites.local.reshape(directories);
     }
 
-    /** The reply to a request that is safe to repeat. It was made after the work arrived, and is kept for its tries. */
-    public MetadataReply ask(int shard, MetadataRequest request) {
-        return ask(List.of(new Question(shard, request))).getFirst();
-    }
-
-    /** As {@link #ask}, of every other shard, in the order of their numbers. */
+    /**
+     * The replies of all other shards, in order, to a request that is safe to repeat. They were made after the work arrived,
+     * and are kept for its tries.
+     */
     public List<MetadataReply> askAll(MetadataRequest request) {
-        return ask(IntStream.rangeClosed(1, shardCount())
+        Map<Call, MetadataReply> answers = sites.hand.answers;
+        List<Call> calls = IntStream.rangeClosed(1, shardCount())
                 .filter(shard -> shard != sites.self)
-                .mapToObj(shard -> new Question(shard, request))
-                .toList());
+                .mapToObj(shard -> new Call(shard, request))
+                .toList();
+        List<Call> open =
+                calls.stream().filter(call -> !answers.containsKey(call)).toList();
+        if (!open.isEmpty()) {
+            throw new Detour.Missing(List.of(), open);
+        }
+        return calls.stream().map(call -> requireNonNull(answers.get(call))).toList();
     }
 
-    /** As {@link #ask}, but all locks and peeks are given up first. The shard may be among those that are asked. */
+    /** As {@link #askAll}, but all locks and peeks are given up first. The shard may be among those that are asked. */
     public List<MetadataReply> consult(List<Integer> shards, MetadataRequest request) {
-        Map<Question, MetadataReply> findings = sites.hand.findings;
-        List<Question> questions =
-                shards.stream().map(shard -> new Question(shard, request)).toList();
-        if (!findings.keySet().containsAll(questions)) {
-            throw new Detour.Consult(questions);
+        Map<Call, MetadataReply> findings = sites.hand.findings;
+        List<Call> calls =
+                shards.stream().map(shard -> new Call(shard, request)).toList();
+        if (!findings.keySet().containsAll(calls)) {
+            throw new Detour.Consult(calls);
         }
-        return questions.stream()
-                .map(question -> requireNonNull(findings.get(question)))
-                .toList();
+        return calls.stream().map(call -> requireNonNull(findings.get(call))).toList();
     }
 
     /** A binding referral. */
@@ -264,19 +267,6 @@ public final class SpanningTransaction implements Transaction, Residence {
     /** For a change to the leader's memory. It is made just before the commit, unless the try is dropped or refused. */
     public void onSealed(Runnable effect) {
         sites.local.onSealed(effect);
-    }
-
-    private List<MetadataReply> ask(List<Question> questions) {
-        Map<Question, MetadataReply> answers = sites.hand.answers;
-        List<Question> open = questions.stream()
-                .filter(question -> !answers.containsKey(question))
-                .toList();
-        if (!open.isEmpty()) {
-            throw new Detour.Missing(List.of(), open);
-        }
-        return questions.stream()
-                .map(question -> requireNonNull(answers.get(question)))
-                .toList();
     }
 
     private WholeTree tree() {

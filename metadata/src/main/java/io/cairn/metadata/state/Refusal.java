@@ -11,6 +11,7 @@ import static io.cairn.protocol.wire.ErrorCode.WAITING;
 
 import com.google.protobuf.ByteString;
 import io.cairn.metadata.stored.Answer;
+import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Failure;
 import io.cairn.protocol.wire.Referral;
@@ -45,6 +46,11 @@ public final class Refusal extends Exception {
     /** With those words, and a detail after them. */
     public static Refusal of(ErrorCode code, String detail) {
         return new Refusal(code, describe(code) + " (" + detail + ")");
+    }
+
+    /** For what a check in the protocol has found. */
+    public static Refusal of(CairnException failure) {
+        return new Refusal(failure.code(), failure.failure().getMessage());
     }
 
     public static Refusal elsewhere(Referral referral) {

@@ -14,6 +14,7 @@ import io.cairn.metadata.stored.XattrSet;
 import io.cairn.protocol.Defaults;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads inodes and directory entries. It checks no permission. Names that a snapshot lacks yet throw {@link Unfilled}. */
@@ -113,11 +114,16 @@ public final class Tree {
     }
 
     /** A file's names other than its first, in order. */
+    public Stream<Place> aliases(long number) {
+        return Paging.all(reader, Tables.ALIASES, Key.of(number)).map(Tree::aliasIn);
+    }
+
+    /** A page of those. */
     public List<Place> aliases(long number, @Nullable Place after, int limit) {
         return reader
                 .scan(Tables.ALIASES, Key.of(number), after == null ? null : aliasKey(number, after), limit)
                 .stream()
-                .map(row -> Place.fromBytes(row.key().bytesFrom(Long.BYTES)))
+                .map(Tree::aliasIn)
                 .toList();
     }
 
@@ -142,6 +148,10 @@ public final class Tree {
 
     private Inode resolve(Place place, EntryRecord entry) throws Refusal {
         return entry.hasAliasOf() ? referenced(entry.getAliasOf()) : new Inode(place, entry);
+    }
+
+    private static Place aliasIn(Row<?> row) {
+        return Place.fromBytes(row.key().bytesFrom(Long.BYTES));
     }
 
     private static Refusal damaged(long number) {

@@ -3,4 +3,4 @@ package io.cairn.metadata.span;
 import io.cairn.protocol.wire.MetadataRequest;
 
 /** A request that is safe to repeat, for another shard. */
-record Question(int shard, MetadataRequest request) {}
+record Call(int shard, MetadataRequest request) {}
