@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Many lanes of calls on names, each with one call in flight. What they work on can change while they run. */
 final class MetadataLoad implements AutoCloseable {
-    /** Enough for each of four shards to fill its batches, as one does. */
-    static final int LANES = 512;
+    static final int LANES = 256;
 
     /** What each lane does, over and over. */
     enum Mix {

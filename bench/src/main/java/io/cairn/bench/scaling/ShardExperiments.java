@@ -30,10 +30,10 @@ public final class ShardExperiments {
             "huge-directory");
     private static final List<Integer> ALL_SHARDS = List.of(1, 2, 3, 4);
 
-    /** Of the best pinned layout's throughput. */
-    private static final double RECOVERED = 0.8;
+    /** Of a span. */
+    private static final int PARTS = 12;
 
-    /** Drives the load through one of the twelve parts of a span. */
+    /** Drives the load through one of the parts of a span. */
     private interface Pattern {
         void play(int part, Duration length) throws IOException, InterruptedException;
     }
@@ -50,7 +50,7 @@ public final class ShardExperiments {
         this.options = options;
         this.selection = general.selection(NAMES);
         this.warmUp = options.span.dividedBy(3);
-        this.part = options.span.dividedBy(12);
+        this.part = options.span.dividedBy(PARTS);
         nodeOptions.addAll(general.nodeJvm());
     }
 
@@ -118,20 +118,19 @@ public final class ShardExperiments {
             }
             load.aim(Mix.CYCLE, free);
             cluster.balance(true);
-            double reached = load.measure(part);
-            int parts = 1;
-            for (; reached < RECOVERED * best && parts < 24; parts++) {
-                reached = load.measure(part);
+            List<Double> rates = new ArrayList<>();
+            while (rates.size() < PARTS) {
+                rates.add(load.measure(part));
             }
             tell(cluster.balance(false));
+            System.err.println("Each " + part.toSeconds() + " s: "
+                    + rates.stream().map(Math::round).toList());
+            double reached = (rates.get(PARTS - 2) + rates.getLast()) / 2;
             row(
                     name,
                     rate(reached),
                     rate(best) + " pinned",
-                    "%.0f%% after %s s"
-                            .formatted(
-                                    100 * reached / best,
-                                    part.multipliedBy(parts).toSeconds()),
+                    "%.0f%% after %s s".formatted(100 * reached / best, options.span.toSeconds()),
                     "80% in 60 s");
         }
     }
@@ -186,7 +185,7 @@ public final class ShardExperiments {
     private double play(Pattern pattern, MetadataLoad load) throws IOException, InterruptedException {
         long before = load.calls();
         long began = System.nanoTime();
-        for (int number = 0; number < 12; number++) {
+        for (int number = 0; number < PARTS; number++) {
             pattern.play(number, part);
         }
         return (load.calls() - before) * 1e9 / (System.nanoTime() - began);
