@@ -105,7 +105,7 @@ class SessionsTest {
                 bob> close_session { session: ALICE }           => EPERM
                 bob> id { client: 999 sequence: 1 } remove {}   => FORGOTTEN
                 #0 mkdir /a                                     => MALFORMED
-                epoch: 1                                        => MALFORMED
+                holder: 0                                       => MALFORMED
                 """.replace("ALICE", Long.toString(scenario.session(TestShard.ALICE))));
         Answer withoutId =
                 scenario.shard.call(TestShard.ROOT, Commands.parse("mkdir /a").build());
