@@ -85,6 +85,7 @@ final class TreeEditor {
 
     Inode add(Inode directory, Inode draft) {
         count(directory, draft, 1);
+        guard.residence().bear(draft.number());
         changes.noteBirth(draft.number());
         changes.note(draft.place(), draft.number());
         Inode added = settle(draft);

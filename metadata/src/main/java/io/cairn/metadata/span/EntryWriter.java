@@ -86,7 +86,7 @@ final class EntryWriter {
 
     /** The shard of an inode that is about to be written. One that does not exist yet is born here. */
     int homeOf(long inode, Unit.Grip grip) {
-        Foreign foreign = sites.owns(inode) ? null : sites.find(inode, 0);
+        Foreign foreign = inode == sites.newborn || sites.owns(inode) ? null : sites.find(inode, 0);
         if (foreign == null) {
             return sites.self;
         }

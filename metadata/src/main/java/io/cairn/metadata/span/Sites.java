@@ -23,6 +23,9 @@ final class Sites {
     /** How a row that is missing is fetched. */
     Unit.Grip onMiss = PEEK;
 
+    /** The inode that the try has made last, which need not be looked for elsewhere. */
+    long newborn;
+
     private final ShapeCache shapes;
 
     Sites(Links links, Transaction transaction, Hand hand) {

@@ -190,6 +190,11 @@ public final class SpanningTransaction implements Transaction, Residence {
         return new SpanningTransaction(links, links.line.begin(), sites.hand);
     }
 
+    @Override
+    public void bear(long inode) {
+        sites.newborn = inode;
+    }
+
     /** For work that is likely to write what it reads, and so saves a round of peeks. */
     public void lockOnMiss() {
         sites.onMiss = LOCK;

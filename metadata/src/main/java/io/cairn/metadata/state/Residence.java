@@ -15,4 +15,7 @@ public interface Residence {
 
     /** Ends the try unless a directory was read with its counts, times and version. */
     void requireExact(Inode inode);
+
+    /** For an inode that is about to be written for the first time, and so need not be looked for. */
+    void bear(long inode);
 }
