@@ -26,6 +26,7 @@ final class MoveSteps {
                 scope.guard(),
                 books.capabilities(),
                 books.space(),
+                books.popularity(),
                 books.copies().isWatching());
     }
 

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cairn.metadata.state.Tables;
 import io.cairn.protocol.watch.Events;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SubtreeMovesTest {
@@ -55,6 +57,51 @@ class SubtreeMovesTest {
         assertThat(List.of(shards.stubs(), shards.splitDirectories())).containsExactly(1L, 0L);
         assertThat(shards.tree("")).isEqualTo(before);
         Recount.rest(shards.cluster);
+    }
+
+    @Test
+    void aSplitStartsAtTheLatestNameAndComesRoundToAllOthers() {
+        shards.fill("/t/in", 2100);
+        Map<String, Long> before = shards.tree("");
+        List<Integer> order = new ArrayList<>(List.of(1, 2, 3));
+        for (String latest : List.of("a", "f0", "f1500", "f999", "z")) {
+            Collections.rotate(order, 1);
+            boolean isNew = !latest.startsWith("f");
+            String path = "/t/in/" + latest;
+            shards.run(isNew ? "create %s\nremove %s".formatted(path, path) : "stat " + path);
+            shards.run("relocate /t/in %d,%d".formatted(order.get(0), order.get(1)))
+                    .arrive();
+            assertThat(shards.tree("")).as(latest).isEqualTo(before);
+            assertThat(IntStream.range(0, 2100)
+                            .map(i -> shards.cluster.homeOf(before.get("/t/in/f" + i)))
+                            .distinct())
+                    .containsExactlyInAnyOrder(order.get(0), order.get(1));
+        }
+        Recount.rest(shards.cluster);
+    }
+
+    @Test
+    void namesThatAreMadeInOrderGoToTheNewShardLongBeforeTheOldOnesHave() {
+        shards.fill("/t/in", 3100).run("relocate /t/in 2");
+        while (shards.cluster.shard(2).rows(Tables.LOCATORS) == 0) {
+            shards.cluster.proceed();
+        }
+        shards.run("create /t/in/f3100");
+        assertThat(shards.homeOf("/t/in/f3100")).isEqualTo(2);
+        assertThat(shards.cluster.shard(1).rows(Tables.LOCATORS)).isGreaterThan(1000);
+    }
+
+    @Test
+    void requestsThatMissOneCopyShareItsFetch() {
+        shards.run("relocate /t/in 2").arrive().run("set /t mode: 0755");
+        int before = shards.cluster.peerCalls;
+        IntStream.range(0, 50)
+                .mapToObj(
+                        _ -> shards.root.send(2, Commands.parse("stat /t/in/g").build()))
+                .toList()
+                .forEach(call ->
+                        assertThat(shards.cluster.await(call).hasReply()).isTrue());
+        assertThat(shards.cluster.peerCalls - before).isBetween(1, 5);
     }
 
     @Test

@@ -80,10 +80,7 @@ final class Handover {
         } else if (goesWhole(directory, task)) {
             moveWhole(directory, task);
         } else if (!next.equals(now)) {
-            moveNames(
-                    directory,
-                    Partition.newBuilder().addAllBefore(now).addAllSlices(next).build(),
-                    task);
+            moveNames(directory, setOut(now, next), task);
         } else if (takesInode(directory, task)) {
             moveInode(directory, now, task.getTo());
         } else {
@@ -92,6 +89,17 @@ final class Handover {
             }
             finish(number);
         }
+    }
+
+    /** New names mostly sort just after the latest. A cursor that came from behind might never catch up with them. */
+    private Partition setOut(List<Integer> from, List<Integer> to) {
+        ByteString origin = site.popularity().latestNameIn(number);
+        return Partition.newBuilder()
+                .addAllBefore(from)
+                .addAllSlices(to)
+                .setOrigin(origin)
+                .setCursor(origin)
+                .build();
     }
 
     /** A pin may be newer than the task. */
@@ -153,23 +161,36 @@ final class Handover {
         }
     }
 
-    /** Adds the next names that go. Returns the last that it has passed, or null if there are no more. */
+    /** Adds the next names that go. Returns the last that it has passed, or null if it is back at its origin. */
     private @Nullable ByteString gather(Partition partition, boolean withSubtrees) {
+        ByteString origin = partition.getOrigin();
         ByteString cursor = partition.getCursor();
+        boolean hasWrapped = Partitions.hasWrapped(partition);
         for (int page = 0; page < PAGES_AT_ONCE && !batch.isFull(); page++) {
             List<Row<EntryRecord>> rows = site.rowsIn(number, cursor, Batch.MAX_NAMES);
             for (Row<EntryRecord> row : rows) {
+                ByteString name = Tree.nameOf(row);
+                if (hasWrapped && Partitions.isAfter(name, origin)) {
+                    return null;
+                }
                 if (batch.isFull()) {
                     return cursor;
                 }
-                cursor = Tree.nameOf(row);
-                int slice = NameHash.sliceOf(cursor);
+                int slice = NameHash.sliceOf(name);
                 if (partition.getBefore(slice) != partition.getSlices(slice)) {
                     batch.addName(row, partition.getSlices(slice), withSubtrees);
                 }
+                if (name.equals(origin)) {
+                    return null;
+                }
+                cursor = name;
             }
             if (rows.size() < Batch.MAX_NAMES) {
-                return null;
+                if (hasWrapped || origin.isEmpty()) {
+                    return null;
+                }
+                hasWrapped = true;
+                cursor = ByteString.EMPTY;
             }
         }
         return cursor;

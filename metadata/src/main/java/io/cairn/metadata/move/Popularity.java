@@ -1,5 +1,6 @@
 package io.cairn.metadata.move;
 
+import com.google.protobuf.ByteString;
 import io.cairn.metadata.state.Place;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -83,6 +84,16 @@ public final class Popularity {
                 .filter(one -> one.place().directory() == directory)
                 .mapToDouble(one -> rateOf(one, now))
                 .sum();
+    }
+
+    /** Empty if none has been used lately. */
+    ByteString latestNameIn(long directory) {
+        return seen.reversed().stream()
+                .map(Seen::place)
+                .filter(place -> place.directory() == directory && !place.name().isEmpty())
+                .map(Place::name)
+                .findFirst()
+                .orElse(ByteString.EMPTY);
     }
 
     private static double rateOf(Seen one, long now) {

@@ -22,7 +22,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param isCopying whether a snapshot is being copied, which needs everything to stay where it is
  */
-public record Site(SpanningTransaction span, Guard guard, Capabilities capabilities, Space space, boolean isCopying) {
+public record Site(
+        SpanningTransaction span,
+        Guard guard,
+        Capabilities capabilities,
+        Space space,
+        Popularity popularity,
+        boolean isCopying) {
 
     int shard() {
         return span.shard();

@@ -47,6 +47,7 @@ public final class Coordinator {
     /** The parties that have asked for locks, and may yet commit. */
     private final Set<Party> deciding = new HashSet<>();
 
+    private final ShapeFetches shapeFetches = new ShapeFetches();
     private long lastNumber;
 
     Coordinator(Links links, long term, InstantSource wallClock) {
@@ -58,6 +59,10 @@ public final class Coordinator {
 
     /** {@code then} gets the first failure, or null. Until then the hand must be left alone. */
     public void fetch(Hand hand, Detour.Missing missing, Consumer<@Nullable Failure> then) {
+        shapeFetches.join(hand, missing, then, fetched -> send(hand, missing, fetched));
+    }
+
+    private void send(Hand hand, Detour.Missing missing, Consumer<@Nullable Failure> then) {
         Party party = partyOf(hand);
         Map<Integer, List<Want>> byShard =
                 missing.wants.stream().collect(Collectors.groupingBy(Want::shard, TreeMap::new, Collectors.toList()));

@@ -67,6 +67,12 @@ public final class Hand {
     /** Whether it gets copies of directories that a mount owns, which no other work may then use. */
     boolean passesOwned;
 
+    /** Whether the last that it has fetched was a copy, which all work can use. */
+    boolean tookCopy;
+
+    /** Whether it has waited for another's fetch in vain. */
+    boolean fetchesAlone;
+
     private int detours;
     private int setbacks;
 
@@ -197,6 +203,7 @@ public final class Hand {
         if (fetched.hasDirectory()) {
             take(Want.inode(want.shard(), want.subject(), LOCK), fetched.getDirectory(), askedAt, shapes);
         }
+        tookCopy = fetched.getIsShape();
         if (!(unit.hasInode() && fetched.getIsShape())) {
             note(want, new Held(fetched, askedAt));
         }

@@ -13,9 +13,18 @@ public final class Partitions {
     /** The shard that has this name, or knows of its absence. */
     public static int ownerOf(Partition partition, ByteString name) {
         int slice = NameHash.sliceOf(name);
-        boolean isBehind = isMoving(partition)
-                && ByteString.unsignedLexicographicalComparator().compare(name, partition.getCursor()) > 0;
-        return isBehind ? partition.getBefore(slice) : partition.getSlices(slice);
+        return isMoving(partition) && !hasPassed(partition, name)
+                ? partition.getBefore(slice)
+                : partition.getSlices(slice);
+    }
+
+    /** Whether the cursor has been to the last name, and is now on its way from the first to its origin. */
+    public static boolean hasWrapped(Partition partition) {
+        return isAfter(partition.getOrigin(), partition.getCursor());
+    }
+
+    public static boolean isAfter(ByteString name, ByteString other) {
+        return ByteString.unsignedLexicographicalComparator().compare(name, other) > 0;
     }
 
     public static boolean isMoving(Partition partition) {
@@ -27,5 +36,11 @@ public final class Partitions {
         SortedSet<Integer> holders = new TreeSet<>(partition.getSlicesList());
         holders.addAll(partition.getBeforeList());
         return holders;
+    }
+
+    private static boolean hasPassed(Partition partition, ByteString name) {
+        boolean afterOrigin = isAfter(name, partition.getOrigin());
+        boolean upToCursor = !isAfter(name, partition.getCursor());
+        return hasWrapped(partition) ? afterOrigin || upToCursor : afterOrigin && upToCursor;
     }
 }
