@@ -12,6 +12,7 @@ import io.cairn.protocol.wire.ShardStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;
@@ -65,13 +66,15 @@ public final class ShardExperiments {
                     }
                 }
                 case "shift", "crowded" -> recover(name);
-                case "many-files" ->
-                    new SizeExperiments(workspace.newSite(name), nodeOptions).manyFiles(options.mostFiles());
-                case "huge-directory" ->
-                    new SizeExperiments(workspace.newSite(name), nodeOptions).hugeDirectory(options.mostFiles() / 2);
+                case "many-files" -> sized(name).manyFiles(options.mostFiles());
+                case "huge-directory" -> sized(name).hugeDirectory(options.mostFiles() / 2);
                 default -> compareWithOff(name);
             }
         }
+    }
+
+    private SizeExperiments sized(String name) throws IOException {
+        return new SizeExperiments(workspace.newSite(name), nodeOptions, Collections.max(options.members()));
     }
 
     private void scale(String name, int members) throws IOException, InterruptedException {

@@ -23,7 +23,8 @@ public final class ShardOptions {
             names = "--members",
             split = ",",
             paramLabel = "1|3",
-            description = "The members of each shard, for subtrees and one-directory (default: 1,3).")
+            description =
+                    "The members of each shard, for subtrees and one-directory. The larger is the number of nodes for many-files and huge-directory (default: 1,3).")
     private List<Integer> members = List.of(1, 3);
 
     @Option(

@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 
-/** Measures what a great many names cost a cluster of three nodes, with no quota. */
+/** Measures what a great many names cost a cluster in which each node has them all, with no quota. */
 final class SizeExperiments {
     private static final int FILES_PER_DIRECTORY = 1000;
     private static final int FILE_BYTES = 100;
@@ -26,9 +26,9 @@ final class SizeExperiments {
     private final LocalCluster nodes;
     private final LocalCluster.Options shape;
 
-    SizeExperiments(Site site, List<String> nodeOptions) {
+    SizeExperiments(Site site, List<String> nodeOptions, int size) {
         this.nodes = new LocalCluster(CairnCluster.home(site), nodeOptions);
-        this.shape = LocalCluster.Options.DEFAULT.port(site.port(0));
+        this.shape = LocalCluster.Options.DEFAULT.nodes(size).port(site.port(0));
     }
 
     /** Compares a tenth of the files with all of them. */
