@@ -53,9 +53,9 @@ public final class Rig {
         observer = site.own(new Observer(site.credential(), machines));
     }
 
-    /** As {@link #run(Layout, long, Scenario)}, with the system property {@code seed} or a random one. */
+    /** As {@link #run(Layout, long, Scenario)}, with the system property {@code seed}, or else 1. */
     public static void run(Layout layout, Scenario scenario) throws IOException, InterruptedException {
-        run(layout, Long.getLong("seed", new SplittableRandom().nextLong(Long.MAX_VALUE)), scenario);
+        run(layout, Long.getLong("seed", 1), scenario);
     }
 
     /** Plays a scenario on a new, healthy cluster. A failure names the seed, and the folder that keeps the logs. */

@@ -46,6 +46,10 @@ public final class Volume implements AutoCloseable {
     /** No process may have a file open here. */
     public synchronized void remount() {
         unmount();
+        // A mount namespace that anybody has made meanwhile has a copy of the mount. That would keep the failed file
+        // system alive, and it would be mounted again as it is. Removing the directory ends all copies.
+        Kernel.run("rmdir", root);
+        Kernel.run("mkdir", root);
         mount();
     }
 
