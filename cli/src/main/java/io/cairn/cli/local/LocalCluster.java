@@ -100,7 +100,10 @@ public final class LocalCluster {
                 .filter(cluster -> cluster.credential().equals(file));
     }
 
-    /** The first of ten ports that are free now, as are those of their dashboards, for a short-lived cluster. */
+    /**
+     * The first of ten ports that are free now, as are those of their dashboards, for a short-lived cluster. No other
+     * caller on this machine gets them until this process ends.
+     */
     public static int freePort() throws IOException {
         return Ports.freeBlock();
     }

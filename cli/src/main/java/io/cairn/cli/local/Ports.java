@@ -1,5 +1,8 @@
 package io.cairn.cli.local;
 
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Queue;
+import java.net.DatagramSocket;
 import static io.cairn.node.NodeConfig.DASHBOARD_OFFSET;
 
 import java.io.IOException;
@@ -17,6 +20,7 @@ final class Ports {
     private static final int FIRST_SPARE = 23_000;
     private static final int SPARE_BLOCKS = 448;
     private static final int BLOCK = 10;
+    private static final Queue<DatagramSocket> RESERVATIONS = new ConcurrentLinkedQueue<>();
 
     private Ports() {}
 
@@ -41,11 +45,21 @@ final class Ports {
             int spare = (offset + block) % SPARE_BLOCKS * BLOCK;
             // Every other stretch is left to the dashboards of the one before it.
             int first = FIRST_SPARE + spare + spare / DASHBOARD_OFFSET * DASHBOARD_OFFSET;
-            if (isFreeBlock(first) && isFreeBlock(first + DASHBOARD_OFFSET)) {
+            if (reserve(first) && isFreeBlock(first) && isFreeBlock(first + DASHBOARD_OFFSET)) {
                 return first;
             }
         }
         throw new BindException("no " + BLOCK + " ports in a row are free from " + FIRST_SPARE + " on");
+    }
+
+    /** Holds the UDP port of that number, which keeps other processes off the block even while no node listens. */
+    private static boolean reserve(int first) throws IOException {
+        try {
+            RESERVATIONS.add(new DatagramSocket(address(first)));
+            return true;
+        } catch (BindException taken) {
+            return false;
+        }
     }
 
     private static boolean isFreeBlock(int first) throws IOException {

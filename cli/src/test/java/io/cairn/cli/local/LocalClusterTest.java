@@ -1,5 +1,6 @@
 package io.cairn.cli.local;
 
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
@@ -14,6 +15,16 @@ import org.junit.jupiter.api.io.TempDir;
 class LocalClusterTest {
     @TempDir
     Path home;
+
+    @Test
+    void freePortsAreGivenOutOnceThoughNobodyListensOnThem() throws IOException {
+        List<Integer> ports = new ArrayList<>();
+        while (ports.size() < 100) {
+            ports.add(LocalCluster.freePort());
+        }
+
+        assertThat(ports).doesNotHaveDuplicates();
+    }
 
     @Test
     void nodesThatDieAtTheFirstStartLeaveAHomeThatTakesAnotherPort() throws IOException {
