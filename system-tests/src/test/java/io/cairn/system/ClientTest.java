@@ -2,7 +2,7 @@ package io.cairn.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
+import static io.cairn.system.Patience.await;
 
 import io.cairn.client.Access;
 import io.cairn.client.Cairn;
@@ -198,14 +198,14 @@ class ClientTest {
     }
 
     private static void awaitUsedBytes(long bytes) {
-        await().atMost(Duration.ofSeconds(60))
+        await()
                 .untilAsserted(() -> assertThat(a.status().getUsedBytes()).isEqualTo(bytes));
     }
 
     /** Returns once the status counts the file, so that a later count of zero means that it was purged. */
     private static void store(CairnPath path, byte[] bytes) {
         a.async().writeFile(path, bytes, CreateOptions.DEFAULT).join();
-        await().atMost(Duration.ofSeconds(60)).until(() -> a.status().getUsedBytes() > 0);
+        await().until(() -> a.status().getUsedBytes() > 0);
     }
 
     private static Location locationOf(CairnPath path) throws IOException {

@@ -2,7 +2,7 @@ package io.cairn.system;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static io.cairn.system.Patience.await;
 
 import io.cairn.cli.local.LocalNode;
 import io.cairn.client.Access;
@@ -99,7 +99,6 @@ class RelayoutTest {
             try {
                 a.setPolicy(tree, DirectoryPolicy.NONE.withReplicas(2));
                 await().pollInterval(Duration.ofMillis(5))
-                        .atMost(60, SECONDS)
                         .until(() -> a.relayoutProgress(tree), now -> now.filesDone() > 0 || !now.isRunning());
                 LocalNode leader = shardLeader();
                 leader.kill();
@@ -295,13 +294,12 @@ class RelayoutTest {
     }
 
     private static void awaitUsed(long bytes, long slack) {
-        await().atMost(60, SECONDS)
+        await()
                 .untilAsserted(() -> assertThat(a.status().getUsedBytes()).isBetween(bytes - slack, bytes + slack));
     }
 
     private static LocalNode shardLeader() throws IOException {
-        String name = await().pollDelay(Duration.ZERO)
-                .atMost(60, SECONDS)
+        String name = await()
                 .until(
                         () -> a.status().getShardsList(),
                         shards -> !shards.isEmpty()

@@ -3,7 +3,7 @@ package io.cairn.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
+import static io.cairn.system.Patience.await;
 
 import com.google.protobuf.ByteString;
 import io.cairn.client.Access;

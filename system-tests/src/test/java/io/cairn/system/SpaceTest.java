@@ -2,7 +2,7 @@ package io.cairn.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
+import static io.cairn.system.Patience.await;
 
 import io.cairn.client.Access;
 import io.cairn.client.Cairn;
@@ -64,7 +64,7 @@ class SpaceTest {
     void deletingEverythingAndEmptyingTheTrashFreesAllSpace() throws IOException {
         a.deleteTree(TOP);
         a.trash().empty();
-        await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> {
+        await().untilAsserted(() -> {
             assertThat(a.usage(CairnPath.ROOT)).isEqualTo(new Usage(0, 0, 1, 0, 0, 0));
             assertThat(a.status().getUsedBytes()).isZero();
         });
@@ -173,7 +173,7 @@ class SpaceTest {
         b.delete(FILE);
         assertFails(ErrorCode.EDQUOT, () -> write(FILE, 1));
         b.trash().empty();
-        await().atMost(Duration.ofSeconds(60)).until(() -> b.usage(TOP).trashBytes() == 0);
+        await().until(() -> b.usage(TOP).trashBytes() == 0);
         write(FILE, 1);
     }
 

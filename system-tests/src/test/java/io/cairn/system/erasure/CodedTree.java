@@ -1,7 +1,7 @@
 package io.cairn.system.erasure;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static io.cairn.system.Patience.await;
 
 import io.cairn.cli.local.LocalNode;
 import io.cairn.client.Access;
@@ -40,7 +40,6 @@ final class CodedTree {
     static final int KIB = 1 << 10;
     static final CairnPath TOP = CairnPath.of("/t");
     static final long SEED = Long.getLong("seed", 1);
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     final Map<CairnPath, byte[]> files = new ConcurrentHashMap<>();
     final Cairn cairn;
@@ -163,9 +162,7 @@ final class CodedTree {
     }
 
     ClusterStatus awaitStatus(Predicate<ClusterStatus> wanted) {
-        return await().pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(50))
-                .atMost(PATIENCE)
+        return await()
                 .until(cairn::status, wanted);
     }
 
@@ -198,7 +195,7 @@ final class CodedTree {
 
     /** Flips a bit in a block of a shard, and gives its file. */
     static Path rot(LocalNode node, byte[] shard, int block) {
-        return await().atMost(PATIENCE)
+        return await()
                 .ignoreExceptions()
                 .until(
                         () -> {

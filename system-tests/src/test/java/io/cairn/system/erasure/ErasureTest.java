@@ -3,7 +3,7 @@ package io.cairn.system.erasure;
 import static io.cairn.system.erasure.CodedTree.KIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
+import static io.cairn.system.Patience.await;
 
 import io.cairn.cli.local.LocalNode;
 import io.cairn.client.Access;
@@ -39,7 +39,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** Data that is coded 2+1, on three real processes. */
 class ErasureTest {
     private static final DirectoryPolicy CODED = DirectoryPolicy.NONE.withErasure(2, 1);
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
     private static TestCluster cluster;
     private static Cairn owner;
     private static Cairn reader;
@@ -94,7 +93,7 @@ class ErasureTest {
         tree.snapshot("/after");
         tree.write(large, 1900 * KIB, 1);
         tree.assertReadsBack(reader);
-        await().atMost(PATIENCE)
+        await()
                 .untilAsserted(() -> assertThat(tree.codesOf(large)).containsExactly("2+1", "2+1"));
         tree.assertReadsBack(reader);
 
@@ -132,7 +131,7 @@ class ErasureTest {
         Path end = CodedTree.rot(node(holders.get(1)), Arrays.copyOfRange(bytes, 512 * KIB, 1024 * KIB), 70);
         assertThat(CodedTree.read(reader, first)).isEqualTo(bytes);
         tree.check(); // A reader goes round a disk that is slow, and then does not meet its rot.
-        await().atMost(PATIENCE)
+        await()
                 .until(() -> ByteBuffer.allocate(bytes.length)
                         .put(Files.readAllBytes(start))
                         .put(Files.readAllBytes(end))
@@ -241,7 +240,7 @@ class ErasureTest {
         owner.setPolicy(archive, CODED);
         owner.setPolicy(scratch, DirectoryPolicy.NONE.withObjectSize(64 * KIB));
 
-        await().atMost(PATIENCE).until(() -> owner.locate(other).objects().size() == 4);
+        await().until(() -> owner.locate(other).objects().size() == 4);
         assertThat(tree.codesOf(CairnPath.of("/t/archive/f0"))).containsExactly("");
         tree.restart(victim);
         owner.awaitRelayout(archive, _ -> {});

@@ -2,7 +2,7 @@ package io.cairn.system.erasure;
 
 import static io.cairn.system.erasure.CodedTree.KIB;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static io.cairn.system.Patience.await;
 
 import io.cairn.cli.local.LocalNode;
 import io.cairn.client.CairnPath;
@@ -51,7 +51,7 @@ class RebuildTest {
             away.kill();
             CodedTree.wipe(nodes.getFirst());
             tree.restart(nodes.getFirst());
-            await().atMost(Duration.ofMinutes(3)).until(() -> hasLogged(cluster, "Cannot rebuild shard"));
+            await().until(() -> hasLogged(cluster, "Cannot rebuild shard"));
             tree.restart(away);
             tree.awaitHealthy();
 
@@ -84,7 +84,7 @@ class RebuildTest {
                 tree.restart(node);
             }
 
-            await().atMost(Duration.ofMinutes(3))
+            await()
                     .ignoreExceptions()
                     .until(() -> tree.cairn.check(CheckOptions.DEFAULT, _ -> {}).degradedObjects() == 0);
             assertThat(tree.check()).isEmpty();

@@ -3,7 +3,7 @@ package io.cairn.system.mount;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
+import static io.cairn.system.Patience.await;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
@@ -161,7 +161,7 @@ class AccessTest {
 
             ada.snapshot(source, HOME.resolve("copy"));
             // A snapshot does not wait for a node that is slow to answer.
-            await().atMost(PATIENCE).until(() -> refusal(cut(raw, claimed.getToken(), frozen)) == ErrorCode.ESTALE);
+            await().until(() -> refusal(cut(raw, claimed.getToken(), frozen)) == ErrorCode.ESTALE);
 
             try (CairnFile file = ada.open(source, Access.WRITE)) {
                 file.write(ByteBuffer.wrap("new".getBytes(UTF_8)), 0);

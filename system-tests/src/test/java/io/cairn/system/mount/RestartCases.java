@@ -1,7 +1,7 @@
 package io.cairn.system.mount;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static io.cairn.system.Patience.await;
 
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.cli.local.LocalNode;

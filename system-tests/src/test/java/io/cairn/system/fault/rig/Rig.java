@@ -1,5 +1,6 @@
 package io.cairn.system.fault.rig;
 
+import io.cairn.system.Patience;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,8 +27,6 @@ import org.awaitility.Awaitility;
 
 /** A cluster of real processes on loop devices, in a network of its own, and the means to harm it. */
 public final class Rig {
-    private static final Duration PATIENCE = Duration.ofSeconds(70);
-
     /** Runs on a thread inside the rig's network. Only that thread, and those it starts, can reach the cluster. */
     public interface Scenario {
         void play(Rig rig) throws Exception;
@@ -188,12 +187,7 @@ public final class Rig {
 
     /** Polls until the goal is reached. Fails at once if a node has exited by itself. */
     public <T> T await(String goal, Callable<T> look, Predicate<? super T> reached) {
-        return Awaitility.await(goal)
-                .pollInSameThread()
-                .dontCatchUncaughtExceptions()
-                .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(40))
-                .atMost(PATIENCE)
+        return Patience.await().alias(goal)
                 .failFast(this::requireNoExit)
                 .until(look, reached);
     }
