@@ -1,8 +1,8 @@
 package io.cairn.system;
 
+import static io.cairn.system.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.cairn.system.Patience.await;
 
 import io.cairn.client.Access;
 import io.cairn.client.Cairn;
@@ -198,8 +198,7 @@ class ClientTest {
     }
 
     private static void awaitUsedBytes(long bytes) {
-        await()
-                .untilAsserted(() -> assertThat(a.status().getUsedBytes()).isEqualTo(bytes));
+        await().untilAsserted(() -> assertThat(a.status().getUsedBytes()).isEqualTo(bytes));
     }
 
     /** Returns once the status counts the file, so that a later count of zero means that it was purged. */

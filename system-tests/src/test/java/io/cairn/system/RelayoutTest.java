@@ -1,8 +1,8 @@
 package io.cairn.system;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.cairn.system.Patience.await;
+import static io.cairn.system.fault.history.Block.writtenInto;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.cli.local.LocalNode;
 import io.cairn.client.Access;
@@ -227,9 +227,7 @@ class RelayoutTest {
         } else {
             file.write(ByteBuffer.wrap(bytes), at);
         }
-        byte[] next = Arrays.copyOf(model, Math.max(model.length, at + length));
-        System.arraycopy(bytes, 0, next, at, length);
-        return next;
+        return writtenInto(model, at, bytes);
     }
 
     private static Void changeLayouts(CairnPath tree, int times) throws IOException {
@@ -294,13 +292,11 @@ class RelayoutTest {
     }
 
     private static void awaitUsed(long bytes, long slack) {
-        await()
-                .untilAsserted(() -> assertThat(a.status().getUsedBytes()).isBetween(bytes - slack, bytes + slack));
+        await().untilAsserted(() -> assertThat(a.status().getUsedBytes()).isBetween(bytes - slack, bytes + slack));
     }
 
     private static LocalNode shardLeader() throws IOException {
-        String name = await()
-                .until(
+        String name = await().until(
                         () -> a.status().getShardsList(),
                         shards -> !shards.isEmpty()
                                 && !shards.getFirst().getLeader().isEmpty())

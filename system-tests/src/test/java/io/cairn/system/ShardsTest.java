@@ -1,9 +1,9 @@
 package io.cairn.system;
 
+import static io.cairn.system.Patience.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.cairn.system.Patience.await;
 
 import com.google.protobuf.ByteString;
 import io.cairn.client.Access;

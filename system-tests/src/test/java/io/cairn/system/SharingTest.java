@@ -1,5 +1,6 @@
 package io.cairn.system;
 
+import static io.cairn.system.fault.history.Block.writtenInto;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -84,11 +85,11 @@ class SharingTest {
                 switch (random.nextInt(10)) {
                     case 0, 1, 2 -> {
                         file.write(ByteBuffer.wrap(bytes), position);
-                        expected = with(expected, position, bytes);
+                        expected = writtenInto(expected, position, bytes);
                     }
                     case 3, 4 -> {
                         assertThat(file.append(ByteBuffer.wrap(bytes))).isEqualTo(expected.length);
-                        expected = with(expected, expected.length, bytes);
+                        expected = writtenInto(expected, expected.length, bytes);
                     }
                     case 5 -> {
                         file.truncate(position);
@@ -185,10 +186,10 @@ class SharingTest {
             byte[] expected = new byte[0];
             for (Map.Entry<Long, byte[]> record : new TreeMap<>(records).entrySet()) {
                 assertThat(record.getKey()).isEqualTo(expected.length);
-                expected = with(expected, expected.length, record.getValue());
+                expected = writtenInto(expected, expected.length, record.getValue());
             }
             assertThat(Arrays.mismatch(contentOf(path), expected)).isEqualTo(-1);
-            byte[] followed = with(early, early.length, follower.readNBytes(expected.length - early.length));
+            byte[] followed = writtenInto(early, early.length, follower.readNBytes(expected.length - early.length));
             assertThat(Arrays.mismatch(followed, expected)).isEqualTo(-1);
         }
     }
@@ -309,12 +310,6 @@ class SharingTest {
         for (Cairn client : List.of(a, b)) {
             assertThatThrownBy(() -> client.append(path)).hasMessageContaining("another stream is writing it");
         }
-    }
-
-    private static byte[] with(byte[] before, int position, byte[] bytes) {
-        byte[] after = Arrays.copyOf(before, Math.max(before.length, position + bytes.length));
-        System.arraycopy(bytes, 0, after, position, bytes.length);
-        return after;
     }
 
     private static byte[] read(CairnFile file, long position, int length) throws IOException {

@@ -1,8 +1,8 @@
 package io.cairn.system;
 
+import static io.cairn.system.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.cairn.system.Patience.await;
 
 import io.cairn.client.Access;
 import io.cairn.client.Cairn;
@@ -20,7 +20,6 @@ import io.cairn.protocol.wire.ErrorCode;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

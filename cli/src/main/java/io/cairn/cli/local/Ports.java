@@ -1,15 +1,15 @@
 package io.cairn.cli.local;
 
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Queue;
-import java.net.DatagramSocket;
 import static io.cairn.node.NodeConfig.DASHBOARD_OFFSET;
 
 import java.io.IOException;
 import java.net.BindException;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The loopback ports that local nodes listen on. */

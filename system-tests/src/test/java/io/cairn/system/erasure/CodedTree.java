@@ -1,7 +1,8 @@
 package io.cairn.system.erasure;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.cairn.system.Patience.await;
+import static io.cairn.system.fault.history.Block.writtenInto;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.cli.local.LocalNode;
 import io.cairn.client.Access;
@@ -74,9 +75,7 @@ final class CodedTree {
         try (CairnFile file = cairn.open(path, Access.READ_WRITE)) {
             file.write(ByteBuffer.wrap(bytes), at);
         }
-        byte[] next = Arrays.copyOf(files.get(path), Math.max(files.get(path).length, at + length));
-        System.arraycopy(bytes, 0, next, at, length);
-        files.put(path, next);
+        files.put(path, writtenInto(files.get(path), at, bytes));
     }
 
     void append(CairnPath path, int length) throws IOException {
@@ -85,12 +84,7 @@ final class CodedTree {
         try (RecordAppender appender = cairn.appender(path)) {
             assertThat(appender.append(record)).isEqualTo(before.length);
         }
-        files.put(
-                path,
-                ByteBuffer.allocate(before.length + length)
-                        .put(before)
-                        .put(record)
-                        .array());
+        files.put(path, writtenInto(before, before.length, record));
     }
 
     void truncate(CairnPath path, int size) throws IOException {
@@ -162,8 +156,7 @@ final class CodedTree {
     }
 
     ClusterStatus awaitStatus(Predicate<ClusterStatus> wanted) {
-        return await()
-                .until(cairn::status, wanted);
+        return await().until(cairn::status, wanted);
     }
 
     /** Returns once the manager has heard from the new process, so that no later status is from before it ended. */
@@ -195,8 +188,7 @@ final class CodedTree {
 
     /** Flips a bit in a block of a shard, and gives its file. */
     static Path rot(LocalNode node, byte[] shard, int block) {
-        return await()
-                .ignoreExceptions()
+        return await().ignoreExceptions()
                 .until(
                         () -> {
                             Path file = dataFile(node, shard);

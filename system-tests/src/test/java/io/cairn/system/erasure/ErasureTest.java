@@ -1,9 +1,9 @@
 package io.cairn.system.erasure;
 
+import static io.cairn.system.Patience.await;
 import static io.cairn.system.erasure.CodedTree.KIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.cairn.system.Patience.await;
 
 import io.cairn.cli.local.LocalNode;
 import io.cairn.client.Access;
@@ -23,7 +23,6 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -93,8 +92,7 @@ class ErasureTest {
         tree.snapshot("/after");
         tree.write(large, 1900 * KIB, 1);
         tree.assertReadsBack(reader);
-        await()
-                .untilAsserted(() -> assertThat(tree.codesOf(large)).containsExactly("2+1", "2+1"));
+        await().untilAsserted(() -> assertThat(tree.codesOf(large)).containsExactly("2+1", "2+1"));
         tree.assertReadsBack(reader);
 
         tree.follow(DirectoryPolicy.NONE.withReplicas(3));
@@ -131,12 +129,11 @@ class ErasureTest {
         Path end = CodedTree.rot(node(holders.get(1)), Arrays.copyOfRange(bytes, 512 * KIB, 1024 * KIB), 70);
         assertThat(CodedTree.read(reader, first)).isEqualTo(bytes);
         tree.check(); // A reader goes round a disk that is slow, and then does not meet its rot.
-        await()
-                .until(() -> ByteBuffer.allocate(bytes.length)
-                        .put(Files.readAllBytes(start))
-                        .put(Files.readAllBytes(end))
-                        .flip()
-                        .equals(ByteBuffer.wrap(bytes)));
+        await().until(() -> ByteBuffer.allocate(bytes.length)
+                .put(Files.readAllBytes(start))
+                .put(Files.readAllBytes(end))
+                .flip()
+                .equals(ByteBuffer.wrap(bytes)));
 
         LocalNode victim = node(holders.get(0));
         CodedTree.wipe(victim);

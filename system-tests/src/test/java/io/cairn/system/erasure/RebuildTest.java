@@ -1,8 +1,8 @@
 package io.cairn.system.erasure;
 
+import static io.cairn.system.Patience.await;
 import static io.cairn.system.erasure.CodedTree.KIB;
 import static org.assertj.core.api.Assertions.assertThat;
-import static io.cairn.system.Patience.await;
 
 import io.cairn.cli.local.LocalNode;
 import io.cairn.client.CairnPath;
@@ -17,7 +17,6 @@ import io.cairn.system.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -84,8 +83,7 @@ class RebuildTest {
                 tree.restart(node);
             }
 
-            await()
-                    .ignoreExceptions()
+            await().ignoreExceptions()
                     .until(() -> tree.cairn.check(CheckOptions.DEFAULT, _ -> {}).degradedObjects() == 0);
             assertThat(tree.check()).isEmpty();
             tree.assertReadsBack(tree.cairn);

@@ -45,6 +45,10 @@ enum Fault {
         this.isRiddenOut = isRiddenOut;
     }
 
+    boolean endsProcess() {
+        return this == KILL || this == POWER_ONE || this == POWER_ALL;
+    }
+
     Cure inflict(Machine victim, Rig rig, Load load) throws IOException {
         Network network = rig.network();
         return switch (this) {
@@ -80,7 +84,7 @@ enum Fault {
                 // Always on one node, so that damage cannot add up to all copies of the same bytes.
                 Machine rotting = rig.machines().getLast();
                 rig.note("flipped " + rotting.disks().getFirst().flipBits(0.3, rig.random()) + " bits on " + rotting);
-                yield () -> {};
+                yield load::mendCodedData;
             }
             case FULL_DISK -> fill(victim, rig, load);
         };

@@ -23,26 +23,39 @@ final class FaultRun {
     private final Load load;
 
     FaultRun(Rig rig) throws IOException {
+        this(rig, Load.start(rig, Load.Pace.STEADY));
+    }
+
+    FaultRun(Rig rig, Load load) {
         this.rig = rig;
-        this.load = Load.start(rig, Load.Pace.STEADY);
+        this.load = load;
     }
 
     /** So many faults, in shuffled rounds that each give every kind its share. */
     static List<Fault> plan(Collection<Fault> kinds, int count, RandomGenerator random) {
-        List<Fault> round = new ArrayList<>();
-        kinds.forEach(kind -> round.addAll(Collections.nCopies(kind.share, kind)));
         List<Fault> plan = new ArrayList<>();
         while (plan.size() < count) {
-            Collections.shuffle(round, random);
-            plan.addAll(round);
+            plan.addAll(round(kinds, random));
         }
         return plan.subList(0, count);
     }
 
+    static List<Fault> round(Collection<Fault> kinds, RandomGenerator random) {
+        List<Fault> round = new ArrayList<>();
+        kinds.forEach(kind -> round.addAll(Collections.nCopies(kind.share, kind)));
+        Collections.shuffle(round, random);
+        return round;
+    }
+
     /** On any node, and lasting in so many cases of a hundred. Gives the longest call meanwhile. */
     Duration inflict(Fault fault, int percentLasting) throws IOException, InterruptedException {
+        return inflict(fault, rig.machines(), percentLasting);
+    }
+
+    Duration inflict(Fault fault, List<Machine> candidates, int percentLasting)
+            throws IOException, InterruptedException {
         RandomGenerator random = rig.random();
-        Machine victim = rig.machines().get(random.nextInt(rig.machines().size()));
+        Machine victim = candidates.get(random.nextInt(candidates.size()));
         boolean lasting = fault != Fault.POWER_ALL && fault != Fault.FLIP_BITS && random.nextInt(100) < percentLasting;
         return inflict(fault, victim, lasting);
     }

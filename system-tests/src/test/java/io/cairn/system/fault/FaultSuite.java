@@ -1,13 +1,16 @@
 package io.cairn.system.fault;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.cairn.system.fault.load.Load;
 import io.cairn.system.fault.rig.Layout;
 import io.cairn.system.fault.rig.Rig;
-import io.cairn.system.moves.ForcedMoves;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import org.opentest4j.TestAbortedException;
@@ -51,6 +54,18 @@ public final class FaultSuite implements Callable<Integer> {
     @Option(names = "--moves", description = "Keep moving and splitting directories over three shards meanwhile")
     private boolean moves;
 
+    @Option(names = "--coded", description = "Code all data that rests, and snapshot and restore some of it")
+    private boolean coded;
+
+    @Option(names = "--mount", description = "Make some of the calls through a mount")
+    private boolean mount;
+
+    @Option(
+            names = "--soak",
+            paramLabel = "TIME",
+            description = "All three for so long, such as 1h, and fail if memory, threads or descriptors grow")
+    private Duration soak;
+
     @Option(names = "--calm", description = "No faults, but full load for the duration (default: 10m)")
     private boolean calm;
 
@@ -69,11 +84,8 @@ public final class FaultSuite implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         System.out.println("Seed " + seed);
-        if (moves) {
-            System.setProperty(ForcedMoves.SWITCH, "true");
-        }
         try {
-            Rig.run(Layout.ofNodes(3), seed, calm ? this::stayCalm : this::inflictFaults);
+            Rig.run(Layout.ofNodes(3), seed, this::play);
         } catch (TestAbortedException e) {
             System.err.println("faults: " + e.getMessage());
             return 1;
@@ -82,8 +94,24 @@ public final class FaultSuite implements Callable<Integer> {
         return 0;
     }
 
+    private void play(Rig rig) throws IOException, InterruptedException {
+        if (soak != null) {
+            new Soak(rig).runFor(soak, kinds, percentLasting);
+        } else if (calm) {
+            stayCalm(rig);
+        } else {
+            inflictFaults(rig);
+        }
+    }
+
+    private Set<Load.Extra> extras() {
+        Map<Load.Extra, Boolean> wanted =
+                Map.of(Load.Extra.MOVES, moves, Load.Extra.CODING, coded, Load.Extra.MOUNT, mount);
+        return wanted.keySet().stream().filter(wanted::get).collect(toSet());
+    }
+
     private void inflictFaults(Rig rig) throws IOException, InterruptedException {
-        FaultRun run = new FaultRun(rig);
+        FaultRun run = new FaultRun(rig, Load.start(rig, Load.Pace.STEADY, extras()));
         List<Fault> plan = FaultRun.plan(kinds, faults, rig.random());
         long began = System.nanoTime();
         try {
@@ -100,7 +128,7 @@ public final class FaultSuite implements Callable<Integer> {
 
     private void stayCalm(Rig rig) throws IOException, InterruptedException {
         Calm watch = new Calm(rig);
-        Load load = Load.start(rig, Load.Pace.FULL);
+        Load load = Load.start(rig, Load.Pace.FULL, extras());
         watch.requireFor(duration == null ? Duration.ofMinutes(10) : duration);
         load.finish();
         System.out.printf(

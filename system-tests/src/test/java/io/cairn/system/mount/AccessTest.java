@@ -1,9 +1,9 @@
 package io.cairn.system.mount;
 
+import static io.cairn.system.Patience.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.cairn.system.Patience.await;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
@@ -47,6 +47,7 @@ import io.cairn.protocol.wire.Service;
 import io.cairn.protocol.wire.StorageRequest;
 import io.cairn.protocol.wire.Surrender;
 import io.cairn.protocol.wire.Token;
+import io.cairn.system.MountProcess;
 import io.cairn.system.TestCluster;
 import io.cairn.system.command.Shell;
 import io.netty.buffer.ByteBuf;

@@ -3,6 +3,7 @@ package io.cairn.system.mount;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.cli.local.LocalCluster;
+import io.cairn.system.MountProcess;
 import io.cairn.system.command.Shell;
 import java.nio.file.Path;
 import java.util.List;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
+import io.cairn.system.MountProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

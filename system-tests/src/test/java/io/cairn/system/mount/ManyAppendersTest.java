@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
 import io.cairn.client.DirectoryPolicy;
+import io.cairn.system.MountProcess;
 import io.cairn.system.fault.history.Ledger;
 import io.cairn.system.fault.rig.Layout;
 import io.cairn.system.fault.rig.Machine;
@@ -76,9 +77,7 @@ class ManyAppendersTest {
     private List<FutureTask<Long>> startOnMounts(Rig rig) throws IOException {
         List<FutureTask<Long>> appenders = new ArrayList<>();
         for (String name : List.of("a", "b")) {
-            MountProcess mount = rig.own(
-                    MountProcess.launch(rig.folder().resolve(name), rig.folder().resolve("credential"), 0));
-            Path file = mount.awaitMounted().root().resolve("log");
+            Path file = rig.mount(name, rig.network().clients()).root().resolve("log");
             for (int i = 0; i < THREADS_PER_MOUNT; i++) {
                 appenders.add(new FutureTask<>(() -> appendUntilStopped(file)));
             }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cairn.mount.bridge.Bridge;
+import io.cairn.system.MountProcess;
 import io.cairn.system.fault.rig.Layout;
 import io.cairn.system.fault.rig.Machine;
 import io.cairn.system.fault.rig.Observer;
@@ -145,12 +146,11 @@ class MountFaultTest {
     private static void play(Scenario scenario) throws IOException, InterruptedException {
         MountProcess.requireRoot();
         Rig.run(Layout.ofNodes(3), rig -> {
-            Path credential = rig.folder().resolve("credential");
             // To the firewall, only the first mount is a client.
-            int nodeGroup = rig.machines().getFirst().party().gid();
-            MountProcess a = rig.own(MountProcess.launch(rig.folder().resolve("a"), credential, 0));
-            MountProcess b = rig.own(MountProcess.launch(rig.folder().resolve("b"), credential, nodeGroup));
-            scenario.play(rig, a.awaitMounted(), b.awaitMounted());
+            scenario.play(
+                    rig,
+                    rig.mount("a", rig.network().clients()),
+                    rig.mount("b", rig.machines().getFirst().party()));
         });
     }
 

@@ -1,5 +1,6 @@
 package io.cairn.system.mount;
 
+import io.cairn.system.MountProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;

@@ -1,7 +1,7 @@
 package io.cairn.system.mount;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.cairn.system.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.cli.local.LocalNode;

@@ -2,6 +2,7 @@ package io.cairn.system.mount;
 
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.system.Jvms;
+import io.cairn.system.MountProcess;
 import io.cairn.system.command.Shell;
 import io.cairn.system.moves.ForcedMoves;
 import java.io.Closeable;

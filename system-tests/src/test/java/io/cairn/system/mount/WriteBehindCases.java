@@ -2,6 +2,7 @@ package io.cairn.system.mount;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.system.MountProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

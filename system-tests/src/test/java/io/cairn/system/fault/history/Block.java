@@ -16,6 +16,13 @@ public final class Block {
         return bytes;
     }
 
+    /** What a file holds after a write. */
+    public static byte[] writtenInto(byte[] before, int position, byte[] bytes) {
+        byte[] after = Arrays.copyOf(before, Math.max(before.length, position + bytes.length));
+        System.arraycopy(bytes, 0, after, position, bytes.length);
+        return after;
+    }
+
     /** The value of a block that is whole and belongs to the key. Anything else is a violation. */
     public static long valueOf(String key, byte[] bytes) {
         if (bytes.length < 2 * Long.BYTES) {

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CheckerTest {
+    private static final long SEED = Long.getLong("seed", 1);
     private static final Call FIRST = write(1, 0, 1);
 
     @Test
@@ -89,24 +90,50 @@ class CheckerTest {
 
     @Test
     void theVerdictIsThatOfASearchThroughAllOrders() {
-        long seed = Long.getLong("seed", 1);
-        Random random = new Random(seed);
+        Random random = new Random(SEED);
         int linearizable = 0;
         for (int round = 0; round < 20_000; round++) {
-            List<Call> calls = new ArrayList<>();
-            int values = random.nextInt(1, 5);
-            for (int i = 0; i < 7; i++) {
-                long start = random.nextInt(20);
-                long end = start + random.nextInt(12);
-                calls.add(i < values ? write(i, start, end) : read(random.nextInt(values), start, end));
-            }
+            List<Call> calls = randomCalls(random);
             boolean expected = hasOrder(calls, -1);
             assertThat(Linearizability.check(calls).isEmpty())
-                    .as("seed %d: %s", seed, calls)
+                    .as("seed %d: %s", SEED, calls)
                     .isEqualTo(expected);
             linearizable += expected ? 1 : 0;
         }
         assertThat(linearizable).isBetween(2_000, 18_000);
+    }
+
+    @Test
+    void forgettingWhatNoLongerBearsChangesNoLaterVerdict() {
+        Random random = new Random(SEED);
+        int forgotten = 0;
+        for (int round = 0; round < 10_000; round++) {
+            List<Call> all = randomCalls(random);
+            all.add(write(8, random.nextInt(20), Call.OPEN));
+            if (Linearizability.check(all).isEmpty()) {
+                List<Call> kept = new ArrayList<>(Linearizability.stillRelevant(all));
+                forgotten += all.size() - kept.size();
+                Call later = read(random.nextBoolean() ? 8 : random.nextInt(4), 40, 41);
+                all.add(later);
+                kept.add(later);
+
+                assertThat(Linearizability.check(kept).isEmpty())
+                        .as("seed %d: %s", SEED, all)
+                        .isEqualTo(Linearizability.check(all).isEmpty());
+            }
+        }
+        assertThat(forgotten).isGreaterThan(1000);
+    }
+
+    private static List<Call> randomCalls(Random random) {
+        List<Call> calls = new ArrayList<>();
+        int values = random.nextInt(1, 5);
+        for (int i = 0; i < 7; i++) {
+            long start = random.nextInt(20);
+            long end = start + random.nextInt(12);
+            calls.add(i < values ? write(i, start, end) : read(random.nextInt(values), start, end));
+        }
+        return calls;
     }
 
     private static boolean hasOrder(List<Call> left, long value) {

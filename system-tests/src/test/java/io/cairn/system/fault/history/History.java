@@ -106,7 +106,10 @@ public final class History {
         return Duration.ofNanos(longestCall.getAndSet(0));
     }
 
-    /** Once all calls have ended, gives the violations, and saves the calls on each register that has one. */
+    /**
+     * While no call is in flight, gives the violations, and saves the calls on each register that has one. Of the other
+     * registers it keeps only what later checks need.
+     */
     public List<String> check(Path folder) throws IOException {
         List<String> violations = new ArrayList<>();
         for (Map.Entry<String, Queue<Call>> register : registers.entrySet()) {
@@ -116,6 +119,8 @@ public final class History {
                 Path file = folder.resolve("history-" + violations.size() + ".log");
                 save(all, file);
                 violations.add("%s: %s (see %s)".formatted(register.getKey(), violation.get(), file.getFileName()));
+            } else {
+                register.setValue(new ConcurrentLinkedQueue<>(Linearizability.stillRelevant(all)));
             }
         }
         return violations;

@@ -2,12 +2,14 @@ package io.cairn.system.fault.history;
 
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -57,6 +59,20 @@ public final class Linearizability {
             }
         }
         return Optional.empty();
+    }
+
+    /**
+     * Those of some linearizable calls, all ended, that bear on later ones. A value that was there before the last call
+     * began can never be read again, unless it is that call's.
+     */
+    public static List<Call> stillRelevant(List<Call> calls) {
+        Optional<Call> last =
+                calls.stream().filter(call -> call.end() != Call.OPEN).max(comparingLong(Call::start));
+        Set<Long> gone = last.stream()
+                .flatMap(end -> calls.stream().filter(call -> call.end() < end.start() && call.value() != end.value()))
+                .map(Call::value)
+                .collect(toSet());
+        return calls.stream().filter(call -> !gone.contains(call.value())).toList();
     }
 
     private static Optional<String> checkOrigin(List<Call> ofValue) {

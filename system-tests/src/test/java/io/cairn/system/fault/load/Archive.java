@@ -112,7 +112,7 @@ public final class Archive {
                 .skip(client.random.nextInt(files.size()))
                 .findFirst()
                 .orElseThrow();
-        verify(path, client.history.ask(() -> Client.readAll(client.cairn, path)));
+        verify(path, client.history.ask(() -> client.readAll(path)));
     }
 
     private void verify(CairnPath path, byte[] found) {

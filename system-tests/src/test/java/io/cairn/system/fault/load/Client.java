@@ -19,15 +19,28 @@ final class Client {
     /** A different connection, to see whether a change is there for everybody. */
     final Cairn witness;
 
+    /** Null if the run has none. */
+    final MountedFiles mount;
+
     final History history;
     final RandomGenerator random;
     private final Map<CairnPath, CairnFile> openFiles = new HashMap<>();
 
-    Client(Cairn cairn, Cairn witness, History history, RandomGenerator random) {
+    Client(Cairn cairn, Cairn witness, MountedFiles mount, History history, RandomGenerator random) {
         this.cairn = cairn;
         this.witness = witness;
+        this.mount = mount;
         this.history = history;
         this.random = random;
+    }
+
+    /** Whether the next call is to go through the mount. */
+    boolean picksMount() {
+        return mount != null && random.nextInt(3) == 0;
+    }
+
+    byte[] readAll(CairnPath path) throws IOException {
+        return picksMount() ? mount.read(path) : readAll(cairn, path);
     }
 
     CairnFile keptOpen(CairnPath path) throws IOException {

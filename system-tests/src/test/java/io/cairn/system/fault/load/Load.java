@@ -9,6 +9,7 @@ import io.cairn.client.check.CheckOptions;
 import io.cairn.client.check.Finding;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
+import io.cairn.system.MountProcess;
 import io.cairn.system.fault.history.History;
 import io.cairn.system.fault.rig.Rig;
 import io.cairn.system.moves.ForcedMoves;
@@ -17,10 +18,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** Threads on several connections that run every workload at once, and whatever they find wrong. */
 public final class Load implements AutoCloseable {
@@ -31,6 +36,24 @@ public final class Load implements AutoCloseable {
         FULL
     }
 
+    /** What a run may have beside the usual workloads. */
+    public enum Extra {
+        /** Forced moves over three shards, and renames and links between them. */
+        MOVES,
+        /** All that rests is coded 2+1, and some of it is snapshotted, deleted and restored. */
+        CODING,
+        /** Some of the calls go through a mount. */
+        MOUNT
+    }
+
+    /** Looks at a cluster whose load rests. */
+    public interface Inspection {
+        void make() throws IOException;
+    }
+
+    /** Short enough to bound the space that a long run takes. */
+    private static final Duration TRASH_TIME = Duration.ofMinutes(1);
+
     private interface Step {
         void take(Client client) throws IOException;
     }
@@ -40,28 +63,39 @@ public final class Load implements AutoCloseable {
     private final List<Worker> workers = new ArrayList<>();
     private final Queue<AssertionError> problems = new ConcurrentLinkedQueue<>();
     private final AtomicLong refusalsForSpace = new AtomicLong();
+    private final ReadWriteLock steps = new ReentrantReadWriteLock();
+    private final Set<Extra> extras;
     private final List<Cairn> connections;
     private final Archive archive;
     private final ForcedMoves moves;
+    private final MountedFiles mount;
     private final Rig rig;
     private final Pace pace;
     private volatile boolean diskIsFull;
     private volatile long spaceChangedAt = System.nanoTime();
     private volatile boolean stopping;
 
-    private Load(Rig rig, Pace pace) throws IOException {
+    private Load(Rig rig, Pace pace, Set<Extra> extras) throws IOException {
         this.rig = rig;
+        this.extras = extras;
         this.pace = pace;
         this.connections = List.of(rig.connect(), rig.connect(), rig.connect());
         this.archive = new Archive(connections.getFirst(), "/cold");
-        this.moves = ForcedMoves.areWanted()
+        this.moves = extras.contains(Extra.MOVES)
                 ? ForcedMoves.start(rig.options(), rig.random().nextLong())
+                : null;
+        this.mount = extras.contains(Extra.MOUNT)
+                ? new MountedFiles(rig.mount("mount", rig.network().clients()))
                 : null;
     }
 
-    /** Returns once every thread is at work. */
     public static Load start(Rig rig, Pace pace) throws IOException {
-        Load load = rig.own(new Load(rig, pace));
+        return start(rig, pace, ForcedMoves.areWanted() ? Set.of(Extra.MOVES) : Set.of());
+    }
+
+    /** Returns once every thread is at work. */
+    public static Load start(Rig rig, Pace pace, Set<Extra> extras) throws IOException {
+        Load load = rig.own(new Load(rig, pace, extras));
         load.hire();
         load.workers.forEach(Thread::start);
         load.awaitProgress();
@@ -70,6 +104,14 @@ public final class Load implements AutoCloseable {
     }
 
     private void hire() throws IOException {
+        if (extras.contains(Extra.CODING)) {
+            connections
+                    .getFirst()
+                    .setPolicy(
+                            CairnPath.ROOT,
+                            DirectoryPolicy.NONE.withErasure(2, 1).withTrash(TRASH_TIME));
+            add(new Versions(), 1, 100);
+        }
         // No write teaches this connection a new map, so it is the likeliest to ask a replica that is stale.
         Cairn onlooker = rig.connect();
         // Small blocks share pages with their neighbours; large ones take the store's path for bulk data.
@@ -112,11 +154,15 @@ public final class Load implements AutoCloseable {
 
     private Client client(Cairn cairn) {
         Cairn witness = connections.get((connections.indexOf(cairn) + 1) % connections.size());
-        return new Client(cairn, witness, history, rig.random().split());
+        return new Client(cairn, witness, mount, history, rig.random().split());
     }
 
     public History history() {
         return history;
+    }
+
+    public Optional<MountProcess> mount() {
+        return Optional.ofNullable(mount).map(MountedFiles::mount);
     }
 
     /** "No space" is a right answer to a step that overlaps the time when this is set. No other failure ever is. */
@@ -149,6 +195,25 @@ public final class Load implements AutoCloseable {
         }
     }
 
+    /** Has damaged shards mended, since a code with one parity does not outlast damage and the next fault together. */
+    public void mendCodedData() {
+        if (extras.contains(Extra.CODING)) {
+            rig.await("all damage to be mended", () -> findings(CheckOptions.DEFAULT.verifyingData()), List::isEmpty);
+        }
+    }
+
+    /** Holds the threads between their steps, checks the history so far, and makes an inspection meanwhile. */
+    public void checkAtRest(Inspection inspection) throws IOException {
+        steps.writeLock().lock();
+        try {
+            requireNoProblem();
+            requireNoViolation();
+            inspection.make();
+        } finally {
+            steps.writeLock().unlock();
+        }
+    }
+
     /** Stops the threads, reads everything once more, and checks the whole history. */
     public void finish() throws IOException, InterruptedException {
         stopping = true;
@@ -162,11 +227,11 @@ public final class Load implements AutoCloseable {
         archive.verify();
         if (moves != null) {
             System.out.println(moves.finish());
-            List<Finding> findings = new ArrayList<>();
-            connections.getFirst().check(new CheckOptions(false, false), findings::add);
-            assertThat(findings).as("what fsck finds").isEmpty();
         }
-        assertThat(history.check(rig.folder())).as("violations").isEmpty();
+        if (!extras.isEmpty()) {
+            assertThat(findings(CheckOptions.DEFAULT)).as("what fsck finds").isEmpty();
+        }
+        requireNoViolation();
     }
 
     @Override
@@ -175,6 +240,16 @@ public final class Load implements AutoCloseable {
         if (moves != null) {
             moves.close();
         }
+    }
+
+    private List<Finding> findings(CheckOptions options) throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        connections.getFirst().check(options, findings::add);
+        return findings;
+    }
+
+    private void requireNoViolation() throws IOException {
+        assertThat(history.check(rig.folder())).as("violations").isEmpty();
     }
 
     private void requireNoProblem() {
@@ -210,6 +285,7 @@ public final class Load implements AutoCloseable {
 
         private void takeStep() throws IOException {
             long began = System.nanoTime();
+            steps.readLock().lock();
             try {
                 step.take(client);
                 lastSuccessBegan = began;
@@ -218,6 +294,8 @@ public final class Load implements AutoCloseable {
                     throw e;
                 }
                 refusalsForSpace.incrementAndGet();
+            } finally {
+                steps.readLock().unlock();
             }
         }
     }

@@ -51,6 +51,12 @@ final class RecordLog implements Workload {
     }
 
     private void append(Client client) throws IOException {
+        if (client.picksMount()) {
+            long value = client.history.newValue();
+            client.history.change(() -> client.mount.append(path, Ledger.record(value)));
+            ledger.acknowledge(value, Ledger.ANYWHERE);
+            return;
+        }
         try (RecordAppender appender = client.cairn.appender(path)) {
             for (int left = 1 + client.random.nextInt(5); left > 0; left--) {
                 long value = client.history.newValue();

@@ -35,8 +35,7 @@ final class Truncates implements Workload {
         } else {
             byte[] bytes = Block.of("", client.history.newValue(), client.random.nextInt(16, 50_000));
             client.history.change(() -> client.writeDurably(PATH, bytes, position));
-            expected = Arrays.copyOf(before, Math.max(before.length, position + bytes.length));
-            System.arraycopy(bytes, 0, expected, position, bytes.length);
+            expected = Block.writtenInto(before, position, bytes);
         }
     }
 

@@ -41,6 +41,10 @@ final class WholeFiles implements Workload.Shared {
         long value = client.history.newValue();
         byte[] bytes = Block.of(path, value, (int) (100 * Math.pow(2, client.random.nextDouble(15))));
         client.history.write(path, value, () -> {
+            if (client.picksMount()) {
+                client.mount.replace(CairnPath.of(path), bytes);
+                return;
+            }
             try (CairnOutputStream out = client.cairn.create(CairnPath.of(path), CreateOptions.DEFAULT.replacing())) {
                 out.write(bytes);
             }
@@ -49,6 +53,6 @@ final class WholeFiles implements Workload.Shared {
 
     private static void read(Client client, int name) throws IOException {
         String path = "/whole" + name;
-        client.history.read(path, () -> Block.valueOf(path, Client.readAll(client.cairn, CairnPath.of(path))));
+        client.history.read(path, () -> Block.valueOf(path, client.readAll(CairnPath.of(path))));
     }
 }

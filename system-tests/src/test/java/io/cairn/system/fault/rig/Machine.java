@@ -56,6 +56,11 @@ public final class Machine implements AutoCloseable {
         return log;
     }
 
+    /** 0 if it has been killed. */
+    public long pid() {
+        return process == null ? 0 : process.pid();
+    }
+
     /** Returns without waiting for the node. It dies with the calling thread, should that be killed. */
     public synchronized void start() throws IOException {
         if (closed) {
@@ -119,16 +124,12 @@ public final class Machine implements AutoCloseable {
         List<String> flags = new ArrayList<>(NodeMain.JVM_FLAGS);
         flags.addAll(Jvms.nodeFlags());
         flags.add("-Duser.timezone=UTC");
+        flags.add("-Dcairn.erasure.quiet=PT0.5S");
         return Jvms.command(WatchedNode.class, flags);
     }
 
     NodeConfig config() {
         return config;
-    }
-
-    /** 0 if it has been killed. */
-    long pid() {
-        return process == null ? 0 : process.pid();
     }
 
     boolean isRunning() {

@@ -1,6 +1,5 @@
 package io.cairn.system.fault.rig;
 
-import io.cairn.system.Patience;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,12 +8,13 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import io.cairn.client.Cairn;
 import io.cairn.client.ClientOptions;
 import io.cairn.protocol.wire.ClusterStatus;
+import io.cairn.system.MountProcess;
+import io.cairn.system.Patience;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -23,7 +23,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.awaitility.Awaitility;
 
 /** A cluster of real processes on loop devices, in a network of its own, and the means to harm it. */
 public final class Rig {
@@ -147,6 +146,12 @@ public final class Rig {
         return own(Cairn.connect(options.apply(options())));
     }
 
+    /** A mount in the rig's folder, which the firewall takes for the given party. */
+    public MountProcess mount(String name, Network.Party party) throws IOException {
+        return own(MountProcess.launch(site.root.resolve(name), site.credentialFile(), party.gid()))
+                .awaitMounted();
+    }
+
     /** Has something closed with the rig, before the nodes are. */
     public <T extends AutoCloseable> T own(T part) {
         return site.own(part);
@@ -187,9 +192,7 @@ public final class Rig {
 
     /** Polls until the goal is reached. Fails at once if a node has exited by itself. */
     public <T> T await(String goal, Callable<T> look, Predicate<? super T> reached) {
-        return Patience.await().alias(goal)
-                .failFast(this::requireNoExit)
-                .until(look, reached);
+        return Patience.await().alias(goal).failFast(this::requireNoExit).until(look, reached);
     }
 
     /** Adds a line to the timeline, which is kept beside the nodes' logs. */

@@ -1,11 +1,10 @@
-package io.cairn.system.mount;
+package io.cairn.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.security.auth.module.UnixSystem;
 import io.cairn.cli.Main;
-import io.cairn.system.Jvms;
 import io.cairn.system.model.Libc;
 import java.io.Closeable;
 import java.io.File;
@@ -19,16 +18,16 @@ import java.util.List;
  * A mount in a process of its own, which dies with the thread that started it. A new process closes its copies of the
  * test's files, so a test must start none while it has a file open on a mount that cannot answer.
  */
-record MountProcess(Path root, Process process) implements Closeable {
+public record MountProcess(Path root, Process process) implements Closeable {
     /** Skips the test where nothing can be mounted, unless that is CI. */
-    static void requireRoot() {
+    public static void requireRoot() {
         if (!"true".equals(System.getenv("CI"))) {
             assumeTrue(new UnixSystem().getUid() == 0 && Files.exists(Path.of("/dev/fuse")), "needs root and FUSE");
         }
     }
 
     /** Returns without waiting for the mount. */
-    static MountProcess launch(Path root, Path credential, int gid, String... options) throws IOException {
+    public static MountProcess launch(Path root, Path credential, int gid, String... options) throws IOException {
         List<String> command =
                 new ArrayList<>(List.of("setpriv", "--regid=" + gid, "--clear-groups", "--pdeathsig=KILL"));
         command.addAll(Jvms.client(Main.class, "-Xmx256m"));
@@ -39,12 +38,12 @@ record MountProcess(Path root, Process process) implements Closeable {
                 root, new ProcessBuilder(command).redirectError(log).start());
     }
 
-    MountProcess awaitMounted() throws IOException {
+    public MountProcess awaitMounted() throws IOException {
         assertThat(process.inputReader().readLine()).as(log()).startsWith("Cairn is mounted");
         return this;
     }
 
-    String log() throws IOException {
+    public String log() throws IOException {
         return Files.readString(root.resolveSibling(root.getFileName() + ".log"));
     }
 
@@ -55,7 +54,7 @@ record MountProcess(Path root, Process process) implements Closeable {
         process.destroyForcibly().onExit().join();
     }
 
-    void signal(int signal) throws IOException {
+    public void signal(int signal) throws IOException {
         Libc.call("kill", Math.toIntExact(process.pid()), signal);
     }
 }
