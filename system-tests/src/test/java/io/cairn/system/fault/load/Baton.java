@@ -1,5 +1,6 @@
 package io.cairn.system.fault.load;
 
+import java.util.concurrent.atomic.AtomicLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.client.CairnPath;
@@ -12,6 +13,15 @@ import java.util.List;
 final class Baton implements Workload.Shared {
     private static final String KEY = "/baton";
 
+    private final AtomicLong renamesBegun = new AtomicLong();
+    private final AtomicLong renamesEnded = new AtomicLong();
+    private final boolean maySpanShards;
+
+    /** A listing that spans shards is no snapshot, so a name that is renamed meanwhile may show twice or not at all. */
+    Baton(boolean maySpanShards) {
+        this.maySpanShards = maySpanShards;
+    }
+
     @Override
     public void prepare(Client client) throws IOException {
         client.history.write(KEY, 0, () -> client.cairn.createDirectories(path(0)));
@@ -20,7 +30,12 @@ final class Baton implements Workload.Shared {
     @Override
     public void change(Client client) throws IOException {
         long now = find(client);
+        renamesBegun.incrementAndGet();
+        try {
         client.history.writeUnless(ErrorCode.ENOENT, KEY, now + 1, () -> client.cairn.rename(path(now), path(now + 1)));
+        } finally {
+            renamesEnded.incrementAndGet();
+        }
     }
 
     @Override
@@ -33,9 +48,15 @@ final class Baton implements Workload.Shared {
         find(client);
     }
 
-    private static long find(Client client) throws IOException {
+    private long find(Client client) throws IOException {
         return client.history.read(KEY, () -> {
-            List<DirectoryEntry> entries = client.cairn.list(CairnPath.of(KEY)).toList();
+            List<DirectoryEntry> entries;
+            boolean excused;
+            do {
+                long endedBefore = renamesEnded.get();
+                entries = client.cairn.list(CairnPath.of(KEY)).toList();
+                excused = maySpanShards && renamesBegun.get() > endedBefore;
+            } while (entries.size() != 1 && excused);
             assertThat(entries).hasSize(1);
             return Long.parseLong(entries.getFirst().path().name());
         });

@@ -119,7 +119,7 @@ public final class Load implements AutoCloseable {
         addShared(new Registers("large", 4, 2, 256 << 10), 1, 60, onlooker);
         addShared(new WholeFiles(), 2, 100, connections.get(1));
         addShared(new Appends(), 1, 20, connections.get(2));
-        addShared(new Baton(), 2, 30, connections.get(0));
+        addShared(new Baton(moves != null), 2, 30, connections.get(0));
         add(new Truncates(), 1, 50);
         add(new Names(), 1, 20);
         if (moves != null) {
