@@ -10,6 +10,7 @@ import io.cairn.node.link.Peers;
 import io.cairn.node.raft.Role;
 import io.cairn.node.shard.LocalShards;
 import io.cairn.node.shard.PeerCalls;
+import io.cairn.node.shard.Relay;
 import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.transport.Server;
 import io.cairn.protocol.wire.Identity;
@@ -80,10 +81,12 @@ final class RaftRoles implements Role {
                 id,
                 loop,
                 standstill.guard(shard.handler(server.recorders().open("shard " + id, loop))));
+        server.serve(Service.SERVICE_RELAY, id, loop, new Relay(id, group::leader, dialer, peers));
         Runnable withdraw = shards.add(id, shard, loop);
         return () -> {
             withdraw.run();
             server.withdraw(Service.SERVICE_METADATA, id);
+            server.withdraw(Service.SERVICE_RELAY, id);
             shard.close();
             dialer.close();
         };

@@ -5,6 +5,7 @@ import io.cairn.manager.member.Seats;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.node.backup.Standstill;
 import io.cairn.node.link.Peers;
+import io.cairn.protocol.CairnException;
 import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.MetadataReply;
@@ -13,19 +14,23 @@ import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.Service;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
  * One shard's calls to the leaders of the others, on its own loop. It goes by the roster, which is on disk, so shards
- * find each other while there is no manager.
+ * find each other while there is no manager. A leader that gives no answer is called through a {@link Relay} until it does.
  */
 public final class PeerCalls implements io.cairn.metadata.Peers {
-    private static final Duration TIMEOUT = Duration.ofMillis(1400);
+    static final Duration TIMEOUT = Duration.ofMillis(1400);
 
     private final Map<Integer, String> leaders = new HashMap<>();
+    private final Set<String> silent = new HashSet<>();
+    private final Set<String> probed = new HashSet<>();
     private final Dialer dialer;
     private final Peers nodes;
     private final Standstill standstill;
@@ -53,27 +58,73 @@ public final class PeerCalls implements io.cairn.metadata.Peers {
 
     private void send(int shard, MetadataRequest request, Consumer<Answer> respond, boolean followsHint) {
         String asked = leaders.computeIfAbsent(shard, _ -> memberAfter("", shard));
-        CompletableFuture<MetadataReply> reply = nodes.endpoint(asked, Service.SERVICE_METADATA, shard)
-                .map(leader -> dialer.call(leader, request, MetadataReply.parser(), TIMEOUT))
-                .orElseGet(() ->
-                        Futures.failed(ErrorCode.UNAVAILABLE, "this node does not know where shard " + shard + " is"));
         Futures.when(
-                reply,
-                answered ->
-                        respond.accept(Answer.newBuilder().setReply(answered).build()),
+                dial(asked, Service.SERVICE_METADATA, shard, request),
+                reply -> respond.accept(answer(reply)),
                 failure -> {
                     String hint = failure.failure().getLeader();
-                    if (failure.code() == ErrorCode.NOT_LEADER || failure.code() == ErrorCode.UNAVAILABLE) {
-                        leaders.replace(shard, asked, hint.isEmpty() ? memberAfter(asked, shard) : hint);
+                    note(asked, failure);
+                    if (silent.contains(hint)) {
+                        probe(hint, shard);
+                        relay(asked, shard, request, respond);
+                        return;
                     }
+                    turnFrom(asked, shard, failure);
                     if (followsHint && !hint.isEmpty()) {
                         send(shard, request, respond, false);
                     } else {
-                        respond.accept(Answer.newBuilder()
-                                .setFailure(failure.failure())
-                                .build());
+                        respond.accept(answer(failure));
                     }
                 });
+    }
+
+    private void relay(String follower, int shard, MetadataRequest request, Consumer<Answer> respond) {
+        Futures.when(
+                dial(follower, Service.SERVICE_RELAY, shard, request),
+                reply -> respond.accept(answer(reply)),
+                failure -> {
+                    turnFrom(follower, shard, failure);
+                    respond.accept(answer(failure));
+                });
+    }
+
+    private void turnFrom(String asked, int shard, CairnException failure) {
+        if (failure.code() == ErrorCode.NOT_LEADER || failure.code() == ErrorCode.UNAVAILABLE) {
+            String hint = failure.failure().getLeader();
+            leaders.replace(shard, asked, hint.isEmpty() ? memberAfter(asked, shard) : hint);
+        }
+    }
+
+    /** An empty request changes nothing. */
+    private void probe(String member, int shard) {
+        if (probed.add(member)) {
+            var call = dial(member, Service.SERVICE_METADATA, shard, MetadataRequest.getDefaultInstance());
+            Futures.when(call, _ -> silent.remove(member), failure -> note(member, failure));
+            Futures.after(call, () -> probed.remove(member));
+        }
+    }
+
+    private void note(String member, CairnException failure) {
+        if (failure.code() == ErrorCode.UNAVAILABLE && !member.isEmpty()) {
+            silent.add(member);
+        } else {
+            silent.remove(member);
+        }
+    }
+
+    private CompletableFuture<MetadataReply> dial(String member, Service service, int shard, MetadataRequest request) {
+        return nodes.endpoint(member, service, shard)
+                .map(endpoint -> dialer.call(endpoint, request, MetadataReply.parser(), TIMEOUT))
+                .orElseGet(() ->
+                        Futures.failed(ErrorCode.UNAVAILABLE, "this node does not know where shard " + shard + " is"));
+    }
+
+    private static Answer answer(MetadataReply reply) {
+        return Answer.newBuilder().setReply(reply).build();
+    }
+
+    private static Answer answer(CairnException failure) {
+        return Answer.newBuilder().setFailure(failure.failure()).build();
     }
 
     private String memberAfter(String member, int shard) {

@@ -242,8 +242,10 @@ class AccessTest {
                     Service.SERVICE_RAFT,
                     Service.SERVICE_HEARTBEAT,
                     Service.SERVICE_TOKENS,
+                    Service.SERVICE_RELAY,
                     Service.SERVICE_WATCH)) {
-                Endpoint unit = Endpoint.of(cluster.nodes().getFirst().address(), service, 0);
+                Endpoint unit = Endpoint.of(
+                        cluster.nodes().getFirst().address(), service, service == Service.SERVICE_RELAY ? 1 : 0);
                 assertThat(refusal(dialer.call(unit, Empty.getDefaultInstance(), Empty.parser(), PATIENCE)))
                         .as("%s", service)
                         .isEqualTo(ErrorCode.EPERM);
