@@ -28,6 +28,7 @@ final class Calm {
         this.versions =
                 chainVersions(rig.await("that map", rig.observer()::map, map -> map.epoch() >= first.getEpoch()));
         this.elections = Evidence.of(rig).count(Evidence.NEW_MANAGER);
+        assertThat(elections).as("elections in the logs").isPositive();
     }
 
     static Map<Long, Long> chainVersions(ClusterMap map) {

@@ -10,8 +10,8 @@ import java.util.List;
 
 /** How often the nodes have logged that they took each recovery path. */
 record Evidence(List<String> lines) {
-    static final String NEW_MANAGER = "Leading the manager";
-    static final String RESTART = "Starting afresh";
+    static final String NEW_MANAGER = "now leads the manager";
+    static final String RESTART = "starts afresh";
 
     static Evidence of(Rig rig) throws IOException {
         List<String> lines = new ArrayList<>();

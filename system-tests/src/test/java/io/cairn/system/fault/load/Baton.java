@@ -1,6 +1,5 @@
 package io.cairn.system.fault.load;
 
-import java.util.concurrent.atomic.AtomicLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.client.CairnPath;
@@ -8,6 +7,7 @@ import io.cairn.client.DirectoryEntry;
 import io.cairn.protocol.wire.ErrorCode;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** One name that clients race to rename from each number to the next. Every step must have exactly one winner. */
 final class Baton implements Workload.Shared {
@@ -32,7 +32,8 @@ final class Baton implements Workload.Shared {
         long now = find(client);
         renamesBegun.incrementAndGet();
         try {
-        client.history.writeUnless(ErrorCode.ENOENT, KEY, now + 1, () -> client.cairn.rename(path(now), path(now + 1)));
+            client.history.writeUnless(
+                    ErrorCode.ENOENT, KEY, now + 1, () -> client.cairn.rename(path(now), path(now + 1)));
         } finally {
             renamesEnded.incrementAndGet();
         }
