@@ -66,8 +66,9 @@ public final class Machine implements AutoCloseable {
         if (closed) {
             throw new IOException("the run has ended");
         }
-        List<String> command =
-                new ArrayList<>(List.of("setpriv", "--regid=" + party().gid(), "--clear-groups", "--pdeathsig=KILL"));
+        // Linux shares the processors out by session, so in the test's own a node would starve beside other clusters.
+        List<String> command = new ArrayList<>(
+                List.of("setsid", "setpriv", "--regid=" + party().gid(), "--clear-groups", "--pdeathsig=KILL"));
         command.addAll(javaCommand());
         command.add(directory.path().toString());
         process = new ProcessBuilder(command)
