@@ -110,7 +110,8 @@ public final class Manager implements Handler, LeadershipListener {
             call.fail(notLeader());
             return;
         }
-        switch (request.getOperationCase()) {
+        Requests requests = leading.requests();
+ switch (request.getOperationCase()) {
             case REPORT -> {
                 leading.hear(request.getReport());
                 call.reply(ReportTaken.getDefaultInstance());
@@ -123,30 +124,30 @@ public final class Manager implements Handler, LeadershipListener {
             case GET_STATUS -> replyOnceConfirmed(leading, call, () -> leading.status(request.getGetStatus()));
             case ABANDON_GROUPS -> {
                 List<Long> abandoned =
-                        leading.abandon(request.getAbandonGroups().getGroupsList());
+                        requests.abandon(request.getAbandonGroups().getGroupsList());
                 replyOnceConfirmed(leading, call, GroupsAbandoned.newBuilder().addAllGroups(abandoned)::build);
             }
             case PROVIDE_POOL -> {
-                Pool pool = leading.providePool(request.getProvidePool());
+                Pool pool = requests.providePool(request.getProvidePool());
                 replyOnceConfirmed(leading, call, () -> pool);
             }
             case PROVIDE_SHARD -> {
-                Shard shard = leading.provideShard(request.getProvideShard().getId())
+                Shard shard = requests.provideShard(request.getProvideShard().getId())
                         .orElseThrow(() -> new CairnException(ErrorCode.UNAVAILABLE, "the shard is being founded"));
                 replyOnceConfirmed(leading, call, () -> shard);
             }
             case SET_SHARD_MEMBERS -> {
                 Shard first =
-                        leading.setShardMembers(request.getSetShardMembers().getMembers());
+                        requests.setShardMembers(request.getSetShardMembers().getMembers());
                 replyOnceConfirmed(leading, call, () -> first);
             }
             case DRAIN_NODES -> {
-                leading.drain(request.getDrainNodes());
-                replyOnceConfirmed(leading, call, () -> leading.progressOf(request.getDrainNodes()));
+                requests.drain(request.getDrainNodes());
+                replyOnceConfirmed(leading, call, () -> requests.progressOf(request.getDrainNodes()));
             }
             case RESUME_DELETION -> {
                 DeletionResumed.Builder resumed =
-                        DeletionResumed.newBuilder().setWasSuspended(leading.resumeDeletion());
+                        DeletionResumed.newBuilder().setWasSuspended(requests.resumeDeletion());
                 replyOnceConfirmed(leading, call, resumed::build);
             }
             case BALANCE -> {

@@ -21,7 +21,6 @@ import io.cairn.manager.placement.Repairs;
 import io.cairn.manager.placement.Shedding;
 import io.cairn.manager.shard.Founding;
 import io.cairn.manager.shard.Orders;
-import io.cairn.manager.shard.ShardRequests;
 import io.cairn.manager.shard.Sizing;
 import io.cairn.manager.shard.Spreading;
 import io.cairn.manager.status.News;
@@ -33,19 +32,13 @@ import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.wire.ChainEvent;
 import io.cairn.protocol.wire.ChainReport;
 import io.cairn.protocol.wire.ClusterStatus;
-import io.cairn.protocol.wire.DrainNodes;
-import io.cairn.protocol.wire.DrainProgress;
 import io.cairn.protocol.wire.GetStatus;
 import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.NodeReport;
-import io.cairn.protocol.wire.Pool;
-import io.cairn.protocol.wire.ProvidePool;
 import io.cairn.protocol.wire.Shard;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
@@ -70,7 +63,8 @@ final class Term {
     private final Shedding shedding;
     private final Balancer balancer;
     private final Repairs repairs;
-    private final Trust trust;
+    private final Requests requests;
+ private final Trust trust;
     private final long startedAt;
     private long changedAt;
     private boolean groupsAreSettled;
@@ -94,7 +88,8 @@ final class Term {
         this.disks = new Disks(ledger, settings.gracePeriod());
         this.news = new News(ledger.committed(), reports, node -> liveness.whyDown(node, now()));
         this.statuses = new Statuses(settings.node(), reports, liveness, settings.gracePeriod());
-        this.trust = new Trust(
+        this.requests = new Requests(ledger, reports, drains, this::plan);
+ this.trust = new Trust(
                 leadership, ledger, reports, node -> liveness.isHeard(node, now()), this::plan, settings.nanoClock());
         if (ledger.committed().epoch() == 0) {
             settings.founders().forEach(ledger.draft()::put);
@@ -145,61 +140,7 @@ final class Term {
         }
     }
 
-    /** Starts again, empty, those of the groups that are lost, and returns them. Confirm before telling anybody. */
-    List<Long> abandon(List<Long> groups) {
-        Draft draft = ledger.draft();
-        ClusterMap map = draft.map();
-        Set<Long> asked = Set.copyOf(groups);
-        List<Group> lost = map.groups().values().stream()
-                .filter(group -> asked.contains(group.getId()) && map.isLost(group))
-                .toList();
-        lost.forEach(group -> draft.put(Chains.acceptLoss(group, map)));
-        plan();
-        return lost.stream().map(Group::getId).toList();
-    }
-
-    /** Confirm before telling anybody. */
-    Pool providePool(ProvidePool request) throws CairnException {
-        Pool pool = NewPools.provide(ledger.draft(), request);
-        plan();
-        return pool;
-    }
-
-    /** Confirm before telling anybody. */
-    void drain(DrainNodes request) throws CairnException {
-        drains.change(ledger.draft(), request);
-        plan();
-    }
-
-    /** Empty while the shard is being founded. Confirm before telling anybody. */
-    Optional<Shard> provideShard(int id) throws CairnException {
-        Optional<Shard> shard = ShardRequests.provide(ledger.draft(), reports, id);
-        plan();
-        return shard;
-    }
-
-    /** Confirm before telling anybody. */
-    Shard setShardMembers(int members) throws CairnException {
-        Shard first = ShardRequests.setMembers(ledger.draft(), members);
-        plan();
-        return first;
-    }
-
-    DrainProgress progressOf(DrainNodes request) {
-        return drains.progress(request, ledger.committed());
-    }
-
-    /** Returns whether deletion was suspended. Confirm before telling anybody. */
-    boolean resumeDeletion() {
-        Draft draft = ledger.draft();
-        List<Shard> restored = draft.map().shards().values().stream()
-                .filter(Shard::getKeepsGarbage)
-                .toList();
-        restored.forEach(
-                shard -> draft.put(shard.toBuilder().clearKeepsGarbage().build()));
-        plan();
-        return !restored.isEmpty();
-    }
+    Requests requests() { return requests; }
 
     Balancer balancer() {
         return balancer;

@@ -63,7 +63,7 @@ class BalancerTest {
     void shardsThatOneNodeHasComeToLeadAreSpreadAgain() throws CairnException {
         Fleet fleet = Fleet.of(3);
         for (int shard = 2; shard <= 3; shard++) {
-            fleet.term.provideShard(shard);
+            fleet.term.requests().provideShard(shard);
             fleet.settle();
         }
         fleet.leaders.replaceAll((_, _) -> "node1");

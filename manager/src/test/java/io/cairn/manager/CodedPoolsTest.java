@@ -115,7 +115,7 @@ class CodedPoolsTest {
 
     private void provide() throws CairnException {
         cluster.run(ofSeconds(10));
-        cluster.term.providePool(
+        cluster.term.requests().providePool(
                 ProvidePool.newBuilder().setErasure(CODE.toErasure()).build());
         cluster.run(ofSeconds(2));
     }

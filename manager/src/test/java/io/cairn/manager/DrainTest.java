@@ -91,7 +91,7 @@ class DrainTest {
 
     @Test
     void theWidestPoolDecidesHowManyNodesMustBeLeft() throws CairnException {
-        cluster.term.providePool(ProvidePool.newBuilder().setReplicas(5).build());
+        cluster.term.requests().providePool(ProvidePool.newBuilder().setReplicas(5).build());
         cluster.run(ofSeconds(2));
         assertRefused("kept on 5 nodes, and 4", "node5");
     }
@@ -138,7 +138,7 @@ class DrainTest {
         FakeCluster small = FakeCluster.running(3);
         small.node("node3").running = false;
         small.run(ofSeconds(5));
-        small.term.drain(request(Action.REMOVE, "node3"));
+        small.term.requests().drain(request(Action.REMOVE, "node3"));
         small.run(ofSeconds(5));
         assertThat(small.map().nodes()).containsOnlyKeys("node1", "node2");
         assertThat(small.status().getHealth()).isEqualTo(Health.DEGRADED);
@@ -152,9 +152,9 @@ class DrainTest {
         pair.node("node2").running = false;
         pair.run(ofSeconds(5));
 
-        pair.term.drain(request(Action.REMOVE, "node2"));
+        pair.term.requests().drain(request(Action.REMOVE, "node2"));
         pair.run(ofSeconds(5));
-        assertThat(pair.term.progressOf(request(Action.WATCH, "node2")).getObstacle())
+        assertThat(pair.term.requests().progressOf(request(Action.WATCH, "node2")).getObstacle())
                 .contains("add a node");
 
         pair.add("node3", "rack1");
@@ -164,7 +164,7 @@ class DrainTest {
 
     @Test
     void aNodeWithTheLastCopyOfAnythingIsKeptUntilThatLossIsAccepted() throws CairnException {
-        cluster.term.providePool(ProvidePool.newBuilder().setReplicas(1).build());
+        cluster.term.requests().providePool(ProvidePool.newBuilder().setReplicas(1).build());
         cluster.run(ofSeconds(2));
         cluster.node("node5").running = false;
         cluster.run(ofSeconds(5));
@@ -172,7 +172,7 @@ class DrainTest {
         cluster.run(ofSeconds(15));
         assertThat(ask(Action.WATCH, "node5").getObstacle()).contains("fsck --accept-loss");
 
-        cluster.term.abandon(cluster.status().getLostGroupsList());
+        cluster.term.requests().abandon(cluster.status().getLostGroupsList());
         cluster.run(ofSeconds(2));
         assertThat(cluster.map().nodes()).doesNotContainKey("node5");
     }
@@ -212,9 +212,9 @@ class DrainTest {
     }
 
     private DrainProgress ask(Action action, String... nodes) throws CairnException {
-        cluster.term.drain(request(action, nodes));
+        cluster.term.requests().drain(request(action, nodes));
         cluster.settle();
-        return cluster.term.progressOf(request(action, nodes));
+        return cluster.term.requests().progressOf(request(action, nodes));
     }
 
     private static DrainNodes request(Action action, String... nodes) {

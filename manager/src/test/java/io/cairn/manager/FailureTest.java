@@ -141,7 +141,7 @@ class FailureTest {
     @Test
     void lostGroupsStayLostUntilAnAdministratorAcceptsIt() {
         List<Long> all = List.copyOf(cluster.map().groups().keySet());
-        assertThat(cluster.term.abandon(all)).isEmpty();
+        assertThat(cluster.term.requests().abandon(all)).isEmpty();
 
         cluster.nodes.values().forEach(FakeNode::wipeDisk);
         cluster.nodes.values().forEach(FakeNode::restart);
@@ -149,7 +149,7 @@ class FailureTest {
         assertThat(cluster.status().getHealth()).isEqualTo(Health.UNAVAILABLE);
         assertThat(cluster.status().getLostGroupsList()).hasSameElementsAs(all);
 
-        assertThat(cluster.term.abandon(all)).hasSameElementsAs(all);
+        assertThat(cluster.term.requests().abandon(all)).hasSameElementsAs(all);
         cluster.run(ofSeconds(2));
         assertThat(cluster.status().getHealth()).isEqualTo(Health.OK);
     }

@@ -159,7 +159,7 @@ class LevellingTest {
     @Test
     void noRebuildOfShardsIsLeftOnADiskThatFillsUp() throws CairnException {
         Fleet fleet = Fleet.of(6);
-        fleet.term.providePool(
+        fleet.term.requests().providePool(
                 ProvidePool.newBuilder().setErasure(new Code(2, 1).toErasure()).build());
         fleet.settle();
         fleet.machine("node6").running = false;

@@ -37,7 +37,7 @@ class ShardBalanceTest {
 
     @Test
     void oneShardOfOneMemberGrowsToOneForEachNodeAndFollowsAShiftWithinAMinute() throws CairnException {
-        fleet.term.setShardMembers(1);
+        fleet.term.requests().setShardMembers(1);
         traffic.want(4, 0, ALL / 2);
         traffic.run(ofSeconds(60));
         assertThat(traffic.run(ofSeconds(5))).isGreaterThan(3.2);
@@ -76,7 +76,7 @@ class ShardBalanceTest {
 
     @Test
     void idleShardsRetireUnlessPinnedAndAreUsedAgainBeforeAnyIsFounded() throws CairnException {
-        fleet.term.setShardMembers(1);
+        fleet.term.requests().setShardMembers(1);
         traffic.want(4, 0, ALL);
         traffic.run(ofMinutes(2));
         traffic.pinned.add(IntStream.range(0, ALL)

@@ -20,8 +20,8 @@ class ShardLifeTest {
 
     @Test
     void theNextShardIsListedOnceItsMembersRunAndIsMadeOnlyOnce() throws CairnException {
-        assertThat(cluster.term.provideShard(2)).isEmpty();
-        assertThat(cluster.term.provideShard(2)).isEmpty();
+        assertThat(cluster.term.requests().provideShard(2)).isEmpty();
+        assertThat(cluster.term.requests().provideShard(2)).isEmpty();
         cluster.settle();
         assertThat(cluster.map().shards()).containsOnlyKeys(1);
         assertThat(cluster.status().getHealth()).isEqualTo(ClusterStatus.Health.OK);
@@ -29,7 +29,7 @@ class ShardLifeTest {
         cluster.failOver();
         cluster.run(ofSeconds(1));
 
-        assertThat(cluster.term.provideShard(2).orElseThrow().getMembersList())
+        assertThat(cluster.term.requests().provideShard(2).orElseThrow().getMembersList())
                 .containsExactly("node1", "node2", "node3");
         assertThat(cluster.status().getShardsList())
                 .extracting(ShardStatus::getLeader)
@@ -40,13 +40,13 @@ class ShardLifeTest {
     @Test
     void aNumberPastTheNextIsRefusedWithTheNext() {
         for (int id : new int[] {0, 3, -1}) {
-            assertThatThrownBy(() -> cluster.term.provideShard(id)).hasMessageContaining("or 2 for a new one");
+            assertThatThrownBy(() -> cluster.term.requests().provideShard(id)).hasMessageContaining("or 2 for a new one");
         }
     }
 
     @Test
     void aFoundingThatLosesAMemberIsGivenUpAndTheNextHasAnotherLineage() throws CairnException {
-        cluster.term.provideShard(2);
+        cluster.term.requests().provideShard(2);
         cluster.settle();
         long first = Seats.of(cluster.entry("node3"), 2).orElseThrow().getLineage();
         cluster.node("node3").restart();
@@ -65,7 +65,7 @@ class ShardLifeTest {
         cluster.node("node3").running = false;
         cluster.run(ofSeconds(5));
 
-        assertThatThrownBy(() -> cluster.term.provideShard(2)).hasMessageContaining("too few nodes");
+        assertThatThrownBy(() -> cluster.term.requests().provideShard(2)).hasMessageContaining("too few nodes");
     }
 
     @Test
@@ -100,7 +100,7 @@ class ShardLifeTest {
 
     @Test
     void solitaryShardsGetANodeEachAndHealthSaysThatTheyAreAtRisk() throws CairnException {
-        cluster.term.setShardMembers(1);
+        cluster.term.requests().setShardMembers(1);
         cluster.run(ofSeconds(5));
         found(2);
         found(3);
@@ -114,7 +114,7 @@ class ShardLifeTest {
                 .asString()
                 .contains("only a benchmark");
 
-        cluster.term.setShardMembers(3);
+        cluster.term.requests().setShardMembers(3);
         cluster.run(ofSeconds(5));
         assertThat(cluster.status().getHealth()).isEqualTo(ClusterStatus.Health.OK);
     }
@@ -125,12 +125,12 @@ class ShardLifeTest {
             found(id);
         }
 
-        assertThatThrownBy(() -> cluster.term.provideShard(16)).hasMessageContaining("fewer than 16 Raft groups");
+        assertThatThrownBy(() -> cluster.term.requests().provideShard(16)).hasMessageContaining("fewer than 16 Raft groups");
     }
 
     private Shard found(int id) throws CairnException {
-        cluster.term.provideShard(id);
+        cluster.term.requests().provideShard(id);
         cluster.run(ofSeconds(1));
-        return cluster.term.provideShard(id).orElseThrow();
+        return cluster.term.requests().provideShard(id).orElseThrow();
     }
 }

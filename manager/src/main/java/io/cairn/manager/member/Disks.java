@@ -26,7 +26,7 @@ import java.util.Set;
 /** Decides which disks are up, which are given up, and which have gone back in time. */
 public final class Disks {
     /** For a disk that its running node cannot use: it may only hang for a moment. */
-    static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final Map<Long, Long> downSince = new HashMap<>();
     private final Set<String> nodesOpening = new HashSet<>();

@@ -18,7 +18,7 @@ import java.util.Set;
  * dead by itself. Complaints count at once, so a node that died with the last leader does not gain by that.
  */
 public final class Liveness {
-    static final Duration SILENCE = Duration.ofSeconds(3);
+    private static final Duration SILENCE = Duration.ofSeconds(3);
     /** A longer gap between two looks means that the leader itself stood still. */
     private static final Duration STALL = Duration.ofSeconds(1);
 

@@ -21,7 +21,7 @@ import java.util.List;
 /** Makes a pool's placement groups, all at once and only when the disks are known, so that nothing is copied. */
 public final class NewPools {
     /** How long the majority waits for the last founders. */
-    static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private NewPools() {}
 

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * to groups with the fewest copies, and among those to the ones that a client waits for.
  */
 public final class Repairs {
-    static final int COPIES_PER_DISK = 4;
+    private static final int COPIES_PER_DISK = 4;
     private static final Duration BOOST = Duration.ofSeconds(30);
 
     private record Turn(Group group, long copies, boolean isAwaited, boolean relieves) {}

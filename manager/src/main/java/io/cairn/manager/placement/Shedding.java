@@ -24,7 +24,7 @@ import java.util.Set;
  * until the last one's moves have been made and show in the disk's reports.
  */
 public final class Shedding {
-    static final Duration PERIOD = Duration.ofSeconds(5);
+    private static final Duration PERIOD = Duration.ofSeconds(5);
 
     private static final double FILLING_UP = 0.7;
     private static final double ROOMY = 0.5;

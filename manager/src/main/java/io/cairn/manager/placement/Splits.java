@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** Splits placement groups as disks are added. A split pauses a group for one activation, so each disk does few at once. */
 final class Splits {
-    static final int PER_DISK = 4;
+    private static final int PER_DISK = 4;
 
     private final Map<Long, Integer> activationsByDisk = new HashMap<>();
 

@@ -45,7 +45,7 @@ final class GenerationCopy {
     }
 
     /** Whether a shard of the object has no disk that is up. A write to it would wait out its whole time. */
-    static boolean lacksNode(ClusterMap map, ObjectId object) {
+    private static boolean lacksNode(ClusterMap map, ObjectId object) {
         return Code.stored(object).stream()
                 .map(map::groupOf)
                 .anyMatch(group -> group != null

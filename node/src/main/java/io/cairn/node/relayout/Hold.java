@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 /** Keeps writers off a file until it is closed or has run out. Nothing is lost if it lapses: the swap is refused. */
 final class Hold implements AutoCloseable {
     /** With the recall before it and the second that it lingers after it, writers wait under 5 s. */
-    static final Duration LIMIT = Duration.ofSeconds(2);
+    private static final Duration LIMIT = Duration.ofSeconds(2);
 
     private static final System.Logger LOG = System.getLogger(Hold.class.getName());
     private static final long RENEWAL_MILLIS = 250;

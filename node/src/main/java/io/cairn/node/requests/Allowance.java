@@ -3,9 +3,9 @@ package io.cairn.node.requests;
 /** How many steps may still be written to the disk. It spares the disk under load, and lets a burst through whole. */
 final class Allowance {
     /** About 40 KB. */
-    static final int PER_SECOND = 400;
+    private static final int PER_SECOND = 400;
 
-    static final int BURST = 32_768;
+    private static final int BURST = 32_768;
 
     private int steps = BURST;
 

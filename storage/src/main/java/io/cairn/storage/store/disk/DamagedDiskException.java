@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /** A disk cannot be opened, because something that had been synced is no longer as it was. */
-public final class DamagedDiskException extends IOException {
+final class DamagedDiskException extends IOException {
     private static final long serialVersionUID = 1;
 
     DamagedDiskException(Path file, String finding) {
