@@ -98,9 +98,9 @@ public final class Node implements Closeable {
                 config,
                 key,
                 wallClock,
-                fullDirectories::explain,
+                new Incarnation.Listeners(fullDirectories::explain,
                 cause -> failUnlessFull(config.directory(), cause),
-                roster -> watch.execute(() -> restartRestored(roster)));
+                roster -> watch.execute(() -> restartRestored(roster))));
     }
 
     private void restart(Path relieved) {

@@ -67,6 +67,7 @@ final class DiskRunner implements AutoCloseable {
     private final long device;
     private Node ownEntry = Node.getDefaultInstance();
     private final Recorder recorder;
+ private final Consumer<ClusterMap> maps;
     private Consumer<ChainEvent> events = _ -> {};
     private @Nullable Errands errands;
 
@@ -104,7 +105,8 @@ final class DiskRunner implements AutoCloseable {
             throw new IOException(e.getMessage(), e);
         }
         this.recorder = server.recorders().open("the disk " + directory, loop.events);
-        built.complete(true);
+        this.maps = loop.latestOnly(this::follow);
+ built.complete(true);
     }
 
     /** @param listener is told each event, on the disk's thread */
@@ -122,9 +124,7 @@ final class DiskRunner implements AutoCloseable {
         loop.execute(() -> errands = given);
     }
 
-    CompletableFuture<List<ObjectId>> unmended() {
-        return CompletableFuture.supplyAsync(service::unmended, loop);
-    }
+    List<ObjectId> unmended() { return service.unmended(); }
 
     CompletableFuture<List<ObjectId>> list(GroupId group, @Nullable ObjectId after, int limit) {
         return CompletableFuture.supplyAsync(
@@ -156,12 +156,8 @@ final class DiskRunner implements AutoCloseable {
         return service.vitals();
     }
 
-    void update(ClusterMap map) {
-        loop.execute(() -> {
-            ownEntry = map.nodes().getOrDefault(nodeName, ownEntry);
-            service.update(map);
-        });
-    }
+    /** A disk may hang for months, and must not gather all the maps of that time. */
+ void update(ClusterMap map) { maps.accept(map); }
 
     @Override
     public void close() {
@@ -169,6 +165,11 @@ final class DiskRunner implements AutoCloseable {
         server.withdraw(Service.SERVICE_STORAGE, vitals().report().getId());
         loop.close();
         store.close();
+    }
+
+    private void follow(ClusterMap map) {
+        ownEntry = map.nodes().getOrDefault(nodeName, ownEntry);
+        service.update(map);
     }
 
     private void handle(Call call) throws CairnException {

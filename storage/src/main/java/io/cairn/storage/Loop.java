@@ -1,5 +1,7 @@
 package io.cairn.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.transport.EventLoops;
@@ -7,6 +9,9 @@ import io.netty.channel.EventLoop;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +34,16 @@ final class Loop implements Executor, AutoCloseable {
         } catch (RejectedExecutionException stopped) {
             LOG.trace("Dropped a task while closing", stopped);
         }
+    }
+
+    /** Hands values to a receiver on the loop. One that is still waiting when the next comes is dropped. */
+    <T> Consumer<T> latestOnly(Consumer<T> receiver) {
+        AtomicReference<@Nullable T> waiting = new AtomicReference<>();
+        return value -> {
+            if (waiting.getAndSet(value) == null) {
+                execute(() -> receiver.accept(requireNonNull(waiting.getAndSet(null))));
+            }
+        };
     }
 
     /** A task that throws is not repeated, so whatever it keeps alive is soon reported as down. */

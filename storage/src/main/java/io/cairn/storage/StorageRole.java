@@ -102,9 +102,9 @@ public final class StorageRole implements AutoCloseable {
         });
     }
 
-    /** For each disk, some objects with damage that no replica could mend. That of a disk which hangs never completes. */
-    public List<CompletableFuture<List<ObjectId>>> unmended() {
-        return opened().map(DiskRunner::unmended).toList();
+    /** Some objects on the working disks with damage that no replica could mend. This never waits for a disk. */
+    public List<ObjectId> unmended() {
+        return opened().filter(disk -> disk.report().getUp()).flatMap(disk -> disk.unmended().stream()).toList();
     }
 
     /** A page of what one of this node's disks has of a group. It never completes if the disk hangs or is closed. */

@@ -25,7 +25,7 @@ import java.util.function.Supplier;
  */
 final class Refilling {
     private static final System.Logger LOG = System.getLogger(Refilling.class.getName());
-    private static final Duration DELAY = Duration.ofSeconds(10);
+    static final Duration DELAY = Duration.ofSeconds(10);
     private static final Duration REST = Duration.ofDays(1);
     private static final Duration RETRY_PAUSE = Duration.ofMinutes(1);
     private static final Duration PAUSE_PER_SHARD = Duration.ofMillis(10);
@@ -39,7 +39,7 @@ final class Refilling {
     private final Supplier<Cluster> cluster;
     private final StorageRole storage;
     private final Decoder decoder;
-    private long idleUntil = System.nanoTime() + DELAY.toNanos();
+    
 
     Refilling(Supplier<Cluster> cluster, StorageRole storage, Decoder decoder) {
         this.cluster = cluster;
@@ -47,12 +47,10 @@ final class Refilling {
         this.decoder = decoder;
     }
 
-    /** Goes through one of the groups that are due, and returns whether there was one. */
-    boolean next(ClusterMap map, Predicate<Group> isOwn) throws InterruptedException {
+    /** Goes through one of the groups that are due, and returns the pause before the next. */
+ Duration next(ClusterMap map, Predicate<Group> isOwn) throws InterruptedException {
         long now = System.nanoTime();
-        if (now - idleUntil < 0) {
-            return false;
-        }
+        
         dueAt.keySet().retainAll(map.groups().keySet());
         Optional<Group> due = CodedGroup.all(map).stream()
                 .filter(coded -> coded.positions().stream().allMatch(CodedGroup::isWhole))
@@ -60,8 +58,7 @@ final class Refilling {
                 .filter(group -> now - dueAt.getOrDefault(group.getId(), now) >= 0 && isOwn.test(group))
                 .findFirst();
         if (due.isEmpty()) {
-            idleUntil = now + DELAY.toNanos();
-            return false;
+            return DELAY;
         }
         Duration pause = RETRY_PAUSE;
         try {
@@ -69,8 +66,7 @@ final class Refilling {
         } catch (IOException e) {
             LOG.log(Level.INFO, () -> "The check for missing shards has to wait: " + e.getMessage());
         }
-        dueAt.put(due.get().getId(), System.nanoTime() + pause.toNanos());
-        return true;
+        dueAt.put(due.get().getId(), System.nanoTime() + pause.toNanos()); return Duration.ZERO;
     }
 
     private boolean refill(Group own) throws IOException, InterruptedException {

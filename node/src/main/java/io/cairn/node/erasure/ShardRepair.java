@@ -4,6 +4,7 @@ import static io.cairn.client.cluster.Futures.await;
 
 import io.cairn.client.cluster.Chains;
 import io.cairn.client.cluster.Cluster;
+import io.cairn.node.job.Routines;
 import io.cairn.protocol.layout.Code;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.map.ClusterMap;
@@ -22,11 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -34,24 +31,21 @@ import java.util.stream.Collectors;
  * This node's share in keeping coded data whole. It mends the damaged shards of its own disks, refills missing ones, and rebuilds the lost
  * groups whose first whole position it has, those with the least margin first.
  */
-public final class ShardRepair implements AutoCloseable {
+public final class ShardRepair {
     private static final System.Logger LOG = System.getLogger(ShardRepair.class.getName());
     private static final Duration POLL_PERIOD = Duration.ofMillis(250);
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(2);
     private static final Duration MENDING_RETRY_PAUSE = Duration.ofSeconds(30);
-    private static final int DISK_SECONDS = 5;
+    
 
     private record Job(Group empty, Group whole, int margin) {}
 
-    private interface Chore {
-        /** Returns whether there is more to do at once. */
-        boolean run() throws InterruptedException;
-    }
+    
 
     private final String node;
     private final Supplier<Cluster> cluster;
     private final Decoder decoder;
-    private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+    
     private final Set<Group> rebuilt = ConcurrentHashMap.newKeySet();
 
     /** When each group's rebuilding, and each shard's mending, last failed. */
@@ -60,18 +54,17 @@ public final class ShardRepair implements AutoCloseable {
     private final Map<ObjectId, Long> postponedShards = new HashMap<>();
     private volatile ClusterMap map = ClusterMap.EMPTY;
 
-    public ShardRepair(String node, Supplier<Cluster> cluster) {
+    public ShardRepair(String node, Supplier<Cluster> cluster, Decoder decoder) {
         this.node = node;
         this.cluster = cluster;
-        this.decoder = new Decoder(cluster);
+        this.decoder = decoder;
     }
 
-    public void start(StorageRole storage) {
-
-        repeat(() -> rebuildNext(storage));
-        repeat(() -> mend(storage));
+    public void start(StorageRole storage, Routines routines) {
         Refilling refilling = new Refilling(cluster, storage, decoder);
-        repeat(() -> {
+        routines.repeat("The rebuilding of shards", POLL_PERIOD, () -> rebuildNext(storage) ? Duration.ZERO : POLL_PERIOD);
+        routines.repeat("The mending of shards", POLL_PERIOD, () -> { mendAll(storage.unmended()); return POLL_PERIOD; });
+        routines.repeat("The check for missing shards", Refilling.DELAY, () -> {
             ClusterMap now = map;
             return refilling.next(now, group -> isOwn(now, group));
         });
@@ -86,23 +79,7 @@ public final class ShardRepair implements AutoCloseable {
         return List.copyOf(rebuilt);
     }
 
-    /** Does not wait, since every step is safe to stop half-way. */
-    @Override
-    public void close() {
-        threads.shutdownNow();
-    }
-
-    private void repeat(Chore step) {
-        threads.execute(() -> {
-            try {
-                while (true) {
-                    Thread.sleep(step.run() ? Duration.ZERO : POLL_PERIOD);
-                }
-            } catch (InterruptedException closed) {
-                LOG.log(Level.DEBUG, "The repair of shards has stopped");
-            }
-        });
-    }
+    
 
     private boolean rebuildNext(StorageRole storage) {
         ClusterMap now = map;
@@ -153,17 +130,13 @@ public final class ShardRepair implements AutoCloseable {
         postponedGroups.put(job.empty().getId(), System.nanoTime());
     }
 
-    private boolean mend(StorageRole storage) {
+    private void mendAll(List<ObjectId> damaged) {
         expire(postponedShards, MENDING_RETRY_PAUSE);
-        for (CompletableFuture<List<ObjectId>> disk : storage.unmended()) {
-            for (ObjectId object : disk.completeOnTimeout(List.of(), DISK_SECONDS, TimeUnit.SECONDS)
-                    .join()) {
-                if (Code.isShard(object.pool()) && !postponedShards.containsKey(object)) {
-                    mend(object);
-                }
+        for (ObjectId object : damaged) {
+            if (Code.isShard(object.pool()) && !postponedShards.containsKey(object)) {
+                mend(object);
             }
         }
-        return false;
     }
 
     private void mend(ObjectId shard) {

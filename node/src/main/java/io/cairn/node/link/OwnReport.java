@@ -4,13 +4,12 @@ import io.cairn.manager.balance.Weights;
 import io.cairn.node.load.Meter;
 import io.cairn.protocol.map.Restores;
 import io.cairn.protocol.wire.DiskReport;
-import io.cairn.protocol.wire.Group;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.NodeReport;
 import io.cairn.protocol.wire.Roster;
 import io.cairn.protocol.wire.SeatReport;
 import java.util.List;
-import java.util.function.IntSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Gathers what this node has to say of itself. */
@@ -21,28 +20,26 @@ public final class OwnReport {
     private final Peers peers;
     private final Supplier<List<DiskReport>> disks;
     private final Supplier<List<SeatReport>> seats;
-    private final IntSupplier damagedFiles;
-    private final Supplier<List<Group>> rebuilt;
+    private final Consumer<NodeReport.Builder> jobs;
 
     /** The last epoch that showed this process, or 0. A restore may leave a node out without having drained it. */
     private long registeredIn;
 
     private volatile boolean stopping;
 
-    public OwnReport(
+    /** {@code jobs} adds their part. */
+ public OwnReport(
             Node self,
             Peers peers,
             Supplier<List<DiskReport>> disks,
             Supplier<List<SeatReport>> seats,
-            IntSupplier damagedFiles,
-            Supplier<List<Group>> rebuilt) {
+            Consumer<NodeReport.Builder> jobs) {
         this.self = self;
         this.meter = Meter.of(self);
         this.peers = peers;
         this.disks = disks;
         this.seats = seats;
-        this.damagedFiles = damagedFiles;
-        this.rebuilt = rebuilt;
+        this.jobs = jobs;
     }
 
     void markStopping() {
@@ -58,7 +55,7 @@ public final class OwnReport {
             registeredIn = roster.getEpoch();
         }
         List<DiskReport> ownDisks = disks.get();
-        boolean revocationsKept = diskRevocations.keep(peers.roster().getRevokedList(), ownDisks);
+        boolean revocationsKept = diskRevocations.keep(roster.getRevokedList(), ownDisks);
         NodeReport.Builder report = NodeReport.newBuilder()
                 .setNode(self.toBuilder().setStopping(stopping))
                 .setReplaces(known)
@@ -67,9 +64,10 @@ public final class OwnReport {
                 .setUsage(meter.read(ownDisks))
                 .addAllDisks(ownDisks)
                 .addAllSeats(seats.get())
-                .setDamagedFiles(damagedFiles.getAsInt())
+                
                 .setRevocationsEpoch(revocationsKept ? peers.revocationsEpoch() : 0)
-                .addAllRebuilt(rebuilt.get());
+                ;
+ jobs.accept(report);
         // The manager weighs it again, by the cluster's settings.
         return Weights.weigh(report, Weights.DEFAULTS).build();
     }

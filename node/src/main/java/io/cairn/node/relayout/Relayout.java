@@ -4,14 +4,13 @@ import static io.cairn.client.cluster.Futures.await;
 
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
-import io.cairn.manager.member.Seats;
+import io.cairn.node.job.Routines;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.FailRelayout;
 import io.cairn.protocol.wire.FindRelayouts;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.RelayoutOffer;
-import io.cairn.protocol.wire.SeatReport;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.lang.System.Logger.Level;
@@ -22,40 +21,32 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 
 /** Works through the queue of files that do not follow their policy, for each shard that this node leads. */
-public final class Relayout implements AutoCloseable {
+public final class Relayout {
     private static final System.Logger LOG = System.getLogger(Relayout.class.getName());
     private static final int FILES_AT_ONCE = 8;
     private static final Duration POLL_PERIOD = Duration.ofMillis(500);
 
     private final Supplier<Cluster> cluster;
-    private final Supplier<List<SeatReport>> seats;
-    private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+    private final Supplier<List<Integer>> ledShards;
+ private final Executor threads;
     private final Semaphore room = new Semaphore(FILES_AT_ONCE);
     private final Set<Long> moving = ConcurrentHashMap.newKeySet();
     private final Map<Integer, Rounds> rounds = new HashMap<>();
 
-    private Relayout(Supplier<Cluster> cluster, Supplier<List<SeatReport>> seats) {
+    private Relayout(Supplier<Cluster> cluster, Supplier<List<Integer>> ledShards, Executor threads) {
         this.cluster = cluster;
-        this.seats = seats;
+        this.ledShards = ledShards;
+        this.threads = threads;
     }
 
-    public static Relayout start(Supplier<Cluster> cluster, Supplier<List<SeatReport>> seats) {
-        Relayout relayout = new Relayout(cluster, seats);
-        relayout.threads.execute(relayout::work);
-        return relayout;
-    }
-
-    /** Does not wait. The end of the node's session purges what was half copied. */
-    @Override
-    public void close() {
-        threads.shutdownNow();
+    /** When the routines are closed, the end of the node's session purges what was half copied. */
+    public static void start(Supplier<Cluster> cluster, Supplier<List<Integer>> ledShards, Routines routines) {
+        routines.repeat("Re-layout", POLL_PERIOD, new Relayout(cluster, ledShards, routines)::stepAll);
     }
 
     /** Whether the same request may well succeed later, if only at the shard that the file has moved to. */
@@ -74,29 +65,14 @@ public final class Relayout implements AutoCloseable {
         }
     }
 
-    private List<Integer> ledShards() {
-        return seats.get().stream()
-                .filter(seat -> seat.getLeads() && seat.getGroup() != Seats.MANAGER)
-                .map(SeatReport::getGroup)
-                .toList();
-    }
-
-    private void work() {
-        try {
-            while (true) {
-                List<Integer> led = ledShards();
-                rounds.keySet().retainAll(led);
-                boolean more = false;
-                for (int shard : led) {
-                    more |= step(shard);
-                }
-                if (!more) {
-                    Thread.sleep(POLL_PERIOD);
-                }
-            }
-        } catch (InterruptedException | RejectedExecutionException closed) {
-            LOG.log(Level.DEBUG, "Re-layout has stopped");
+    private Duration stepAll() throws InterruptedException {
+        List<Integer> led = ledShards.get();
+        rounds.keySet().retainAll(led);
+        boolean more = false;
+        for (int shard : led) {
+            more |= step(shard);
         }
+        return more ? Duration.ZERO : POLL_PERIOD;
     }
 
     /** Returns whether there is more to do at once. */
@@ -137,7 +113,7 @@ public final class Relayout implements AutoCloseable {
         CompletableFuture<Boolean> over = new CompletableFuture<>();
         ShardLink shard = ShardLink.open(cluster.get().backend(), id, over);
         try {
-            new FileTask(cluster.get(), shard, inode, () -> ledShards().contains(id)).run();
+            new FileTask(cluster.get(), shard, inode, () -> ledShards.get().contains(id)).run();
         } catch (CairnException e) {
             if (!isPassing(e)) {
                 shard.ask(MetadataRequest.newBuilder()

@@ -52,7 +52,7 @@ public final class DiskService {
         return vitals;
     }
 
-    /** Some of the objects that have damage which no peer could mend. */
+    /** Some of the objects that have damage which no peer could mend. Any thread may ask. */
     public List<ObjectId> unmended() {
         return host.unmended.objects();
     }
