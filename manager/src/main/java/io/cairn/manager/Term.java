@@ -163,7 +163,8 @@ final class Term {
     void plan() {
         long now = now();
         Draft draft = ledger.draft();
-        liveness.plan(draft, now);
+        reports.forgetDeparted(draft.topology());
+ liveness.plan(draft, now);
         disks.plan(now);
         Founding.plan(draft, reports);
         Seating.plan(draft, reports);

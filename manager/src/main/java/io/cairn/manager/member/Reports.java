@@ -1,5 +1,7 @@
 package io.cairn.manager.member;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.wire.DiskReport;
 import io.cairn.protocol.wire.Node;
@@ -30,6 +32,10 @@ public final class Reports {
         return (int) (4 * of(node.getName()).getLoad());
     }
 
+    public void forgetDeparted(ClusterMap map) {
+        latest.keySet().retainAll(map.nodes().keySet());
+    }
+
     public void put(NodeReport report) {
         latest.put(report.getNode().getName(), report);
     }
@@ -42,11 +48,15 @@ public final class Reports {
     /** The disks that are up, as their nodes last described them, by id. */
     public Map<Long, DiskReport> workingDisks(ClusterMap map) {
         Map<Long, DiskReport> disks = new HashMap<>();
-        latest.values().stream()
-                .flatMap(report -> report.getDisksList().stream())
-                .filter(disk -> disk.getUp() && map.isUp(disk.getId()))
-                .forEach(disk -> disks.put(disk.getId(), disk));
+        latest.forEach((node, report) -> report.getDisksList().stream()
+                .filter(disk -> disk.getUp() && isUpOn(node, disk.getId(), map))
+                .forEach(disk -> disks.put(disk.getId(), disk)));
         return disks;
+    }
+
+    /** The last report of a node that is down still names the disks that have since been put in another. */
+    private static boolean isUpOn(String node, long disk, ClusterMap map) {
+        return map.isUp(disk) && requireNonNull(map.disks().get(disk)).getNode().equals(node);
     }
 
     public SeatReport seat(Node node, int group) {
