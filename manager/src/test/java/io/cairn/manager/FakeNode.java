@@ -64,8 +64,8 @@ final class FakeNode {
     }
 
     void wipeDisk() {
-        disk = IDS.incrementAndGet();
-        counter = 0;
+        disk += 1L << Integer.SIZE;
+ counter = 0;
     }
 
     Node entry() {
