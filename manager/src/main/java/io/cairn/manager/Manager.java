@@ -111,7 +111,7 @@ public final class Manager implements Handler, LeadershipListener {
             return;
         }
         Requests requests = leading.requests();
- switch (request.getOperationCase()) {
+        switch (request.getOperationCase()) {
             case REPORT -> {
                 leading.hear(request.getReport());
                 call.reply(ReportTaken.getDefaultInstance());

@@ -74,7 +74,8 @@ final class Requests {
         List<Shard> restored = draft.map().shards().values().stream()
                 .filter(Shard::getKeepsGarbage)
                 .toList();
-        restored.forEach(shard -> draft.put(shard.toBuilder().clearKeepsGarbage().build()));
+        restored.forEach(
+                shard -> draft.put(shard.toBuilder().clearKeepsGarbage().build()));
         return committing(!restored.isEmpty());
     }
 

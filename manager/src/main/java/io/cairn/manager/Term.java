@@ -64,7 +64,7 @@ final class Term {
     private final Balancer balancer;
     private final Repairs repairs;
     private final Requests requests;
- private final Trust trust;
+    private final Trust trust;
     private final long startedAt;
     private long changedAt;
     private boolean groupsAreSettled;
@@ -89,7 +89,7 @@ final class Term {
         this.news = new News(ledger.committed(), reports, node -> liveness.whyDown(node, now()));
         this.statuses = new Statuses(settings.node(), reports, liveness, settings.gracePeriod());
         this.requests = new Requests(ledger, reports, drains, this::plan);
- this.trust = new Trust(
+        this.trust = new Trust(
                 leadership, ledger, reports, node -> liveness.isHeard(node, now()), this::plan, settings.nanoClock());
         if (ledger.committed().epoch() == 0) {
             settings.founders().forEach(ledger.draft()::put);
@@ -140,7 +140,9 @@ final class Term {
         }
     }
 
-    Requests requests() { return requests; }
+    Requests requests() {
+        return requests;
+    }
 
     Balancer balancer() {
         return balancer;
@@ -164,7 +166,7 @@ final class Term {
         long now = now();
         Draft draft = ledger.draft();
         reports.forgetDeparted(draft.topology());
- liveness.plan(draft, now);
+        liveness.plan(draft, now);
         disks.plan(now);
         Founding.plan(draft, reports);
         Seating.plan(draft, reports);

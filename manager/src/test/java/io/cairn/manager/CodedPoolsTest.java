@@ -115,8 +115,10 @@ class CodedPoolsTest {
 
     private void provide() throws CairnException {
         cluster.run(ofSeconds(10));
-        cluster.term.requests().providePool(
-                ProvidePool.newBuilder().setErasure(CODE.toErasure()).build());
+        cluster.term
+                .requests()
+                .providePool(
+                        ProvidePool.newBuilder().setErasure(CODE.toErasure()).build());
         cluster.run(ofSeconds(2));
     }
 

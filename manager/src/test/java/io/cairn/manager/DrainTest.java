@@ -91,7 +91,9 @@ class DrainTest {
 
     @Test
     void theWidestPoolDecidesHowManyNodesMustBeLeft() throws CairnException {
-        cluster.term.requests().providePool(ProvidePool.newBuilder().setReplicas(5).build());
+        cluster.term
+                .requests()
+                .providePool(ProvidePool.newBuilder().setReplicas(5).build());
         cluster.run(ofSeconds(2));
         assertRefused("kept on 5 nodes, and 4", "node5");
     }
@@ -154,7 +156,10 @@ class DrainTest {
 
         pair.term.requests().drain(request(Action.REMOVE, "node2"));
         pair.run(ofSeconds(5));
-        assertThat(pair.term.requests().progressOf(request(Action.WATCH, "node2")).getObstacle())
+        assertThat(pair.term
+                        .requests()
+                        .progressOf(request(Action.WATCH, "node2"))
+                        .getObstacle())
                 .contains("add a node");
 
         pair.add("node3", "rack1");
@@ -164,7 +169,9 @@ class DrainTest {
 
     @Test
     void aNodeWithTheLastCopyOfAnythingIsKeptUntilThatLossIsAccepted() throws CairnException {
-        cluster.term.requests().providePool(ProvidePool.newBuilder().setReplicas(1).build());
+        cluster.term
+                .requests()
+                .providePool(ProvidePool.newBuilder().setReplicas(1).build());
         cluster.run(ofSeconds(2));
         cluster.node("node5").running = false;
         cluster.run(ofSeconds(5));

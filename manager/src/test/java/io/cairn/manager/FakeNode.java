@@ -65,7 +65,7 @@ final class FakeNode {
 
     void wipeDisk() {
         disk += 1L << Integer.SIZE;
- counter = 0;
+        counter = 0;
     }
 
     Node entry() {

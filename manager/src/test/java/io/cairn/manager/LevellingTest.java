@@ -159,8 +159,11 @@ class LevellingTest {
     @Test
     void noRebuildOfShardsIsLeftOnADiskThatFillsUp() throws CairnException {
         Fleet fleet = Fleet.of(6);
-        fleet.term.requests().providePool(
-                ProvidePool.newBuilder().setErasure(new Code(2, 1).toErasure()).build());
+        fleet.term
+                .requests()
+                .providePool(ProvidePool.newBuilder()
+                        .setErasure(new Code(2, 1).toErasure())
+                        .build());
         fleet.settle();
         fleet.machine("node6").running = false;
         fleet.run(Fleet.GRACE.plusSeconds(10));

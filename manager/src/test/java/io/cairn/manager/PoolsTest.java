@@ -96,7 +96,9 @@ class PoolsTest {
     }
 
     private void provide(int replicas) throws CairnException {
-        cluster.term.requests().providePool(ProvidePool.newBuilder().setReplicas(replicas).build());
+        cluster.term
+                .requests()
+                .providePool(ProvidePool.newBuilder().setReplicas(replicas).build());
         cluster.run(ofSeconds(2));
     }
 

@@ -40,7 +40,8 @@ class ShardLifeTest {
     @Test
     void aNumberPastTheNextIsRefusedWithTheNext() {
         for (int id : new int[] {0, 3, -1}) {
-            assertThatThrownBy(() -> cluster.term.requests().provideShard(id)).hasMessageContaining("or 2 for a new one");
+            assertThatThrownBy(() -> cluster.term.requests().provideShard(id))
+                    .hasMessageContaining("or 2 for a new one");
         }
     }
 
@@ -125,7 +126,8 @@ class ShardLifeTest {
             found(id);
         }
 
-        assertThatThrownBy(() -> cluster.term.requests().provideShard(16)).hasMessageContaining("fewer than 16 Raft groups");
+        assertThatThrownBy(() -> cluster.term.requests().provideShard(16))
+                .hasMessageContaining("fewer than 16 Raft groups");
     }
 
     private Shard found(int id) throws CairnException {

@@ -47,7 +47,8 @@ final class Incarnation implements Closeable {
      * @param onFailure is told when the node's Raft files cannot be used
      * @param onRestore is told to start the node afresh with restored groups
      */
-    record Listeners(BiConsumer<Path, Throwable> onStopped, Consumer<IOException> onFailure, Consumer<Roster> onRestore) {}
+    record Listeners(
+            BiConsumer<Path, Throwable> onStopped, Consumer<IOException> onFailure, Consumer<Roster> onRestore) {}
 
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final NodeConfig config;
@@ -68,7 +69,8 @@ final class Incarnation implements Closeable {
     }
 
     /** Starts all parts, in a directory that the caller has locked. */
-    static Incarnation start(NodeConfig config, ClusterKey key, InstantSource wallClock, Listeners listeners) throws IOException {
+    static Incarnation start(NodeConfig config, ClusterKey key, InstantSource wallClock, Listeners listeners)
+            throws IOException {
         Incarnation incarnation = new Incarnation(config, key, listeners);
         try {
             incarnation.assemble(wallClock);
@@ -89,7 +91,8 @@ final class Incarnation implements Closeable {
         Watch watch = startWatch(server, peers, client);
         Jobs jobs = new Jobs(config.name(), client, () -> seats.get());
         OwnReport report = new OwnReport(profile.self(), peers, () -> disks.get(), () -> seats.get(), jobs::report);
-        ClusterLink link = own(new ClusterLink(profile.self(), config.joinThrough(), profile.credential(), peers, report, witnesses::record));
+        ClusterLink link = own(new ClusterLink(
+                profile.self(), config.joinThrough(), profile.credential(), peers, report, witnesses::record));
         CompletableFuture<Void> informed = link.open(server, key, new Relief(client));
         own(client);
 
@@ -101,7 +104,10 @@ final class Incarnation implements Closeable {
         StorageRole storage = openDisks(server, tokens, link);
         disks = storage::disks;
 
-        link.serve(server, Service.SERVICE_RESTORE, new RestoreService(profile.self(), peers, groups, storage, listeners.onRestore()));
+        link.serve(
+                server,
+                Service.SERVICE_RESTORE,
+                new RestoreService(profile.self(), peers, groups, storage, listeners.onRestore()));
         link.join(map -> {
             tokens.update(map);
             shards.update(map);
@@ -125,11 +131,19 @@ final class Incarnation implements Closeable {
     }
 
     private Watch startWatch(Server server, Peers peers, OwnClient client) {
-        var settings = new Watch.Settings(profile.self(), config.directory(), config.dashboardPort(), key, profile.credential(), peers::roster, client);
+        var settings = new Watch.Settings(
+                profile.self(),
+                config.directory(),
+                config.dashboardPort(),
+                key,
+                profile.credential(),
+                peers::roster,
+                client);
         return own(new Watch(settings, server));
     }
 
-    private RaftGroups prepareSeats(Server server, Peers peers, DiskWitnesses witnesses, RaftRoles roles, ClusterLink link) throws IOException {
+    private RaftGroups prepareSeats(
+            Server server, Peers peers, DiskWitnesses witnesses, RaftRoles roles, ClusterLink link) throws IOException {
         RocksLibrary.load(config.directory());
         return own(new RaftGroups(new Premises(
                 config.name(),
@@ -148,7 +162,15 @@ final class Incarnation implements Closeable {
     }
 
     private StorageRole openDisks(Server server, TokenService tokens, ClusterLink link) throws IOException {
-        return own(new StorageRole(config.name(), profile.self().getIncarnation(), config.disks(), server, profile.credential(), tokens.tokens(), link, listeners.onStopped()::accept));
+        return own(new StorageRole(
+                config.name(),
+                profile.self().getIncarnation(),
+                config.disks(),
+                server,
+                profile.credential(),
+                tokens.tokens(),
+                link,
+                listeners.onStopped()::accept));
     }
 
     /** See {@link Farewell}. */

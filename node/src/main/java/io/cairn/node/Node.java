@@ -98,9 +98,10 @@ public final class Node implements Closeable {
                 config,
                 key,
                 wallClock,
-                new Incarnation.Listeners(fullDirectories::explain,
-                cause -> failUnlessFull(config.directory(), cause),
-                roster -> watch.execute(() -> restartRestored(roster))));
+                new Incarnation.Listeners(
+                        fullDirectories::explain,
+                        cause -> failUnlessFull(config.directory(), cause),
+                        roster -> watch.execute(() -> restartRestored(roster))));
     }
 
     private void restart(Path relieved) {

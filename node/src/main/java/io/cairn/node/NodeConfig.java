@@ -1,6 +1,5 @@
 package io.cairn.node;
 
-import io.cairn.protocol.map.Roles;
 import io.cairn.protocol.wire.Role;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -74,34 +73,6 @@ public record NodeConfig(
         require(
                 founders.isEmpty() || founders.stream().map(Founder::name).anyMatch(name::equals),
                 name + " is not among its founders");
-    }
-
-    /** A node with every role, one address and no dashboard. */
-    public NodeConfig(
-            String name,
-            Path directory,
-            InetSocketAddress address,
-            String rack,
-            List<Path> disks,
-            List<Founder> founders,
-            List<InetSocketAddress> joinThrough,
-            Path keyFile,
-            Owner rootOwner,
-            Duration gracePeriod) {
-        this(
-                name,
-                directory,
-                address,
-                rack,
-                disks,
-                founders,
-                joinThrough,
-                keyFile,
-                rootOwner,
-                gracePeriod,
-                Roles.ALL,
-                null,
-                0);
     }
 
     /** The file in a node's directory that holds its configuration. */

@@ -176,8 +176,9 @@ class ClusterTest {
             cluster.start(1);
             cluster.awaitStatus(ClusterStatus::getWritable);
 
-            ClusterStatus status = await().atMost(TestCluster.PATIENCE).until(() -> cluster.status(1, false), ClusterStatus::getWritable);
- assertThat(status.getCapacityBytes()).isPositive();
+            ClusterStatus status = await().atMost(TestCluster.PATIENCE)
+                    .until(() -> cluster.status(1, false), ClusterStatus::getWritable);
+            assertThat(status.getCapacityBytes()).isPositive();
             assertThat(status.getProblemsList()).isEmpty();
             assertThat(status.getNodesList()).isEmpty();
 

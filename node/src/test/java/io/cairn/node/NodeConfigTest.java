@@ -3,6 +3,7 @@ package io.cairn.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cairn.protocol.map.Roles;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -69,6 +70,9 @@ class NodeConfigTest {
                 List.of(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 7401)),
                 home.resolve("cluster.key"),
                 new NodeConfig.Owner(-2, 100),
-                Duration.ofSeconds(90));
+                Duration.ofSeconds(90),
+                Roles.ALL,
+                null,
+                0);
     }
 }

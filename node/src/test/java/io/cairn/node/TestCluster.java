@@ -6,6 +6,7 @@ import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.ClusterKey;
+import io.cairn.protocol.map.Roles;
 import io.cairn.protocol.transport.Dialer;
 import io.cairn.protocol.transport.Endpoint;
 import io.cairn.protocol.transport.EventLoops;
@@ -84,7 +85,10 @@ final class TestCluster implements AutoCloseable {
                 founds ? List.of() : List.of(address(1)),
                 root.resolve("cluster.key"),
                 new NodeConfig.Owner(1000, 1000),
-                gracePeriod);
+                gracePeriod,
+                Roles.ALL,
+                null,
+                0);
     }
 
     void start(int... numbers) throws IOException {

@@ -217,9 +217,10 @@ class TrustTest {
     void anExpiredTokenIsRefused() throws IOException {
         JoinToken token = users.invite(Duration.ofMillis(1));
         // A live node's name is refused too, without using the token up.
-        await().atMost(TestCluster.PATIENCE).untilAsserted(() -> assertThatThrownBy(
-                        () -> Joining.redeem(token, "node1", root.resolve("late/cluster.key"), TestCluster.PATIENCE))
-                .hasMessageContaining("has expired"));
+        await().atMost(TestCluster.PATIENCE)
+                .untilAsserted(() -> assertThatThrownBy(() ->
+                                Joining.redeem(token, "node1", root.resolve("late/cluster.key"), TestCluster.PATIENCE))
+                        .hasMessageContaining("has expired"));
     }
 
     @Test

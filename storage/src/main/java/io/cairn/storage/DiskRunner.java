@@ -67,7 +67,7 @@ final class DiskRunner implements AutoCloseable {
     private final long device;
     private Node ownEntry = Node.getDefaultInstance();
     private final Recorder recorder;
- private final Consumer<ClusterMap> maps;
+    private final Consumer<ClusterMap> maps;
     private Consumer<ChainEvent> events = _ -> {};
     private @Nullable Errands errands;
 
@@ -106,7 +106,7 @@ final class DiskRunner implements AutoCloseable {
         }
         this.recorder = server.recorders().open("the disk " + directory, loop.events);
         this.maps = loop.latestOnly(this::follow);
- built.complete(true);
+        built.complete(true);
     }
 
     /** @param listener is told each event, on the disk's thread */
@@ -124,7 +124,9 @@ final class DiskRunner implements AutoCloseable {
         loop.execute(() -> errands = given);
     }
 
-    List<ObjectId> unmended() { return service.unmended(); }
+    List<ObjectId> unmended() {
+        return service.unmended();
+    }
 
     CompletableFuture<List<ObjectId>> list(GroupId group, @Nullable ObjectId after, int limit) {
         return CompletableFuture.supplyAsync(
@@ -157,7 +159,9 @@ final class DiskRunner implements AutoCloseable {
     }
 
     /** A disk may hang for months, and must not gather all the maps of that time. */
- void update(ClusterMap map) { maps.accept(map); }
+    void update(ClusterMap map) {
+        maps.accept(map);
+    }
 
     @Override
     public void close() {

@@ -81,7 +81,7 @@ public final class StorageRole implements AutoCloseable {
         heartbeats.update(map);
     }
 
-    /** The state of each directory, and how its repair is going, as of a moment ago. This never waits for a disk. */
+    /** The state of each directory, as of a moment ago. This never waits for a disk. */
     public List<DiskReport> disks() {
         return disks.entrySet().stream()
                 .map(disk -> report(disk.getKey(), disk.getValue()))
@@ -104,7 +104,9 @@ public final class StorageRole implements AutoCloseable {
 
     /** Some objects on the working disks with damage that no replica could mend. This never waits for a disk. */
     public List<ObjectId> unmended() {
-        return opened().filter(disk -> disk.report().getUp()).flatMap(disk -> disk.unmended().stream()).toList();
+        return opened().filter(disk -> disk.report().getUp())
+                .flatMap(disk -> disk.unmended().stream())
+                .toList();
     }
 
     /** A page of what one of this node's disks has of a group. It never completes if the disk hangs or is closed. */

@@ -72,8 +72,8 @@ public final class Liveness {
         boolean tooEarlyToTell = now - listeningSince < SILENCE.toNanos();
         ClusterMap map = draft.topology();
         heardAt.keySet().retainAll(map.nodes().keySet());
- downSince.keySet().retainAll(map.nodes().keySet());
- Set<String> shunned = suspicions.shunned(map, now);
+        downSince.keySet().retainAll(map.nodes().keySet());
+        Set<String> shunned = suspicions.shunned(map, now);
         for (Node node : map.nodes().values()) {
             String name = node.getName();
             if (!shunned.contains(name) && (isHeard(name, now) || (tooEarlyToTell && node.getUp()))) {

@@ -39,7 +39,6 @@ final class Refilling {
     private final Supplier<Cluster> cluster;
     private final StorageRole storage;
     private final Decoder decoder;
-    
 
     Refilling(Supplier<Cluster> cluster, StorageRole storage, Decoder decoder) {
         this.cluster = cluster;
@@ -48,9 +47,9 @@ final class Refilling {
     }
 
     /** Goes through one of the groups that are due, and returns the pause before the next. */
- Duration next(ClusterMap map, Predicate<Group> isOwn) throws InterruptedException {
+    Duration next(ClusterMap map, Predicate<Group> isOwn) throws InterruptedException {
         long now = System.nanoTime();
-        
+
         dueAt.keySet().retainAll(map.groups().keySet());
         Optional<Group> due = CodedGroup.all(map).stream()
                 .filter(coded -> coded.positions().stream().allMatch(CodedGroup::isWhole))
@@ -66,7 +65,8 @@ final class Refilling {
         } catch (IOException e) {
             LOG.log(Level.INFO, () -> "The check for missing shards has to wait: " + e.getMessage());
         }
-        dueAt.put(due.get().getId(), System.nanoTime() + pause.toNanos()); return Duration.ZERO;
+        dueAt.put(due.get().getId(), System.nanoTime() + pause.toNanos());
+        return Duration.ZERO;
     }
 
     private boolean refill(Group own) throws IOException, InterruptedException {

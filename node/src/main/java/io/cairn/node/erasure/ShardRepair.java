@@ -36,16 +36,13 @@ public final class ShardRepair {
     private static final Duration POLL_PERIOD = Duration.ofMillis(250);
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(2);
     private static final Duration MENDING_RETRY_PAUSE = Duration.ofSeconds(30);
-    
 
     private record Job(Group empty, Group whole, int margin) {}
-
-    
 
     private final String node;
     private final Supplier<Cluster> cluster;
     private final Decoder decoder;
-    
+
     private final Set<Group> rebuilt = ConcurrentHashMap.newKeySet();
 
     /** When each group's rebuilding, and each shard's mending, last failed. */
@@ -62,8 +59,12 @@ public final class ShardRepair {
 
     public void start(StorageRole storage, Routines routines) {
         Refilling refilling = new Refilling(cluster, storage, decoder);
-        routines.repeat("The rebuilding of shards", POLL_PERIOD, () -> rebuildNext(storage) ? Duration.ZERO : POLL_PERIOD);
-        routines.repeat("The mending of shards", POLL_PERIOD, () -> { mendAll(storage.unmended()); return POLL_PERIOD; });
+        routines.repeat(
+                "The rebuilding of shards", POLL_PERIOD, () -> rebuildNext(storage) ? Duration.ZERO : POLL_PERIOD);
+        routines.repeat("The mending of shards", POLL_PERIOD, () -> {
+            mendAll(storage.unmended());
+            return POLL_PERIOD;
+        });
         routines.repeat("The check for missing shards", Refilling.DELAY, () -> {
             ClusterMap now = map;
             return refilling.next(now, group -> isOwn(now, group));
@@ -78,8 +79,6 @@ public final class ShardRepair {
     public List<Group> rebuilt() {
         return List.copyOf(rebuilt);
     }
-
-    
 
     private boolean rebuildNext(StorageRole storage) {
         ClusterMap now = map;

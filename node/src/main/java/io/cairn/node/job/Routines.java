@@ -17,8 +17,9 @@ public final class Routines implements Executor, AutoCloseable {
         Duration take() throws IOException, InterruptedException;
     }
 
-    private final ExecutorService threads = Executors.newThreadPerTaskExecutor(
-            Thread.ofVirtual().uncaughtExceptionHandler((_, bug) -> log("A job", bug)).factory());
+    private final ExecutorService threads = Executors.newThreadPerTaskExecutor(Thread.ofVirtual()
+            .uncaughtExceptionHandler((_, bug) -> log("A job", bug))
+            .factory());
     private final Duration pauseAfterBug;
 
     public Routines(Duration pauseAfterBug) {

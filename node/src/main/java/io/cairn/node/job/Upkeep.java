@@ -13,7 +13,6 @@ import java.util.function.Supplier;
 
 /** Paces the slow work that keeps data sound: the scrub, the sweep and the audit. None begins on a fresh node. */
 public final class Upkeep {
-    
 
     /** Between the end of one pass and the start of the next. */
     private static final Duration REST = Duration.parse(System.getProperty("cairn.upkeep.rest", "P1D"));
@@ -21,7 +20,6 @@ public final class Upkeep {
     private static final Duration DELAY = atMost(Duration.ofMinutes(5));
     private static final Duration AUDIT_PERIOD = atMost(Duration.ofSeconds(10));
 
-    
     private final Map<Integer, Audit> audits = new ConcurrentHashMap<>();
     private final Supplier<Cluster> cluster;
     private final Supplier<List<Integer>> ledShards;
@@ -36,8 +34,11 @@ public final class Upkeep {
     public void start(StorageRole storage, Routines routines) {
         storage.startScrub(DELAY, REST);
         Sweep sweep = new Sweep(storage, cluster);
-        routines.repeat("The sweep", DELAY, () -> { sweep.run(map); return REST; });
- routines.repeat("The audit", DELAY, this::audit);
+        routines.repeat("The sweep", DELAY, () -> {
+            sweep.run(map);
+            return REST;
+        });
+        routines.repeat("The audit", DELAY, this::audit);
     }
 
     public void update(ClusterMap newer) {
@@ -55,8 +56,6 @@ public final class Upkeep {
         return audits.values().stream().mapToInt(Audit::damagedFiles).sum();
     }
 
-    
-
     private Duration audit() throws IOException, InterruptedException {
         List<Integer> led = ledShards.get();
         audits.keySet().retainAll(led);
@@ -65,7 +64,10 @@ public final class Upkeep {
             audits.values().forEach(Audit::startOver);
         }
         for (int shard : led) {
-            audits.computeIfAbsent(shard, id -> new Audit(cluster.get(), id)).run(map); } return AUDIT_PERIOD; }
+            audits.computeIfAbsent(shard, id -> new Audit(cluster.get(), id)).run(map);
+        }
+        return AUDIT_PERIOD;
+    }
 
     private static Duration atMost(Duration limit) {
         return REST.compareTo(limit) < 0 ? REST : limit;

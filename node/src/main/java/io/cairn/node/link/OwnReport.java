@@ -28,7 +28,7 @@ public final class OwnReport {
     private volatile boolean stopping;
 
     /** {@code jobs} adds their part. */
- public OwnReport(
+    public OwnReport(
             Node self,
             Peers peers,
             Supplier<List<DiskReport>> disks,
@@ -64,10 +64,8 @@ public final class OwnReport {
                 .setUsage(meter.read(ownDisks))
                 .addAllDisks(ownDisks)
                 .addAllSeats(seats.get())
-                
-                .setRevocationsEpoch(revocationsKept ? peers.revocationsEpoch() : 0)
-                ;
- jobs.accept(report);
+                .setRevocationsEpoch(revocationsKept ? peers.revocationsEpoch() : 0);
+        jobs.accept(report);
         // The manager weighs it again, by the cluster's settings.
         return Weights.weigh(report, Weights.DEFAULTS).build();
     }

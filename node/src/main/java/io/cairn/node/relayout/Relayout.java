@@ -33,7 +33,7 @@ public final class Relayout {
 
     private final Supplier<Cluster> cluster;
     private final Supplier<List<Integer>> ledShards;
- private final Executor threads;
+    private final Executor threads;
     private final Semaphore room = new Semaphore(FILES_AT_ONCE);
     private final Set<Long> moving = ConcurrentHashMap.newKeySet();
     private final Map<Integer, Rounds> rounds = new HashMap<>();

@@ -9,21 +9,27 @@ final class Unmended {
     private static final int MAX_CHUNKS = 256;
 
     private final LinkedHashSet<Chunk> chunks = new LinkedHashSet<>();
- private volatile List<ObjectId> objects = List.of();
+    private volatile List<ObjectId> objects = List.of();
 
     /** False if it was known, or there is no room to know it. */
     boolean add(Chunk chunk) {
         boolean added = chunks.size() < MAX_CHUNKS && chunks.add(chunk);
- if (added) { publish(); }
- return added;
+        if (added) {
+            publish();
+        }
+        return added;
     }
 
     void remove(Chunk chunk) {
-        if (chunks.remove(chunk)) { publish(); }
+        if (chunks.remove(chunk)) {
+            publish();
+        }
     }
 
     /** Unlike the other methods, any thread may call this. */
- List<ObjectId> objects() { return objects; }
+    List<ObjectId> objects() {
+        return objects;
+    }
 
     boolean isEmpty() {
         return chunks.isEmpty();
@@ -33,7 +39,10 @@ final class Unmended {
     Chunk rotate() {
         Chunk chunk = chunks.getFirst();
         chunks.addLast(chunk);
-        return chunk; }
+        return chunk;
+    }
 
- private void publish() { objects = chunks.stream().map(Chunk::object).distinct().toList(); }
+    private void publish() {
+        objects = chunks.stream().map(Chunk::object).distinct().toList();
+    }
 }

@@ -3,6 +3,7 @@ package io.cairn.system.fault.rig;
 import io.cairn.node.NodeConfig;
 import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.auth.Credential;
+import io.cairn.protocol.map.Roles;
 import io.cairn.protocol.wire.Identity;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -111,7 +112,10 @@ final class Site implements AutoCloseable {
                         : founders.stream().map(NodeConfig.Founder::address).toList(),
                 root.resolve("key"),
                 new NodeConfig.Owner(0, 0),
-                layout.grace());
+                layout.grace(),
+                Roles.ALL,
+                null,
+                0);
         return own(new Machine(config, directory, disks, root.resolve(self.name() + ".log")));
     }
 
