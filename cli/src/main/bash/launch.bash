@@ -55,9 +55,9 @@ train() (
   rm -rf "$scratch" && mkdir "$scratch" || exit
   (CAIRN_HOME=$scratch/home run_java -XX:AOTMode=record -XX:AOTConfiguration="$scratch/command" \
     io.cairn.cli.Training "$scratch") || exit
-  for part in command node; do
-    (run_java -XX:AOTMode=create -XX:AOTConfiguration="$scratch/$part" -XX:AOTCache="$scratch/$part.aot") &
-  done
+  create() (run_java "${@:2}" -XX:AOTMode=create -XX:AOTConfiguration="$scratch/$1" -XX:AOTCache="$scratch/$1.aot")
+  create command &
+  create node --add-opens=java.base/java.nio=ALL-UNNAMED & # A JVM uses a cache only with the same module flags.
   wait
   sync "$scratch"/{node,command}.aot && mv "$scratch"/{node,command}.aot "$1"
 )

@@ -16,6 +16,10 @@ public final class NodeMain {
             "-XX:+UseSerialGC",
             "-XX:MaxDirectMemorySize=1g",
             "-XX:+ExitOnOutOfMemoryError",
+            // Netty then takes its chunks of 16 MiB without clearing them, so only the pages in use are resident.
+            // The launcher must make the nodes' ahead-of-time cache with the same --add-opens.
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "-Dio.netty.tryReflectionSetAccessible=true",
             // A request runs much code once each. Compiling it early, in small pieces, gives full speed in seconds.
             // Only the optimizing compiler starts early: the other would double the time that a node takes to start.
             "-XX:Tier4InvocationThreshold=500",
