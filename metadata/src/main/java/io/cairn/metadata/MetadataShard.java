@@ -1,6 +1,10 @@
 package io.cairn.metadata;
 
 import io.cairn.consensus.Group;
+import io.cairn.metadata.errand.Tracing;
+import io.cairn.metadata.host.Loop;
+import io.cairn.metadata.host.Peers;
+import io.cairn.metadata.session.Request;
 import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.CairnException;

@@ -3,6 +3,8 @@ package io.cairn.metadata;
 import static io.cairn.protocol.wire.ErrorCode.EIO;
 
 import io.cairn.consensus.Group;
+import io.cairn.metadata.session.Issuer;
+import io.cairn.metadata.session.Request;
 import io.cairn.metadata.span.StaleView;
 import io.cairn.metadata.state.Ids;
 import io.cairn.metadata.state.Refusal;
@@ -10,6 +12,7 @@ import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.state.Tree;
 import io.cairn.metadata.state.Unfilled;
 import io.cairn.metadata.stored.Answer;
+import io.cairn.metadata.tree.Reads;
 import io.cairn.protocol.wire.Referral;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

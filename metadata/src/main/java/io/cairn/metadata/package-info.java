@@ -13,6 +13,15 @@
  *
  * <p>{@code Audiences} says who may ask for an operation, {@code Subtree} confines paths, {@code Reach} judges inode
  * numbers, and {@code Issuer} adds the tokens that storage asks for.
+ *
+ * <p>Packages use only those of the rows below them, and those to their right:
+ *
+ * <pre>
+ * council errand host
+ * referral operation upkeep scope
+ * backup relayout write tree session content access
+ * move trash snapshot space consult span capability state
+ * </pre>
  */
 @NullMarked
 package io.cairn.metadata;

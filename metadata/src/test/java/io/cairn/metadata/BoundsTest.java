@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.metadata.capability.Claims;
 import io.cairn.metadata.capability.Locks;
+import io.cairn.metadata.errand.Parking;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.RenewLease;

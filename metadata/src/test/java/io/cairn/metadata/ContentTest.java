@@ -2,6 +2,7 @@ package io.cairn.metadata;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.metadata.content.Contents;
 import io.cairn.metadata.state.Tables;
 import io.cairn.protocol.wire.Content;
 import io.cairn.protocol.wire.FinishPurge;

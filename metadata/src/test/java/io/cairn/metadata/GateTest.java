@@ -10,6 +10,7 @@ import io.cairn.consensus.Leadership;
 import io.cairn.consensus.LeadershipListener;
 import io.cairn.consensus.Transaction;
 import io.cairn.consensus.memory.MemoryGroup;
+import io.cairn.metadata.session.Request;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Answer;

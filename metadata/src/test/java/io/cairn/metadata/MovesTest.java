@@ -3,6 +3,7 @@ package io.cairn.metadata;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.metadata.relayout.RelayoutFamily;
 import io.cairn.metadata.state.Tables;
 import io.cairn.protocol.wire.BeginRelayout;
 import io.cairn.protocol.wire.MetadataReply;

@@ -7,6 +7,7 @@ import io.cairn.consensus.Key;
 import io.cairn.consensus.Row;
 import io.cairn.consensus.Table;
 import io.cairn.metadata.capability.Need;
+import io.cairn.metadata.scope.Scope;
 import io.cairn.metadata.span.Homes;
 import io.cairn.metadata.span.SpanningTransaction;
 import io.cairn.metadata.span.Want;

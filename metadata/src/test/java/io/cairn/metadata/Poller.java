@@ -3,6 +3,7 @@ package io.cairn.metadata;
 import static io.cairn.protocol.wire.ErrorCode.FORGOTTEN;
 import static io.cairn.protocol.wire.Interest.INTEREST_CACHE;
 
+import io.cairn.metadata.session.Request;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.Interest;

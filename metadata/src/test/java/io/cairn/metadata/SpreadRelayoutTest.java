@@ -2,6 +2,7 @@ package io.cairn.metadata;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.metadata.relayout.RelayoutQueue;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.wire.MetadataReply;

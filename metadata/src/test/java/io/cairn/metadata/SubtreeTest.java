@@ -3,6 +3,7 @@ package io.cairn.metadata;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import io.cairn.metadata.tree.Disposal;
 import io.cairn.protocol.wire.Identity;
 import io.cairn.protocol.wire.TrashKey;
 import java.nio.charset.StandardCharsets;

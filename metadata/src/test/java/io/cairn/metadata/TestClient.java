@@ -6,6 +6,7 @@ import static io.cairn.protocol.wire.ErrorCode.UNAVAILABLE;
 import static io.cairn.protocol.wire.ErrorCode.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.metadata.host.Loop;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.ErrorCode;

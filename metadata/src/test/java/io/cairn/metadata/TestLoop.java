@@ -1,5 +1,6 @@
 package io.cairn.metadata;
 
+import io.cairn.metadata.host.Loop;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.NavigableSet;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Table;
 import io.cairn.consensus.memory.MemoryGroup;
+import io.cairn.metadata.host.Peers;
+import io.cairn.metadata.session.Request;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.auth.Secret;

@@ -2,7 +2,9 @@ package io.cairn.metadata;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.metadata.content.Contents;
 import io.cairn.metadata.state.Tables;
+import io.cairn.metadata.tree.Disposal;
 import io.cairn.protocol.wire.Chores;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Reader;
+import io.cairn.metadata.session.Request;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.Answer;

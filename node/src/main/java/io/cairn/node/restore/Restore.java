@@ -5,7 +5,7 @@ import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
 import io.cairn.manager.member.Seats;
 import io.cairn.manager.restore.ManagerRestoration;
-import io.cairn.metadata.NamespaceRestoration;
+import io.cairn.metadata.backup.NamespaceRestoration;
 import io.cairn.node.backup.BackupFile;
 import io.cairn.node.raft.RestoredSeats;
 import io.cairn.protocol.CairnException;

@@ -11,7 +11,7 @@ import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
 import io.cairn.consensus.disk.GroupMemory;
 import io.cairn.consensus.ratis.RatisHost;
-import io.cairn.metadata.RestoredShards;
+import io.cairn.metadata.backup.RestoredShards;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.RowPage;

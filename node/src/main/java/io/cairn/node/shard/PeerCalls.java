@@ -25,7 +25,7 @@ import java.util.function.Consumer;
  * One shard's calls to the leaders of the others, on its own loop. It goes by the roster, which is on disk, so shards
  * find each other while there is no manager. A leader that gives no answer is called through a {@link Relay} until it does.
  */
-public final class PeerCalls implements io.cairn.metadata.Peers {
+public final class PeerCalls implements io.cairn.metadata.host.Peers {
     static final Duration TIMEOUT = Duration.ofMillis(1400);
 
     private final Map<Integer, String> leaders = new HashMap<>();

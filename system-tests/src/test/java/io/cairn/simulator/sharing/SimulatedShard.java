@@ -5,9 +5,9 @@ import static io.cairn.simulator.Timeline.SECOND;
 
 import io.cairn.client.cluster.Futures;
 import io.cairn.consensus.memory.MemoryGroup;
-import io.cairn.metadata.Loop;
 import io.cairn.metadata.MetadataShard;
-import io.cairn.metadata.Peers;
+import io.cairn.metadata.host.Loop;
+import io.cairn.metadata.host.Peers;
 import io.cairn.metadata.stored.Answer;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.map.Births;
