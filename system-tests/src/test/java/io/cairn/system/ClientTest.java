@@ -1,6 +1,7 @@
 package io.cairn.system;
 
 import static io.cairn.system.Patience.await;
+import static io.cairn.system.Refusals.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,7 +17,6 @@ import io.cairn.client.DirectoryPolicy;
 import io.cairn.client.Listing;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.file.ContentObjects;
-import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.BeginTruncate;
 import io.cairn.protocol.wire.Content;
@@ -33,7 +33,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -188,13 +187,6 @@ class ClientTest {
                 .hasMessageStartingWith("cannot move /file to /other: ");
         assertFails(ErrorCode.ENOENT, () -> a.create(FILE.resolve("below")));
         assertFails(ErrorCode.EINVAL, () -> a.deleteTree(CairnPath.ROOT));
-    }
-
-    private static void assertFails(ErrorCode code, ThrowingCallable call) {
-        assertThatThrownBy(call)
-                .isInstanceOfSatisfying(
-                        CairnException.class,
-                        e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(code));
     }
 
     private static void awaitUsedBytes(long bytes) {

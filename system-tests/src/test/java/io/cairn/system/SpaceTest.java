@@ -1,6 +1,7 @@
 package io.cairn.system;
 
 import static io.cairn.system.Patience.await;
+import static io.cairn.system.Refusals.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,7 +16,6 @@ import io.cairn.client.Trash;
 import io.cairn.client.TrashItem;
 import io.cairn.client.Usage;
 import io.cairn.client.cluster.Futures;
-import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,7 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -180,12 +179,5 @@ class SpaceTest {
         try (CairnOutputStream out = a.create(path)) {
             out.write(new byte[size]);
         }
-    }
-
-    private static void assertFails(ErrorCode code, ThrowingCallable call) {
-        assertThatThrownBy(call)
-                .isInstanceOfSatisfying(
-                        CairnException.class,
-                        e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(code));
     }
 }

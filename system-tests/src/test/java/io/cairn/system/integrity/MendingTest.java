@@ -1,10 +1,10 @@
 package io.cairn.system.integrity;
 
+import static io.cairn.system.Patience.await;
 import static io.cairn.system.integrity.StoredFile.BLOCK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
 import io.cairn.cli.local.LocalNode;

@@ -1,9 +1,9 @@
 package io.cairn.system.mount;
 
 import static io.cairn.system.Patience.await;
+import static io.cairn.system.Refusals.assertFails;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
@@ -60,7 +60,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -223,15 +222,15 @@ class AccessTest {
         Cairn reader = cluster.connectAs(identity.toBuilder().setReadOnly(true).build());
 
         assertThat(read(reader, path)).isEqualTo("text");
-        assertRefused(ErrorCode.EROFS, () -> reader.open(path, Access.WRITE));
-        assertRefused(ErrorCode.EROFS, () -> reader.setPolicy(HOME, DirectoryPolicy.NONE.withReplicas(1)));
+        assertFails(ErrorCode.EROFS, () -> reader.open(path, Access.WRITE));
+        assertFails(ErrorCode.EROFS, () -> reader.setPolicy(HOME, DirectoryPolicy.NONE.withReplicas(1)));
     }
 
     @Test
     void anOrdinaryUserGetsHealthAndSpaceButNoAdministratorsViewOrAction() throws Exception {
         assertThat(ada.status().getNodesList()).isEmpty();
-        assertRefused(ErrorCode.EPERM, () -> ada.check(CheckOptions.DEFAULT, _ -> {}));
-        assertRefused(ErrorCode.EPERM, () -> ada.setPolicy(HOME, DirectoryPolicy.NONE.withQuota(1)));
+        assertFails(ErrorCode.EPERM, () -> ada.check(CheckOptions.DEFAULT, _ -> {}));
+        assertFails(ErrorCode.EPERM, () -> ada.setPolicy(HOME, DirectoryPolicy.NONE.withQuota(1)));
         assertThat(new Shell(directory).ok("cairn --credential " + cluster.issue(identity) + " df"))
                 .contains("Live data");
 
@@ -317,12 +316,6 @@ class AccessTest {
         return call.handle((_, thrown) ->
                         thrown == null ? null : CairnException.from(thrown).code())
                 .join();
-    }
-
-    private static void assertRefused(ErrorCode code, ThrowingCallable call) {
-        assertThatThrownBy(call)
-                .isInstanceOfSatisfying(
-                        CairnException.class, e -> assertThat(e.code()).isEqualTo(code));
     }
 
     private static void write(Cairn client, CairnPath path, String text) {
