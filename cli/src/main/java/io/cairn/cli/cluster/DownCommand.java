@@ -4,6 +4,7 @@ import io.cairn.cli.command.Session;
 import io.cairn.cli.command.Subcommand;
 import io.cairn.cli.console.Units;
 import io.cairn.cli.local.LocalCluster;
+import io.cairn.cli.machine.Machine;
 import io.cairn.cli.mount.Mounts;
 import io.cairn.client.ClientOptions;
 import java.io.IOException;
@@ -14,6 +15,11 @@ public final class DownCommand extends Subcommand {
     @Override
     protected void run(Session session) throws IOException {
         LocalCluster cluster = new LocalCluster(ClientOptions.home());
+        if (Machine.here().hasNode()) {
+            throw new IOException(
+                    cluster.home()
+                            + " holds this machine's node, not a local cluster. To stop it, stop its service, or end 'cairn node run' with SIGTERM or Ctrl-C.");
+        }
         Mounts.unmountLocal(cluster, session);
         int stopped = cluster.down();
         String outcome = stopped == 0

@@ -108,10 +108,15 @@ final class StatusText {
                         shard.getLeader().isEmpty() ? "-" : shard.getLeader(),
                         String.format(Locale.ROOT, "%.2f", shard.getLoad()),
                         Long.toString(Math.round(shard.getOperations())),
-                        Long.toString(shard.getInodes()),
+                        inodes(shard),
                         String.join(",", shard.getMembersList()));
             }
         }
+    }
+
+    /** They are counted from a sample, which misses all of a small shard's. */
+    private static String inodes(ShardStatus shard) {
+        return shard.getInodes() > 0 || shard.getDormant() ? "~" + shard.getInodes() : "few";
     }
 
     private String repairs() {

@@ -6,6 +6,7 @@ import io.cairn.cli.console.Console;
 import io.cairn.cli.console.Units;
 import io.cairn.cli.local.LocalCluster;
 import io.cairn.cli.local.LocalNode;
+import io.cairn.cli.machine.Machine;
 import io.cairn.cli.mount.Mounts;
 import io.cairn.cli.watch.Activity;
 import io.cairn.client.Cairn;
@@ -51,6 +52,11 @@ public final class UpCommand extends Subcommand {
             throw wrongUsage("--write-behind is for a mount. Add --mount DIR.");
         }
         LocalCluster cluster = new LocalCluster(ClientOptions.home());
+        if (Machine.here().hasNode()) {
+            throw new IOException(
+                    cluster.home()
+                            + " holds this machine's node, which 'cairn node run' starts. For a local cluster too, set CAIRN_HOME to another directory.");
+        }
         session.ifInterruptedSay("Run 'cairn up' to finish starting the cluster, or 'cairn down' to stop it.");
         LocalCluster.Options options =
                 parse(() -> LocalCluster.Options.DEFAULT.port(port).nodes(nodes).tls(tls));

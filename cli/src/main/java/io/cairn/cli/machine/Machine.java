@@ -49,6 +49,11 @@ public record Machine(Path home) {
         return new NodeConfig.Owner(ThisProcess.uid(), ThisProcess.gid());
     }
 
+    /** Whether 'cairn init' or a join has set this home up. */
+    public boolean hasNode() {
+        return Files.exists(NodeConfig.fileIn(directory()));
+    }
+
     Optional<NodeConfig> config() throws IOException {
         return Files.notExists(NodeConfig.fileIn(directory()))
                 ? Optional.empty()

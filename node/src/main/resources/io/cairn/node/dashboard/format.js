@@ -22,7 +22,7 @@ export function duration(micros) {
 }
 
 export const speed = (bytes) => `${size(bytes)}/s`;
-export const amount = (value) => COMPACT.format(value);
+export const amount = (value) => COMPACT.format(rounded(Number(value)));
 export const percent = (share) => `${Math.floor(100 * share)}%`;
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const moment = (millis) => MOMENT.format(millis);

@@ -21,7 +21,7 @@ export function fullness({ usedBytes, freeBytes, capacityBytes }) {
   return bar([toneOf(taken), stored], [`${toneOf(taken)}.faint`, taken - stored]);
 }
 
-const toneOf = (share) => (share >= 0.95 ? "bad" : share >= 0.85 ? "warn" : "accent");
+export const toneOf = (share) => (share >= 0.95 ? "bad" : share >= 0.85 ? "warn" : "accent");
 
 function nodeCard({ node, load, usage, disks }, status, traffic) {
   const leads = status.shards.filter((shard) => shard.leader === node.name).map((shard) => `shard ${shard.id}`);
@@ -35,15 +35,17 @@ function nodeCard({ node, load, usage, disks }, status, traffic) {
       node.draining && h("span.tag.warn", "draining"),
       usage?.overloaded && h("span.tag.warn", "overloaded"),
       node.spared && h("span.tag", { title: "Its backups head its chains and answer its reads" }, "spared"),
-      leads.map((role) => h("span.tag.accent", { title: "It leads this" }, role)),
-      h("span.muted", `${node.host}:${node.port}`)),
+      h("span.muted", addressOf(node))),
     h("div.gauges",
-      gauge("load", "", bar([toneOf(load), load]), node.up && (status.manager || disks.length > 0) ? percent(load) : "–"),
+      gauge("load", "The weighted sum of CPU, network and disk space in use", bar([toneOf(load), load]), node.up && (status.manager || disks.length > 0) ? percent(load) : "–"),
       usage && gauge("CPU", `Of ${Number(usage.cores.toFixed(2))} cores, other programs included`, bar([toneOf(usage.cpu), usage.cpu]), percent(usage.cpu)),
       Number(usage?.link) > 0 && gauge("network", "In its busier direction", bar([toneOf(usage.network), usage.network]), percent(usage.network)),
       disks.map((disk) => diskGauge(disk, node.up))),
-    h("p", traffic ? describe(traffic) : node.out ? "Other nodes take its place" : "Does not answer"));
+    h("p", traffic ? describe(traffic) : node.out ? "Other nodes take its place" : "Does not answer"),
+    leads.length > 0 && h("p.leads", "Leads", leads.map((role) => h("span.tag.accent", role))));
 }
+
+const addressOf = ({ host, port }) => (host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`);
 
 function gauge(label, title, graphic, value) {
   return [h("span", { title }, label), graphic, h("span.number", value)];

@@ -1,9 +1,10 @@
 // The metadata shards, once there is more than one.
 
-import { $, h, show, table } from "./dom.js";
+import { $, bar, h, show, table } from "./dom.js";
 import { amount, percent } from "./format.js";
+import { toneOf } from "./racks.js";
 
-const COLUMNS = ["Shard", "State", "Leader", "Load.number", "Calls a second.number", "Inodes.number", "Members"];
+const COLUMNS = ["Shard", "State", "Leader", "Load on one core", "Calls a second.number", "Inodes, roughly.number", "Members"];
 
 export function showShards(shards) {
   $("shards").hidden = shards.length < 2;
@@ -12,5 +13,8 @@ export function showShards(shards) {
 
 function row({ id, leader, members, load, operations, inodes, moving, dormant }) {
   const state = dormant ? "dormant" : moving ? "moving names" : "active";
-  return [id, state, leader || h("span.tag.warn", "none"), percent(load), amount(operations), amount(inodes), members.join(", ")];
+  const share = h("div.share", bar([toneOf(load), load]), h("span.number", percent(load)));
+  // Inodes are counted from a sample, which misses all of a small shard's.
+  const held = Number(inodes) > 0 || dormant ? amount(inodes) : "few";
+  return [id, state, leader || h("span.tag.warn", "none"), share, amount(operations), held, members.join(", ")];
 }

@@ -73,6 +73,13 @@ class CommandTest {
     }
 
     @Test
+    void upAndDownLeaveAMachinesOwnNodeAlone() throws Exception {
+        shell.run("mkdir -p machine/node; touch machine/node/node.conf; CAIRN_HOME=machine cairn up")
+                .failedWith(1, "'cairn node run' starts");
+        shell.run("CAIRN_HOME=machine cairn down").failedWith(1, "stop its service");
+    }
+
+    @Test
     void balanceKeepsItsSettingsAndRefusesSenselessOnes() throws Exception {
         assertThat(shell.ok("cairn balance OFF --threshold 70% --link-speed 12M/s; cairn balance"))
                 .contains("Balancing:  off", "Threshold:  0.7", "12 MiB/s", "No steps so far");
