@@ -1,5 +1,7 @@
 package io.cairn.simulator.sharing;
 
+import io.cairn.protocol.Defaults;
+import io.cairn.client.behind.Loss;
 import static io.cairn.simulator.Timeline.MILLI;
 import static io.cairn.simulator.Timeline.SECOND;
 
@@ -40,12 +42,13 @@ final class Kernel implements CacheListener {
     private final World world;
     private final Machine machine;
     private final Map<Long, Inode> inodes = new HashMap<>();
+ private long lostAt;
 
     Kernel(World world, SimulatedBackend backend) {
         this.world = world;
         this.backend = backend;
         machine = backend.machine;
-        tree = new InodeTree(backend, false, this);
+        tree = new InodeTree(backend, false, this, world.writeBehind ? this::lost : null);
     }
 
     @Override
@@ -115,8 +118,26 @@ final class Kernel implements CacheListener {
         });
     }
 
+    /** Marks a change that has returned as durable: at once, or with write-behind if a later sync shows that it is. */
+    void confirm(Act change) {
+        if (!world.writeBehind) {
+            change.durable = true;
+            return;
+        }
+        Futures.background(machine.delay(world.time.upTo(300 * MILLI))
+                .thenCompose(_ -> tree.syncDirectory(Defaults.ROOT_INODE))
+                .thenRun(() -> change.durable = !machine.dead && lostAt < change.start));
+    }
+
     static long numberOf(Found found) {
         return found.inode() == null ? 0 : found.inode().attributes().getInode();
+    }
+
+    private void lost(Loss loss) {
+        world.trace("%s loses %s", machine, loss);
+        world.require(world.stormy, "%s lost changes without a fault: %s", machine, loss);
+        world.count(Event.QUEUE_LOST);
+        lostAt = world.moment();
     }
 
     private boolean isFresh(Inode inode) {

@@ -101,13 +101,13 @@ final class Program {
     }
 
     CompletableFuture<?> sync() {
-        return settle("sync", FileHandle::sync);
+        return settle("sync", kernel.tree::sync);
     }
 
     CompletableFuture<?> close() {
         return handle == null
                 ? Futures.done()
-                : settle("close", FileHandle::close).whenComplete((_, _) -> handle = null);
+                : settle("close", world.writeBehind ? this::closeBehind : FileHandle::close).whenComplete((_, _) -> handle = null);
     }
 
     @Override
@@ -118,7 +118,12 @@ final class Program {
     private CompletableFuture<?> settle(String what, Function<FileHandle, CompletableFuture<Void>> how) {
         List<Act> changes = List.copyOf(unsynced);
         unsynced.clear();
-        return end(begin(what), how.apply(handle)).thenRun(() -> changes.forEach(change -> change.durable = true));
+        return end(begin(what), how.apply(handle)).thenRun(() -> changes.forEach(kernel::confirm));
+    }
+
+    /** As a mount does, where nobody waits for the release. */
+    private CompletableFuture<Void> closeBehind(FileHandle file) {
+        return kernel.tree.flush(file).whenComplete((_, _) -> Futures.background(kernel.tree.close(file)));
     }
 
     private void next() {
@@ -128,7 +133,7 @@ final class Program {
 
     private void judge(Act act, CairnException failure) {
         boolean fenced = failure.code() == ErrorCode.FORGOTTEN
-                || (failure.code() == ErrorCode.EIO && failure.getMessage().contains("out of touch"));
+                || (failure.code() == ErrorCode.EIO && failure.getMessage().matches(".*(out of touch|written behind are lost).*"));
         if (fenced) {
             world.count(Event.FENCED_CLIENT_TOLD);
         } else if (failure.code() == ErrorCode.UNAVAILABLE) {

@@ -42,7 +42,7 @@ final class SharedDirectory implements Workload {
     private final long directory;
     private final List<Name> names =
             Stream.of("a", "b", "c", "d").map(Name::new).toList();
-    private final Set<Long> filled = new HashSet<>();
+    private final Map<Long, Act> filled = new HashMap<>();
 
     SharedDirectory(World world, long directory) {
         this.world = world;
@@ -125,11 +125,13 @@ final class SharedDirectory implements Workload {
 
     /** The file may lose its name meanwhile, and is purged under a client that is out of touch. */
     private CompletableFuture<Void> fill(Program program, FileHandle file) {
-        return program.end(program.begin("write"), file.write(0, CELLS.encode(1, _ -> file.inode())))
+        Act write = program.begin("write");
+program.owe(write);
+return program.end(write, file.write(0, CELLS.encode(1, _ -> file.inode())))
                 .thenCompose(
                         _ -> program.machine.delay(world.time.upTo(world.time.chance(0.2) ? 2 * SECOND : 5 * MILLI)))
                 .thenCompose(_ -> program.close())
-                .thenRun(() -> filled.add(file.inode()));
+                .thenRun(() -> filled.put(file.inode(), write));
     }
 
     private CompletableFuture<?> remove(Program program, Name name) {
@@ -143,8 +145,10 @@ final class SharedDirectory implements Workload {
         return program.end(act, call, ErrorCode.ENOENT).whenComplete((removed, thrown) -> {
             if (thrown == null) {
                 name.presence().read(act, removed == null ? 0 : 1);
-                act.durable = removed != null;
-            }
+                }
+ if (removed != null) {
+ program.kernel.confirm(act);
+}
             if (thrown != null || removed != null) {
                 name.inode().wrote(act, 0);
                 name.presence().wrote(act, 0);
@@ -169,12 +173,12 @@ final class SharedDirectory implements Workload {
                                     act,
                                     program.kernel.change(
                                             directory, () -> program.kernel.tree.rename(Program.USER, rename)))
-                            .thenRun(() -> act.durable = true);
+                            .thenRun(() -> program.kernel.confirm(act));
                 }));
     }
 
     private CompletableFuture<Void> readBack(Program program, long inode) {
-        if (!filled.contains(inode)) {
+        if (!filled.containsKey(inode) || !filled.get(inode).durable) {
             return Futures.done();
         }
         CompletableFuture<FileHandle> opening =

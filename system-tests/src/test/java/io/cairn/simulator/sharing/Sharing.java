@@ -38,19 +38,20 @@ final class Sharing {
     private final boolean calm;
     private final SimulatedBackend owner;
 
-    private Sharing(long seed, Sabotage sabotage, int shards) {
+    private Sharing(long seed, Sabotage sabotage, int shards, boolean writeBehind) {
         time = new Timeline(seed);
         calm = time.chance(0.15);
         world = new World(time, sabotage, Duration.ofSeconds(calm ? 60 : time.anyOf(List.of(4, 15, 60))), shards);
-        owner = new SimulatedBackend(world, "owner", SimulatedShard.ROOT);
+        world.writeBehind = writeBehind;
+ owner = new SimulatedBackend(world, "owner", SimulatedShard.ROOT);
     }
 
     /** Returns how often each thing happened. */
-    static Map<Event, Long> run(long seed, Sabotage sabotage, int shards) {
+    static Map<Event, Long> run(long seed, Sabotage sabotage, int shards, boolean writeBehind) {
         try {
-            Sharing sharing = new Sharing(seed, sabotage, shards);
+            Sharing sharing = new Sharing(seed, sabotage, shards, writeBehind);
             // Other threads share the allocator, but only a leak of the run's own comes again.
-            if (sharing.playAndCountLeaks() > 0 && new Sharing(seed, sabotage, shards).playAndCountLeaks() > 0) {
+            if (sharing.playAndCountLeaks() > 0 && new Sharing(seed, sabotage, shards, writeBehind).playAndCountLeaks() > 0) {
                 throw new AssertionError("buffers were never released");
             }
             return sharing.world.counts;
@@ -66,7 +67,7 @@ final class Sharing {
         long before = buffersInUse();
         List<Workload> workloads = setUp();
         Clients clients = new Clients(world, workloads, 2 + world.below(3));
-        Shuffler shuffler = world.shards.size() == 1 ? null : new Shuffler(world, HOME);
+        Shuffler shuffler = world.shards.size() == 1 ? null : new Shuffler(world, () -> HOME);
         storm(clients);
         clients.burst();
         clients.burst();
@@ -101,7 +102,7 @@ final class Sharing {
                 .setSetPolicy(SetPolicy.newBuilder()
                         .setLocation(Locations.of(home, ByteString.EMPTY))
                         .setPolicy(policy)));
-        return switch (world.below(10)) {
+        return switch (world.writeBehind ? 7 + world.below(3) : world.below(10)) {
             case 0, 1, 2, 3 -> List.of(new SharedFile(world, create(home, "file")));
             case 4, 5, 6 -> List.of(new SharedLog(world, create(home, "log")));
             case 7, 8 -> List.of(new SharedDirectory(world, home));

@@ -1,5 +1,6 @@
 package io.cairn.simulator.sharing;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.EnumMap;
@@ -17,14 +18,15 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SharingSimulationTest {
     private static final int QUICK_BATCH = 200;
     private static final int QUICK_BATCH_WITH_MOVES = 10;
+private static final int QUICK_BATCH_BEHIND = 5;
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void noFaultBreaksAPromiseAndEveryRecoveryPathRuns() {
         long seeds = Long.getLong("simulator.seeds", QUICK_BATCH);
-        Set<Event> happened = run(seeds, 1);
+        Set<Event> happened = run(seeds, 1, false);
         if (seeds >= QUICK_BATCH) {
-            assertThat(happened).isEqualTo(EnumSet.complementOf(EnumSet.of(Event.REFERRAL, Event.MOVED_FILE_CLAIMED)));
+            assertThat(happened).isEqualTo(EnumSet.complementOf(EnumSet.of(Event.REFERRAL, Event.MOVED_FILE_CLAIMED, Event.WRITTEN_BEHIND, Event.QUEUE_LOST)));
         }
     }
 
@@ -32,16 +34,27 @@ class SharingSimulationTest {
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void norDoesItWhileTheFilesMoveBetweenThreeShards() {
         long seeds = Long.getLong("simulator.seeds", QUICK_BATCH_WITH_MOVES);
-        Set<Event> happened = run(seeds, 3);
+        Set<Event> happened = run(seeds, 3, false);
         if (seeds >= QUICK_BATCH_WITH_MOVES) {
             assertThat(happened).contains(Event.REFERRAL, Event.MOVED_FILE_CLAIMED);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    void norDoesItWhileTheClientsWriteBehind(int shards) {
+        long seeds = Long.getLong("simulator.seeds", QUICK_BATCH_BEHIND);
+        Set<Event> happened = run(seeds, shards, true);
+        if (seeds >= QUICK_BATCH_BEHIND) {
+            assertThat(happened).contains(Event.WRITTEN_BEHIND);
         }
     }
 
     @Test
     void aSeedAlwaysGivesTheSameRun() {
         for (long seed = 0; seed < 10; seed++) {
-            assertThat(Sharing.run(seed, Sabotage.NONE, 1)).isEqualTo(Sharing.run(seed, Sabotage.NONE, 1));
+            assertThat(Sharing.run(seed, Sabotage.NONE, 1, false)).isEqualTo(Sharing.run(seed, Sabotage.NONE, 1, false));
         }
     }
 
@@ -52,11 +65,11 @@ class SharingSimulationTest {
                 .isTrue();
     }
 
-    private static Set<Event> run(long seeds, int shards) {
+    private static Set<Event> run(long seeds, int shards, boolean writeBehind) {
         long start = Long.getLong("simulator.start", 0);
         Map<Event, Long> counts = new EnumMap<>(Event.class);
         for (long seed = start; seed < start + seeds; seed++) {
-            Sharing.run(seed, Sabotage.NONE, shards).forEach((event, count) -> counts.merge(event, count, Long::sum));
+            Sharing.run(seed, Sabotage.NONE, shards, writeBehind).forEach((event, count) -> counts.merge(event, count, Long::sum));
         }
         counts.forEach((event, count) -> System.out.printf("%,14d  %s%n", count, event));
         return counts.keySet();
@@ -64,7 +77,7 @@ class SharingSimulationTest {
 
     private static boolean breaksAPromise(long seed, Sabotage sabotage) {
         try {
-            Sharing.run(seed, sabotage, 1);
+            Sharing.run(seed, sabotage, 1, false);
             return false;
         } catch (AssertionError e) {
             return e.getMessage().contains(World.VIOLATION);

@@ -1,5 +1,6 @@
 package io.cairn.simulator.sharing;
 
+import java.util.function.Supplier;
 import static io.cairn.simulator.Timeline.MILLI;
 import static io.cairn.simulator.Timeline.SECOND;
 
@@ -11,19 +12,19 @@ import io.cairn.protocol.wire.MoveDirectory;
 import java.util.List;
 import java.util.Set;
 
-/** Keeps moving and splitting a directory between the shards. */
+/** Keeps moving and splitting directories between the shards. A path may have changed by the time that it is used. */
 final class Shuffler {
     private static final List<Long> PAUSES = List.of(20 * MILLI, SECOND, 5 * SECOND);
-    private static final Set<ErrorCode> EXPECTED = Set.of(ErrorCode.EBUSY, ErrorCode.UNAVAILABLE, ErrorCode.FORGOTTEN);
+    private static final Set<ErrorCode> EXPECTED = Set.of(ErrorCode.EBUSY, ErrorCode.UNAVAILABLE, ErrorCode.FORGOTTEN, ErrorCode.ENOENT, ErrorCode.ENOTDIR);
 
     private final World world;
     private final SimulatedBackend backend;
-    private final ByteString path;
+    private final Supplier<ByteString> paths;
     private boolean stopped;
 
-    Shuffler(World world, ByteString path) {
+    Shuffler(World world, Supplier<ByteString> paths) {
         this.world = world;
-        this.path = path;
+        this.paths = paths;
         backend = new SimulatedBackend(world, "shuffler", SimulatedShard.ROOT);
         moveLater();
     }
@@ -40,7 +41,7 @@ final class Shuffler {
         if (stopped) {
             return;
         }
-        MoveDirectory.Builder move = MoveDirectory.newBuilder().setPath(path);
+        MoveDirectory.Builder move = MoveDirectory.newBuilder().setPath(paths.get());
         if (world.time.chance(0.3)) {
             world.shards.forEach(shard -> move.addShards(shard.id));
         } else {

@@ -181,7 +181,10 @@ final class SimulatedShard implements Loop, Peers {
                 && Births.shardOf(reply.getAttributes().getInode()) != id) {
             world.count(Event.MOVED_FILE_CLAIMED);
         }
-        if (reply.getReplayed()) {
+        if (request.getBatch().getStepsList().stream().anyMatch(step -> !step.hasSurrender())) {
+world.count(Event.WRITTEN_BEHIND);
+}
+if (reply.getReplayed()) {
             world.count(Event.ANSWER_REPLAYED);
         }
         if (request.getCreateFile().hasContent()) {

@@ -35,7 +35,10 @@ final class World {
     /** They expire within seconds here. */
     final Tokens tokens;
 
-    /** Whether a call may fail. */
+    /** Whether the clients that start from now on write behind. */
+ boolean writeBehind;
+
+/** Whether a call may fail. */
     boolean stormy;
 
     /** Whether a client may have been silent for long enough to lose the deleted files that it had open. */

@@ -1,5 +1,6 @@
 package io.cairn.simulator.sharing;
 
+import com.google.protobuf.ByteString;
 import static io.cairn.protocol.wire.Attributes.Type.DIRECTORY;
 import static io.cairn.protocol.wire.Attributes.Type.FILE;
 import static io.cairn.protocol.wire.Attributes.Type.SYMLINK;
@@ -31,14 +32,16 @@ class WriteBehindSimulationTest {
     private World world;
     private int stepsInBatches;
 
+    /** Odd seeds have one shard. Even ones have three, between which the directories keep moving. */
     static LongStream seeds() {
-        return LongStream.rangeClosed(1, Long.getLong("cairn.seeds", 8));
+        return LongStream.iterate(Long.getLong("simulator.start", 1), seed -> seed + 1).limit(Long.getLong("simulator.seeds", 8));
     }
 
     @ParameterizedTest
     @MethodSource("seeds")
     void allSeeOneTreeAndAKilledClientLeavesAPrefixOfItsWork(long seed) {
-        world = new World(new Timeline(seed), Sabotage.NONE, Duration.ofMinutes(1));
+        world = new World(new Timeline(seed), Sabotage.NONE, Duration.ofMinutes(1), seed % 2 == 0 ? 3 : 1);
+ if (world.shards.size() > 1) { var _ = new Shuffler(world, () -> ByteString.copyFromUtf8(anyDirectory() + "/")); }
         world.onSent = (_, message) -> stepsInBatches +=
                 message instanceof MetadataRequest request ? request.getBatch().getStepsCount() : 0;
         PathClient worker = new PathClient(world, "first");
@@ -72,8 +75,7 @@ class WriteBehindSimulationTest {
             }
             if (world.time.chance(0.7)) {
                 // Whoever changes a directory that the other has cached does so by a request. This ends that.
-                world.shard.changeLeader();
-                world.run(8 * SECOND);
+                world.shards.forEach(SimulatedShard::changeLeader); world.run(8 * SECOND);
             }
         }
         assertThat(worker.losses).isEmpty();
@@ -84,10 +86,10 @@ class WriteBehindSimulationTest {
     /** What the worker foresees of its queued changes must be just what the shard makes of them. */
     private void compare(PathClient worker, PathClient other) {
         List<Attributes> foreseen = model.keySet().stream()
-                .map(path -> worker.stat(path).toBuilder().clearVersion().build())
+                .map(path -> worker.stat(path).toBuilder().clearVersion().clearShard().build())
                 .toList();
         List<Attributes> made = model.keySet().stream()
-                .map(path -> other.stat(path).toBuilder().clearVersion().build())
+                .map(path -> other.stat(path).toBuilder().clearVersion().clearShard().build())
                 .toList();
         assertThat(made).isEqualTo(foreseen);
         assertThat(other.describe("")).isEqualTo(model);
@@ -95,8 +97,8 @@ class WriteBehindSimulationTest {
 
     private void disturb(PathClient worker) {
         switch (world.below(60)) {
-            case 0 -> world.shard.changeLeader();
-            case 1 -> worker.backend.connections.getFirst().sever();
+            case 0 -> world.anyShard().changeLeader();
+            case 1 -> worker.backend.connections.get(world.anyShard().id - 1).sever();
             case 2 -> world.run(world.time.upTo(3 * SECOND));
             case 3 -> {
                 worker.finish(worker.tree.syncDirectory(worker.inode("")));
@@ -174,13 +176,17 @@ class WriteBehindSimulationTest {
     }
 
     private String anyPath() {
+return anyName(anyDirectory());
+}
+
+private String anyDirectory() {
         List<String> directories = new ArrayList<>(List.of(""));
         model.forEach((path, node) -> {
             if (node.type() == DIRECTORY && directories.size() < 6) {
                 directories.add(path);
             }
         });
-        return anyName(world.time.anyOf(directories));
+        return world.time.anyOf(directories);
     }
 
     private String anyName(String directory) {
