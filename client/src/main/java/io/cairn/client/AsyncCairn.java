@@ -97,7 +97,7 @@ public final class AsyncCairn {
         Action action = new Action("create", path);
         CreateFile create = options.at(path);
         if (content.length == 0) {
-            return change(action, request().setCreateFile(create));
+            return run(action, () -> opener.newFiles.createEmpty(create), FileStatus::new);
         }
         Supplier<CompletableFuture<Attributes>> store = () -> {
             if (content.length > MAX_FILE_BYTES) {

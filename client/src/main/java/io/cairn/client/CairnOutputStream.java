@@ -28,20 +28,23 @@ public final class CairnOutputStream extends OutputStream implements WritableByt
 
     private final Action action;
     private final Supplier<CompletableFuture<FileHandle>> opener;
+private final Supplier<CompletableFuture<?>> createEmpty;
     private @Nullable CompletableFuture<FileHandle> handle;
     private @Nullable ByteBuf filling;
     private long position;
     private boolean open = true;
     private @Nullable CairnException failure;
 
-    /** @param opener is called at the first need, and gives a lazy handle */
-    CairnOutputStream(CairnPath path, Supplier<CompletableFuture<FileHandle>> opener) {
-        this.action = new Action("write", path);
-        this.opener = opener;
+    /**
+     * @param opener is called at the first need, and gives a lazy handle
+     * @param createEmpty is called instead if the stream is closed before any need
+     */
+    CairnOutputStream(CairnPath path, Supplier<CompletableFuture<FileHandle>> opener, Supplier<CompletableFuture<?>> createEmpty) {
+this.action = new Action("write", path); this.opener = opener; this.createEmpty = createEmpty;
     }
 
     CairnOutputStream(CairnPath path, FileHandle lazy, long position) {
-        this(path, () -> CompletableFuture.completedFuture(lazy));
+        this(path, () -> CompletableFuture.completedFuture(lazy), lazy::close);
         this.handle = opener.get();
         this.position = position;
     }
@@ -112,7 +115,7 @@ public final class CairnOutputStream extends OutputStream implements WritableByt
         if (open) {
             try {
                 requireUsable();
-                sendAnd(FileHandle::close);
+                if (handle == null && filling == null) { action.await(createEmpty.get()); } else { sendAnd(FileHandle::close); }
             } finally {
                 open = false;
             }

@@ -1,5 +1,6 @@
 package io.cairn.client.file;
 
+import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Forgotten;
 import io.cairn.client.cluster.Futures;
@@ -45,6 +46,11 @@ public final class NewFiles {
                             session.ended();
                             return begin(create, plan);
                         })));
+    }
+
+    /** With no bytes to write first, it needs no reserved content, no lease and no handle. */
+    public CompletableFuture<Attributes> createEmpty(CreateFile create) {
+        return backend.router().change(MetadataRequest.newBuilder().setCreateFile(create)).thenApply(MetadataReply::getAttributes);
     }
 
     /** Creates a file with all its bytes, which it takes over. */
