@@ -81,7 +81,8 @@ public final class Cairn implements AutoCloseable {
     public CairnOutputStream create(CairnPath path, CreateOptions options) throws IOException {
         CreateFile create = options.at(path);
         NewFiles.Plan plan = new Action("create", path).await(opener.newFiles.plan(create));
-        return new CairnOutputStream(path, () -> opener.newFiles.begin(create, plan), () -> opener.newFiles.createEmpty(create));
+        return new CairnOutputStream(
+                path, () -> opener.newFiles.begin(create, plan), () -> opener.newFiles.createEmpty(create));
     }
 
     /** As {@link #create}, but the empty file appears at once. That takes one more commit if anything is written. */

@@ -28,7 +28,7 @@ public final class CairnOutputStream extends OutputStream implements WritableByt
 
     private final Action action;
     private final Supplier<CompletableFuture<FileHandle>> opener;
-private final Supplier<CompletableFuture<?>> createEmpty;
+    private final Supplier<CompletableFuture<?>> createEmpty;
     private @Nullable CompletableFuture<FileHandle> handle;
     private @Nullable ByteBuf filling;
     private long position;
@@ -39,8 +39,13 @@ private final Supplier<CompletableFuture<?>> createEmpty;
      * @param opener is called at the first need, and gives a lazy handle
      * @param createEmpty is called instead if the stream is closed before any need
      */
-    CairnOutputStream(CairnPath path, Supplier<CompletableFuture<FileHandle>> opener, Supplier<CompletableFuture<?>> createEmpty) {
-this.action = new Action("write", path); this.opener = opener; this.createEmpty = createEmpty;
+    CairnOutputStream(
+            CairnPath path,
+            Supplier<CompletableFuture<FileHandle>> opener,
+            Supplier<CompletableFuture<?>> createEmpty) {
+        this.action = new Action("write", path);
+        this.opener = opener;
+        this.createEmpty = createEmpty;
     }
 
     CairnOutputStream(CairnPath path, FileHandle lazy, long position) {
@@ -115,7 +120,11 @@ this.action = new Action("write", path); this.opener = opener; this.createEmpty 
         if (open) {
             try {
                 requireUsable();
-                if (handle == null && filling == null) { action.await(createEmpty.get()); } else { sendAnd(FileHandle::close); }
+                if (handle == null && filling == null) {
+                    action.await(createEmpty.get());
+                } else {
+                    sendAnd(FileHandle::close);
+                }
             } finally {
                 open = false;
             }

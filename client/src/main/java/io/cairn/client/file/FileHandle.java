@@ -161,9 +161,17 @@ public final class FileHandle {
         return call(() -> afterBirth(() -> file.writer.sync(ticket)));
     }
 
-    /** Syncs, and lets other clients have the file. */
+    /**
+     * Syncs, and lets other clients have the file. With nothing to commit it keeps the claim, since a shell closes one
+     * descriptor of a file before it writes through another.
+     */
     public CompletableFuture<Void> flush() {
-        return call(() -> writable ? afterBirth(() -> file.writer.flush(ticket)) : Futures.done());
+        return call(() -> {
+            if (!writable) {
+                return Futures.done();
+            }
+            return file.writer.isClean() ? ticket.check() : afterBirth(() -> file.writer.flush(ticket));
+        });
     }
 
     /** Syncs, and drops what is cached, so that a lazy handle sees what others have synced. */

@@ -91,6 +91,11 @@ final class FileWriter {
         return turns.isIdle() && claim.claim() == CLAIM_NONE && !claim.isTainted();
     }
 
+    /** Whether all that was written is committed. */
+    boolean isClean() {
+        return turns.isIdle() && !claim.needsCommit();
+    }
+
     /** Whether this client's own readers must be shown what is not committed. */
     boolean isAhead() {
         return claim.claim() == CLAIM_BUFFER || (owed && claim.claim() != CLAIM_NONE);
@@ -134,7 +139,7 @@ final class FileWriter {
         if (tickets.size() > 1) {
             return sync(ticket);
         }
-        boolean clean = turns.isIdle() && !claim.needsCommit();
+        boolean clean = isClean();
         CompletableFuture<Void> settled = inTurn(() -> settle(CLAIM_NONE));
         return clean ? ticket.check() : settled.thenCompose(done -> ticket.check());
     }

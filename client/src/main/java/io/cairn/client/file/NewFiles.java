@@ -1,12 +1,12 @@
 package io.cairn.client.file;
 
-import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Forgotten;
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.Layout;
+import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.PlanCreate;
 import io.netty.buffer.ByteBuf;
@@ -50,7 +50,9 @@ public final class NewFiles {
 
     /** With no bytes to write first, it needs no reserved content, no lease and no handle. */
     public CompletableFuture<Attributes> createEmpty(CreateFile create) {
-        return backend.router().change(MetadataRequest.newBuilder().setCreateFile(create)).thenApply(MetadataReply::getAttributes);
+        return backend.router()
+                .change(MetadataRequest.newBuilder().setCreateFile(create))
+                .thenApply(MetadataReply::getAttributes);
     }
 
     /** Creates a file with all its bytes, which it takes over. */

@@ -1,17 +1,17 @@
 package io.cairn.simulator.sharing;
 
-import io.cairn.protocol.Defaults;
-import io.cairn.client.behind.Loss;
 import static io.cairn.simulator.Timeline.MILLI;
 import static io.cairn.simulator.Timeline.SECOND;
 
 import com.google.protobuf.ByteString;
+import io.cairn.client.behind.Loss;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.FileHandle;
 import io.cairn.client.inode.CacheListener;
 import io.cairn.client.inode.Found;
 import io.cairn.client.inode.InodeTree;
 import io.cairn.client.inode.Seen;
+import io.cairn.protocol.Defaults;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +42,7 @@ final class Kernel implements CacheListener {
     private final World world;
     private final Machine machine;
     private final Map<Long, Inode> inodes = new HashMap<>();
- private long lostAt;
+    private long lostAt;
 
     Kernel(World world, SimulatedBackend backend) {
         this.world = world;

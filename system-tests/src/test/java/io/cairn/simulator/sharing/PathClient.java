@@ -24,7 +24,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
-/** A simulated write-behind client, called by path as a kernel would call it. Time runs while a call waits. */
+/** A simulated client, called by path as a kernel would call it. Time runs while a call waits. */
 final class PathClient {
     /** @param text a file's bytes, or a link's target */
     record Node(Attributes.Type type, int mode, String text) {}
@@ -35,9 +35,13 @@ final class PathClient {
     private final World world;
 
     PathClient(World world, String name) {
+        this(world, name, true);
+    }
+
+    PathClient(World world, String name, boolean writeBehind) {
         this.world = world;
         backend = new SimulatedBackend(world, name, SimulatedShard.MOUNT);
-        tree = new InodeTree(backend, false, _ -> Futures.done(), losses::add);
+        tree = new InodeTree(backend, false, _ -> Futures.done(), writeBehind ? losses::add : null);
     }
 
     <T> T finish(CompletableFuture<T> call) {

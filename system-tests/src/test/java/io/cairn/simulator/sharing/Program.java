@@ -107,7 +107,8 @@ final class Program {
     CompletableFuture<?> close() {
         return handle == null
                 ? Futures.done()
-                : settle("close", world.writeBehind ? this::closeBehind : FileHandle::close).whenComplete((_, _) -> handle = null);
+                : settle("close", world.writeBehind ? this::closeBehind : FileHandle::close)
+                        .whenComplete((_, _) -> handle = null);
     }
 
     @Override
@@ -133,7 +134,8 @@ final class Program {
 
     private void judge(Act act, CairnException failure) {
         boolean fenced = failure.code() == ErrorCode.FORGOTTEN
-                || (failure.code() == ErrorCode.EIO && failure.getMessage().matches(".*(out of touch|written behind are lost).*"));
+                || (failure.code() == ErrorCode.EIO
+                        && failure.getMessage().matches(".*(out of touch|written behind are lost).*"));
         if (fenced) {
             world.count(Event.FENCED_CLIENT_TOLD);
         } else if (failure.code() == ErrorCode.UNAVAILABLE) {

@@ -12,10 +12,8 @@ import io.cairn.protocol.wire.Remove;
 import io.cairn.protocol.wire.Rename;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
@@ -126,8 +124,8 @@ final class SharedDirectory implements Workload {
     /** The file may lose its name meanwhile, and is purged under a client that is out of touch. */
     private CompletableFuture<Void> fill(Program program, FileHandle file) {
         Act write = program.begin("write");
-program.owe(write);
-return program.end(write, file.write(0, CELLS.encode(1, _ -> file.inode())))
+        program.owe(write);
+        return program.end(write, file.write(0, CELLS.encode(1, _ -> file.inode())))
                 .thenCompose(
                         _ -> program.machine.delay(world.time.upTo(world.time.chance(0.2) ? 2 * SECOND : 5 * MILLI)))
                 .thenCompose(_ -> program.close())
@@ -145,10 +143,10 @@ return program.end(write, file.write(0, CELLS.encode(1, _ -> file.inode())))
         return program.end(act, call, ErrorCode.ENOENT).whenComplete((removed, thrown) -> {
             if (thrown == null) {
                 name.presence().read(act, removed == null ? 0 : 1);
-                }
- if (removed != null) {
- program.kernel.confirm(act);
-}
+            }
+            if (removed != null) {
+                program.kernel.confirm(act);
+            }
             if (thrown != null || removed != null) {
                 name.inode().wrote(act, 0);
                 name.presence().wrote(act, 0);

@@ -43,7 +43,7 @@ final class Sharing {
         calm = time.chance(0.15);
         world = new World(time, sabotage, Duration.ofSeconds(calm ? 60 : time.anyOf(List.of(4, 15, 60))), shards);
         world.writeBehind = writeBehind;
- owner = new SimulatedBackend(world, "owner", SimulatedShard.ROOT);
+        owner = new SimulatedBackend(world, "owner", SimulatedShard.ROOT);
     }
 
     /** Returns how often each thing happened. */
@@ -51,7 +51,8 @@ final class Sharing {
         try {
             Sharing sharing = new Sharing(seed, sabotage, shards, writeBehind);
             // Other threads share the allocator, but only a leak of the run's own comes again.
-            if (sharing.playAndCountLeaks() > 0 && new Sharing(seed, sabotage, shards, writeBehind).playAndCountLeaks() > 0) {
+            if (sharing.playAndCountLeaks() > 0
+                    && new Sharing(seed, sabotage, shards, writeBehind).playAndCountLeaks() > 0) {
                 throw new AssertionError("buffers were never released");
             }
             return sharing.world.counts;

@@ -1,6 +1,5 @@
 package io.cairn.simulator.sharing;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.EnumMap;
@@ -13,12 +12,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs seeds from {@code simulator.start}, {@code simulator.seeds} of them. */
 class SharingSimulationTest {
     private static final int QUICK_BATCH = 200;
     private static final int QUICK_BATCH_WITH_MOVES = 10;
-private static final int QUICK_BATCH_BEHIND = 5;
+    private static final int QUICK_BATCH_BEHIND = 5;
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
@@ -26,7 +26,9 @@ private static final int QUICK_BATCH_BEHIND = 5;
         long seeds = Long.getLong("simulator.seeds", QUICK_BATCH);
         Set<Event> happened = run(seeds, 1, false);
         if (seeds >= QUICK_BATCH) {
-            assertThat(happened).isEqualTo(EnumSet.complementOf(EnumSet.of(Event.REFERRAL, Event.MOVED_FILE_CLAIMED, Event.WRITTEN_BEHIND, Event.QUEUE_LOST)));
+            assertThat(happened)
+                    .isEqualTo(EnumSet.complementOf(EnumSet.of(
+                            Event.REFERRAL, Event.MOVED_FILE_CLAIMED, Event.WRITTEN_BEHIND, Event.QUEUE_LOST)));
         }
     }
 
@@ -54,7 +56,8 @@ private static final int QUICK_BATCH_BEHIND = 5;
     @Test
     void aSeedAlwaysGivesTheSameRun() {
         for (long seed = 0; seed < 10; seed++) {
-            assertThat(Sharing.run(seed, Sabotage.NONE, 1, false)).isEqualTo(Sharing.run(seed, Sabotage.NONE, 1, false));
+            assertThat(Sharing.run(seed, Sabotage.NONE, 1, false))
+                    .isEqualTo(Sharing.run(seed, Sabotage.NONE, 1, false));
         }
     }
 
@@ -69,7 +72,8 @@ private static final int QUICK_BATCH_BEHIND = 5;
         long start = Long.getLong("simulator.start", 0);
         Map<Event, Long> counts = new EnumMap<>(Event.class);
         for (long seed = start; seed < start + seeds; seed++) {
-            Sharing.run(seed, Sabotage.NONE, shards, writeBehind).forEach((event, count) -> counts.merge(event, count, Long::sum));
+            Sharing.run(seed, Sabotage.NONE, shards, writeBehind)
+                    .forEach((event, count) -> counts.merge(event, count, Long::sum));
         }
         counts.forEach((event, count) -> System.out.printf("%,14d  %s%n", count, event));
         return counts.keySet();

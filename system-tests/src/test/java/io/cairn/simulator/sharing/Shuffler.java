@@ -1,6 +1,5 @@
 package io.cairn.simulator.sharing;
 
-import java.util.function.Supplier;
 import static io.cairn.simulator.Timeline.MILLI;
 import static io.cairn.simulator.Timeline.SECOND;
 
@@ -11,11 +10,13 @@ import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.MoveDirectory;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Keeps moving and splitting directories between the shards. A path may have changed by the time that it is used. */
 final class Shuffler {
     private static final List<Long> PAUSES = List.of(20 * MILLI, SECOND, 5 * SECOND);
-    private static final Set<ErrorCode> EXPECTED = Set.of(ErrorCode.EBUSY, ErrorCode.UNAVAILABLE, ErrorCode.FORGOTTEN, ErrorCode.ENOENT, ErrorCode.ENOTDIR);
+    private static final Set<ErrorCode> EXPECTED =
+            Set.of(ErrorCode.EBUSY, ErrorCode.UNAVAILABLE, ErrorCode.FORGOTTEN, ErrorCode.ENOENT, ErrorCode.ENOTDIR);
 
     private final World world;
     private final SimulatedBackend backend;

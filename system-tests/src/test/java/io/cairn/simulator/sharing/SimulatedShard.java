@@ -182,9 +182,9 @@ final class SimulatedShard implements Loop, Peers {
             world.count(Event.MOVED_FILE_CLAIMED);
         }
         if (request.getBatch().getStepsList().stream().anyMatch(step -> !step.hasSurrender())) {
-world.count(Event.WRITTEN_BEHIND);
-}
-if (reply.getReplayed()) {
+            world.count(Event.WRITTEN_BEHIND);
+        }
+        if (reply.getReplayed()) {
             world.count(Event.ANSWER_REPLAYED);
         }
         if (request.getCreateFile().hasContent()) {

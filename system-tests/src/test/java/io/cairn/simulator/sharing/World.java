@@ -36,9 +36,9 @@ final class World {
     final Tokens tokens;
 
     /** Whether the clients that start from now on write behind. */
- boolean writeBehind;
+    boolean writeBehind;
 
-/** Whether a call may fail. */
+    /** Whether a call may fail. */
     boolean stormy;
 
     /** Whether a client may have been silent for long enough to lose the deleted files that it had open. */

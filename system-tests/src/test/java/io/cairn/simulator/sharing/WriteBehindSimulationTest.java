@@ -1,6 +1,5 @@
 package io.cairn.simulator.sharing;
 
-import com.google.protobuf.ByteString;
 import static io.cairn.protocol.wire.Attributes.Type.DIRECTORY;
 import static io.cairn.protocol.wire.Attributes.Type.FILE;
 import static io.cairn.protocol.wire.Attributes.Type.SYMLINK;
@@ -8,6 +7,7 @@ import static io.cairn.simulator.Timeline.MILLI;
 import static io.cairn.simulator.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.simulator.Timeline;
@@ -34,14 +34,17 @@ class WriteBehindSimulationTest {
 
     /** Odd seeds have one shard. Even ones have three, between which the directories keep moving. */
     static LongStream seeds() {
-        return LongStream.iterate(Long.getLong("simulator.start", 1), seed -> seed + 1).limit(Long.getLong("simulator.seeds", 8));
+        return LongStream.iterate(Long.getLong("simulator.start", 1), seed -> seed + 1)
+                .limit(Long.getLong("simulator.seeds", 8));
     }
 
     @ParameterizedTest
     @MethodSource("seeds")
     void allSeeOneTreeAndAKilledClientLeavesAPrefixOfItsWork(long seed) {
         world = new World(new Timeline(seed), Sabotage.NONE, Duration.ofMinutes(1), seed % 2 == 0 ? 3 : 1);
- if (world.shards.size() > 1) { var _ = new Shuffler(world, () -> ByteString.copyFromUtf8(anyDirectory() + "/")); }
+        if (world.shards.size() > 1) {
+            var _ = new Shuffler(world, () -> ByteString.copyFromUtf8(anyDirectory() + "/"));
+        }
         world.onSent = (_, message) -> stepsInBatches +=
                 message instanceof MetadataRequest request ? request.getBatch().getStepsCount() : 0;
         PathClient worker = new PathClient(world, "first");
@@ -75,7 +78,8 @@ class WriteBehindSimulationTest {
             }
             if (world.time.chance(0.7)) {
                 // Whoever changes a directory that the other has cached does so by a request. This ends that.
-                world.shards.forEach(SimulatedShard::changeLeader); world.run(8 * SECOND);
+                world.shards.forEach(SimulatedShard::changeLeader);
+                world.run(8 * SECOND);
             }
         }
         assertThat(worker.losses).isEmpty();
@@ -86,10 +90,14 @@ class WriteBehindSimulationTest {
     /** What the worker foresees of its queued changes must be just what the shard makes of them. */
     private void compare(PathClient worker, PathClient other) {
         List<Attributes> foreseen = model.keySet().stream()
-                .map(path -> worker.stat(path).toBuilder().clearVersion().clearShard().build())
+                .map(path -> worker.stat(path).toBuilder()
+                        .clearVersion()
+                        .clearShard()
+                        .build())
                 .toList();
         List<Attributes> made = model.keySet().stream()
-                .map(path -> other.stat(path).toBuilder().clearVersion().clearShard().build())
+                .map(path ->
+                        other.stat(path).toBuilder().clearVersion().clearShard().build())
                 .toList();
         assertThat(made).isEqualTo(foreseen);
         assertThat(other.describe("")).isEqualTo(model);
@@ -176,10 +184,10 @@ class WriteBehindSimulationTest {
     }
 
     private String anyPath() {
-return anyName(anyDirectory());
-}
+        return anyName(anyDirectory());
+    }
 
-private String anyDirectory() {
+    private String anyDirectory() {
         List<String> directories = new ArrayList<>(List.of(""));
         model.forEach((path, node) -> {
             if (node.type() == DIRECTORY && directories.size() < 6) {
