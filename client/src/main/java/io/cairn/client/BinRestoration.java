@@ -45,7 +45,7 @@ final class BinRestoration {
         if (shards.size() == 1) {
             return sender.send(shards.get(0), request.toBuilder());
         }
-        return all(shards.stream()
+        return Futures.results(shards.stream()
                         .map(shard -> sender.send(shard, request.toBuilder().setLook(true)))
                         .toList())
                 .thenCompose(looks -> restoreNewest(request, looks));
@@ -69,7 +69,7 @@ final class BinRestoration {
         Map<Integer, List<TrashKey>> chosen = newest.headMap(last, true).values().stream()
                 .collect(Collectors.groupingBy(
                         BinRestoration::shardOf, Collectors.mapping(TrashedItem::getKey, Collectors.toList())));
-        return all(chosen.entrySet().stream()
+        return Futures.results(chosen.entrySet().stream()
                         .map(keys -> restore(keys.getKey(), request, keys.getValue()))
                         .toList())
                 .thenApply(outcomes ->
@@ -95,11 +95,6 @@ final class BinRestoration {
                 .setKept(a.getKept() + b.getKept())
                 .addAllDirectories(b.getDirectoriesList())
                 .build();
-    }
-
-    private static CompletableFuture<List<Restored>> all(List<CompletableFuture<Restored>> sent) {
-        return Futures.all(sent)
-                .thenApply(done -> sent.stream().map(CompletableFuture::join).toList());
     }
 
     private static int shardOf(TrashedItem item) {

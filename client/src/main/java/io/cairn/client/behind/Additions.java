@@ -2,12 +2,12 @@ package io.cairn.client.behind;
 
 import com.google.protobuf.ByteString;
 import io.cairn.client.behind.Editor.Slot;
+import io.cairn.client.capability.Forecast;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.file.Birth;
 import io.cairn.client.file.FileHandle;
 import io.cairn.client.file.OpenFiles;
-import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.BatchStep;
@@ -115,14 +115,12 @@ public final class Additions {
 
     /** Reserving may take a while. A number that goes unused is purged with the session. */
     private <T> CompletableFuture<Optional<T>> addIn(Owned owned, ByteString name, BiFunction<Slot, Long, T> make) {
-        return owned.session
+        CompletableFuture<Optional<T>> added = owned.session
                 .reserveContent(owned.layout.getPool())
                 .thenApply(inode -> Optional.ofNullable(editor.slot(owned.inode, name))
                         .filter(slot ->
                                 slot.occupant() == null && slot.directory().equals(owned))
-                        .map(slot -> make.apply(slot, inode)))
-                .exceptionallyCompose(thrown -> CairnException.from(thrown).code() == ErrorCode.FORGOTTEN
-                        ? CompletableFuture.completedFuture(Optional.empty())
-                        : CompletableFuture.failedFuture(thrown));
+                        .map(slot -> make.apply(slot, inode)));
+        return Futures.recover(added, ErrorCode.FORGOTTEN, () -> CompletableFuture.completedFuture(Optional.empty()));
     }
 }

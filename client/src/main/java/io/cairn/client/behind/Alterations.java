@@ -2,6 +2,7 @@ package io.cairn.client.behind;
 
 import com.google.protobuf.ByteString;
 import io.cairn.client.behind.Editor.Slot;
+import io.cairn.client.capability.Forecast;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.route.Locations;

@@ -1,6 +1,7 @@
 package io.cairn.client.behind;
 
 import com.google.protobuf.ByteString;
+import io.cairn.client.capability.Forecast;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.file.OpenFiles;
 import io.cairn.protocol.Limits;

@@ -1,5 +1,6 @@
 package io.cairn.client.capability;
 
+import io.cairn.client.cluster.Backend;
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Content;
@@ -99,6 +100,14 @@ public final class HeldInode {
     /** Lets a request by number go through even if the file's path or mode has changed since it was opened. */
     public MetadataRequest.Builder asOpened(MetadataRequest.Builder request) {
         return token == null ? request : request.setOpened(token.token);
+    }
+
+    /** Sends a read about this inode that takes no capability, and learns from its reply. */
+    public CompletableFuture<MetadataReply> askUnnoticed(Backend backend, MetadataRequest.Builder request) {
+        return backend.router().read(request).thenApply(reply -> {
+            learn(reply);
+            return reply;
+        });
     }
 
     /** For a reply about this inode. */

@@ -216,16 +216,10 @@ final class Tenancy implements LeaseKeeper.Tenant {
 
     /** Once a later change has confirmed its id, the shard refuses the one that timed out. */
     private void outrunTimedOutChange(Session session) {
-        Futures.when(
-                session.change(MetadataRequest.newBuilder().setSurrender(Surrender.getDefaultInstance())),
-                reply -> doubts--,
-                failure -> {
-                    if (failure.code() == ErrorCode.UNAVAILABLE) {
-                        outrunTimedOutChange(session);
-                    } else {
-                        doubts--;
-                    }
-                });
+        Futures.after(
+                Futures.untilAnswered(() ->
+                        session.change(MetadataRequest.newBuilder().setSurrender(Surrender.getDefaultInstance()))),
+                () -> doubts--);
     }
 
     /** No request for a claim may cross this one, or that claim could go too. The shard repeats its recall. */

@@ -63,8 +63,6 @@ public final class ObjectSurvey {
         List<CompletableFuture<Replicas.Survey>> surveys = Code.stored(id).stream()
                 .map(part -> cluster.replicas().survey(part, verified))
                 .toList();
-        return Futures.all(surveys)
-                .thenApply(all -> new SurveyedObject(
-                        file, id, surveys.stream().map(CompletableFuture::join).toList()));
+        return Futures.results(surveys).thenApply(all -> new SurveyedObject(file, id, all));
     }
 }

@@ -47,16 +47,6 @@ public interface Backend {
     /** The client's one router, which works through this. */
     Router router();
 
-    /** See {@link Router#ask}. */
-    default CompletableFuture<MetadataReply> ask(MetadataRequest.Builder request) {
-        return router().ask(request);
-    }
-
-    /** See {@link Router#read}. */
-    default CompletableFuture<MetadataReply> read(MetadataRequest.Builder request) {
-        return router().read(request);
-    }
-
     CompletableFuture<ObjectReader.Found> readObject(Pass pass, ObjectId object, int offset, int length);
 
     /** Takes over the data. */

@@ -4,7 +4,6 @@ import static io.cairn.client.cluster.Retrier.Goal.ANY_NODE;
 
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
-import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.Credential;
 import io.cairn.protocol.auth.KnownNodes;
 import io.cairn.protocol.layout.ObjectId;
@@ -179,9 +178,10 @@ public final class Cluster implements AutoCloseable {
     /** An address may have passed to another cluster, so one node's refusal is not the last word. */
     private CompletableFuture<Void> find() {
         CompletableFuture<Void> first = Futures.dropResult(fetchMap());
-        return first.exceptionallyCompose(thrown -> CairnException.from(thrown).code() == ErrorCode.UNAUTHENTICATED
-                ? loop.submit(maps::fetchFromAnySeed).thenCompose(found -> found ? Futures.done() : first)
-                : first);
+        return Futures.recover(
+                first,
+                ErrorCode.UNAUTHENTICATED,
+                () -> loop.submit(maps::fetchFromAnySeed).thenCompose(found -> found ? Futures.done() : first));
     }
 
     private <T> CompletableFuture<T> askAnyNode(Service service, MessageLite request, Parser<T> answer) {

@@ -5,9 +5,11 @@ import io.cairn.protocol.wire.ErrorCode;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The few things that the client does with futures and that {@link CompletableFuture} has no word for. */
@@ -48,6 +50,25 @@ public final class Futures {
 
     public static CompletableFuture<Void> all(Collection<? extends CompletableFuture<?>> futures) {
         return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Their results in their order, once all have ended. */
+    public static <T> CompletableFuture<List<T>> results(List<CompletableFuture<T>> futures) {
+        return all(futures)
+                .thenApply(
+                        ended -> futures.stream().map(CompletableFuture::join).toList());
+    }
+
+    /** Answers one kind of failure in another way. */
+    public static <T extends @Nullable Object> CompletableFuture<T> recover(
+            CompletableFuture<T> future, ErrorCode code, Supplier<CompletableFuture<T>> instead) {
+        return future.exceptionallyCompose(
+                thrown -> CairnException.from(thrown).code() == code ? instead.get() : future);
+    }
+
+    /** Repeats a request each time that it times out. It succeeds on any answer, a refusal too. */
+    public static CompletableFuture<Void> untilAnswered(Supplier<CompletableFuture<?>> request) {
+        return ended(recover(dropResult(request.get()), ErrorCode.UNAVAILABLE, () -> untilAnswered(request)));
     }
 
     public static CompletableFuture<Void> dropResult(CompletableFuture<?> future) {

@@ -53,11 +53,7 @@ public final class Replicas {
             List<CompletableFuture<Copy>> copies = Chains.serving(group).stream()
                     .map(disk -> examine(new DiskCalls.Target(group, disk, attempt, () -> {}), object, verifiedBytes))
                     .toList();
-            return Futures.all(copies)
-                    .thenApply(all -> new Survey(
-                            map,
-                            group,
-                            copies.stream().map(CompletableFuture::join).toList()));
+            return Futures.results(copies).thenApply(all -> new Survey(map, group, all));
         }));
     }
 

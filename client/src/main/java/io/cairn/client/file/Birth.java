@@ -1,5 +1,6 @@
 package io.cairn.client.file;
 
+import io.cairn.client.capability.Forecast;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.CreateFile;
 import io.cairn.protocol.wire.Location;
@@ -40,7 +41,7 @@ public final class Birth {
     /** A file in a directory on which this client has BUFFER. It exists already, as far as anybody can tell. */
     public static Birth visible(CreateFile create, User user, Attributes attributes) {
         Birth birth = new Birth(create, user, true);
-        birth.show(attributes.toBuilder());
+        birth.show(attributes);
         return birth;
     }
 
@@ -79,20 +80,9 @@ public final class Birth {
         if (!by.equals(user) || ((attributes.getMode() | change.getMode()) & privileged) != 0) {
             return false;
         }
-        Attributes.Builder next = attributes.toBuilder().setCtime(now);
-        if (change.hasMode()) {
-            next.setMode(change.getMode());
-        }
+        Attributes next = Forecast.changed(attributes, change, now);
         if (change.hasUid() || change.hasGid()) {
-            next.setUid(change.hasUid() ? change.getUid() : next.getUid());
-            next.setGid(change.hasGid() ? change.getGid() : next.getGid());
             create.setOwner(User.newBuilder().setUid(next.getUid()).setGid(next.getGid()));
-        }
-        if (change.hasAtime() || change.getAtimeNow()) {
-            next.setAtime(change.getAtimeNow() ? now : change.getAtime());
-        }
-        if (change.hasMtime() || change.getMtimeNow()) {
-            next.setMtime(change.getMtimeNow() ? now : change.getMtime());
         }
         show(next);
         return true;
@@ -100,7 +90,11 @@ public final class Birth {
 
     void written(long size, long now) {
         if (visible) {
-            show(attributes.toBuilder().setSize(size).setMtime(now).setCtime(now));
+            show(attributes.toBuilder()
+                    .setSize(size)
+                    .setMtime(now)
+                    .setCtime(now)
+                    .build());
         }
     }
 
@@ -110,8 +104,8 @@ public final class Birth {
         return user == null ? request : request.setOnBehalfOf(user);
     }
 
-    private void show(Attributes.Builder next) {
-        attributes = next.build();
+    private void show(Attributes next) {
+        attributes = next;
         create.setMode(next.getMode())
                 .setAtime(next.getAtime())
                 .setMtime(next.getMtime())

@@ -6,7 +6,6 @@ import io.cairn.client.cluster.Chains;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.cluster.Pass;
-import io.cairn.protocol.CairnException;
 import io.cairn.protocol.layout.Checksums;
 import io.cairn.protocol.layout.Code;
 import io.cairn.protocol.layout.Extent;
@@ -89,7 +88,7 @@ public final class ContentObjects {
                 pass,
                 file.number,
                 begun.getContent(),
-                request -> backend.ask(request.setOpened(begun.getToken())));
+                request -> backend.router().ask(request.setOpened(begun.getToken())));
     }
 
     /** For nodes: finishes a truncate that has begun, if there is one. Any number of clients may do so at once. */
@@ -122,12 +121,12 @@ public final class ContentObjects {
         FinishTruncate.Builder finish =
                 FinishTruncate.newBuilder().setInode(inode).setEra(content.getEra());
         // No token covers the cuts once somebody else has finished them.
-        return cut(backend, pass, affected, kept)
-                .thenCompose(cut -> Futures.dropResult(
-                        shard.apply(MetadataRequest.newBuilder().setFinishTruncate(finish))))
-                .exceptionallyCompose(thrown -> CairnException.from(thrown).code() == ErrorCode.STALE_ERA
-                        ? Futures.done()
-                        : CompletableFuture.failedFuture(thrown));
+        return Futures.recover(
+                cut(backend, pass, affected, kept)
+                        .thenCompose(cut -> Futures.dropResult(
+                                shard.apply(MetadataRequest.newBuilder().setFinishTruncate(finish)))),
+                ErrorCode.STALE_ERA,
+                Futures::done);
     }
 
     /** Fences a file's lost writer out of its objects, drops what it had not made durable, and gives the size. */

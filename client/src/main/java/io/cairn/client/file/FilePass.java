@@ -36,13 +36,7 @@ final class FilePass implements Pass {
 
     /** For a file that is used without a session. */
     static Pass unnoticed(Backend backend, HeldInode held) {
-        return of(
-                backend,
-                held,
-                () -> backend.read(request(held)).thenApply(reply -> {
-                    held.learn(reply);
-                    return reply;
-                }));
+        return of(backend, held, () -> held.askUnnoticed(backend, request(held)));
     }
 
     static MetadataRequest.Builder request(HeldInode held) {

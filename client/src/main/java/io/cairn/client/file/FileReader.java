@@ -3,7 +3,6 @@ package io.cairn.client.file;
 import io.cairn.client.capability.HeldInode;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
-import io.cairn.protocol.CairnException;
 import io.cairn.protocol.layout.Extent;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.route.Locations;
@@ -94,6 +93,7 @@ final class FileReader {
             open.setAfterVersion(known.getVersion());
         }
         return holder.backend()
+                .router()
                 .ask(held.asOpened(MetadataRequest.newBuilder().setOpen(open)))
                 .thenApply(reply -> {
                     held.learn(reply);
@@ -135,13 +135,9 @@ final class FileReader {
     }
 
     private CompletableFuture<MetadataReply> send(MetadataRequest.Builder request, boolean insist) {
-        if (want != Interest.INTEREST_NONE) {
-            return holder.ask(request.setWant(insist ? Interest.INTEREST_CACHE : want));
-        }
-        return holder.backend().read(request).thenApply(reply -> {
-            held.learn(reply);
-            return reply;
-        });
+        return want == Interest.INTEREST_NONE
+                ? held.askUnnoticed(holder.backend(), request)
+                : holder.ask(request.setWant(insist ? Interest.INTEREST_CACHE : want));
     }
 
     /** Whether BUFFER may have gone. Asking about the file would not tell, and the shard may not even know it yet. */
@@ -154,9 +150,7 @@ final class FileReader {
     }
 
     private CompletableFuture<ByteBuf> start(Read read) {
-        CompletableFuture<ByteBuf> data = attempt(read, null);
-        return data.exceptionallyCompose(
-                thrown -> CairnException.from(thrown).code() == ErrorCode.STALE_ERA ? start(read) : data);
+        return Futures.recover(attempt(read, null), ErrorCode.STALE_ERA, () -> start(read));
     }
 
     /** @param fresh an answer of the shard's that is newer than the read */

@@ -53,14 +53,11 @@ final class PieceReader {
             pieces.add(readPiece(view, at, (int) (stop - at)));
             at = stop;
         }
-        return Futures.all(pieces)
-                .thenApply(all ->
-                        Pieces.join(pieces.stream().map(CompletableFuture::join).toList()))
-                .whenComplete((data, thrown) -> {
-                    if (thrown != null) {
-                        pieces.forEach(piece -> Futures.when(piece, ByteBuf::release, failure -> {}));
-                    }
-                });
+        return Futures.results(pieces).thenApply(Pieces::join).whenComplete((data, thrown) -> {
+            if (thrown != null) {
+                pieces.forEach(piece -> Futures.when(piece, ByteBuf::release, failure -> {}));
+            }
+        });
     }
 
     private CompletableFuture<ByteBuf> readPiece(View view, long position, int length) {

@@ -36,15 +36,11 @@ public final class ShownObjects {
             parts.add(backend.readObject(pass, code.shard(object, at / shardLength), at % shardLength, step));
             at += step;
         }
-        return Futures.all(parts)
-                .thenApply(
-                        all -> join(parts.stream().map(CompletableFuture::join).toList(), objectLength))
-                .whenComplete((found, thrown) -> {
-                    if (thrown != null) {
-                        parts.forEach(
-                                part -> Futures.when(part, read -> read.data().release(), failure -> {}));
-                    }
-                });
+        return Futures.results(parts).thenApply(all -> join(all, objectLength)).whenComplete((found, thrown) -> {
+            if (thrown != null) {
+                parts.forEach(part -> Futures.when(part, read -> read.data().release(), failure -> {}));
+            }
+        });
     }
 
     /** For nodes. As {@link #read}, but an object that is absent is {@code EIO}. The receiver releases the bytes. */

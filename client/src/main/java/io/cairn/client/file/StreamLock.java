@@ -2,7 +2,6 @@ package io.cairn.client.file;
 
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
-import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Lock;
 import io.cairn.protocol.wire.MetadataReply;
@@ -43,11 +42,7 @@ public final class StreamLock {
     /** For a file that exists. */
     CompletableFuture<?> take(Holder holder, long inode) {
         state = State.HELD;
-        CompletableFuture<MetadataReply> taken = set(holder, inode, Lock.Mode.EXCLUSIVE);
-        return taken.exceptionallyCompose(thrown -> {
-            if (CairnException.from(thrown).code() != ErrorCode.EAGAIN) {
-                return taken;
-            }
+        return Futures.recover(set(holder, inode, Lock.Mode.EXCLUSIVE), ErrorCode.EAGAIN, () -> {
             state = State.OVER;
             return Futures.failed(
                     ErrorCode.EBUSY,

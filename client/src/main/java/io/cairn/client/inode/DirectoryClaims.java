@@ -9,7 +9,6 @@ import io.cairn.client.file.Birth;
 import io.cairn.client.file.OpenFiles;
 import io.cairn.protocol.wire.Attributes;
 import io.cairn.protocol.wire.Claim;
-import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -190,7 +189,9 @@ final class DirectoryClaims implements Claimant {
         Claimed claimed = claims.remove(directory);
         if (claimed != null) {
             changing.add(directory);
-            surrender(directory, claimed.session);
+            Futures.after(
+                    Futures.untilAnswered(() -> surrender(directory, claimed.session)),
+                    () -> changing.remove(directory));
         }
     }
 
@@ -209,19 +210,10 @@ final class DirectoryClaims implements Claimant {
                 .forEach(directory -> recall(directory, Claim.CLAIM_NONE));
     }
 
-    private void surrender(long directory, Session session) {
+    private CompletableFuture<?> surrender(long directory, Session session) {
         MetadataRequest.Builder request =
                 MetadataRequest.newBuilder().setSurrender(Surrender.newBuilder().setInode(directory));
-        Futures.when(
-                commitIn(directory).thenCompose(committed -> holder.change(session, request)),
-                reply -> changing.remove(directory),
-                failure -> {
-                    if (failure.code() == ErrorCode.UNAVAILABLE) {
-                        surrender(directory, session);
-                    } else {
-                        changing.remove(directory);
-                    }
-                });
+        return commitIn(directory).thenCompose(committed -> holder.change(session, request));
     }
 
     private CompletableFuture<Void> commitWhere(Predicate<Name> chosen) {

@@ -103,7 +103,7 @@ final class Lookups {
     }
 
     CompletableFuture<MetadataReply> ask(MetadataRequest.Builder request) {
-        return staleOk ? holder.backend().read(request) : holder.ask(request.setWant(want()));
+        return staleOk ? holder.backend().router().read(request) : holder.ask(request.setWant(want()));
     }
 
     /** The name may be cached above only if it is cached here, as the same inode. */

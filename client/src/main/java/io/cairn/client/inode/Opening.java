@@ -1,8 +1,8 @@
 package io.cairn.client.inode;
 
 import com.google.protobuf.ByteString;
-import io.cairn.client.behind.Forecast;
 import io.cairn.client.behind.WriteBehind;
+import io.cairn.client.capability.Forecast;
 import io.cairn.client.capability.HeldInode;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
@@ -21,7 +21,6 @@ import java.util.concurrent.CompletableFuture;
 
 /** Opens and creates files, without a request where capabilities allow. */
 final class Opening {
-    private static final int PERMISSIONS = 0777;
 
     private final Holder holder;
     private final OpenFiles files;
@@ -77,7 +76,7 @@ final class Opening {
                 .setMode(mode)
                 .build();
         DirectoryClaims.Claimed claimed = directories.forCreating(directory, name);
-        if (claimed == null || (mode & ~PERMISSIONS) != 0 || !holder.isTrusted()) {
+        if (claimed == null || (mode & ~Forecast.PERMISSIONS) != 0 || !holder.isTrusted()) {
             return createNow(user, create, exclusive, lazy);
         }
         return claimed.session.reserveContent(claimed.layout.getPool()).thenCompose(content -> {

@@ -1,7 +1,6 @@
 package io.cairn.mount.bridge;
 
 import io.cairn.client.cluster.Futures;
-import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,17 +25,11 @@ final class Closings {
      */
     CompletableFuture<?> unlockAfter(long inode, CompletableFuture<?> earlier, Supplier<CompletableFuture<?>> unlock) {
         CompletableFuture<?> first = Futures.ended(earlier).thenCompose(_ -> unlock.get());
-        CompletableFuture<?> all = CompletableFuture.allOf(over(inode), untilAnswered(first, unlock));
+        CompletableFuture<?> answered =
+                Futures.recover(Futures.dropResult(first), ErrorCode.UNAVAILABLE, () -> Futures.untilAnswered(unlock));
+        CompletableFuture<?> all = CompletableFuture.allOf(over(inode), Futures.ended(answered));
         byInode.put(inode, all);
         Futures.after(all, () -> byInode.remove(inode, all));
         return first;
-    }
-
-    private static CompletableFuture<Void> untilAnswered(
-            CompletableFuture<?> attempt, Supplier<CompletableFuture<?>> again) {
-        return Futures.dropResult(attempt)
-                .exceptionallyCompose(thrown -> CairnException.from(thrown).code() == ErrorCode.UNAVAILABLE
-                        ? untilAnswered(again.get(), again)
-                        : Futures.done());
     }
 }

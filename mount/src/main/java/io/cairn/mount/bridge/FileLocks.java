@@ -57,8 +57,8 @@ final class FileLocks {
                 });
         underWay.put(call, new Request(owner, taken));
         Futures.after(taken, () -> underWay.remove(call));
-        return Replies.recover(
-                Replies.recover(taken, ErrorCode.EBUSY, () -> Replies.refuse(Errno.ENOLCK)),
+        return Futures.recover(
+                Futures.recover(taken, ErrorCode.EBUSY, () -> Replies.refuse(Errno.ENOLCK)),
                 ErrorCode.EAGAIN,
                 () -> Replies.refuse(set.waits() ? Errno.EINTR : Errno.EAGAIN));
     }

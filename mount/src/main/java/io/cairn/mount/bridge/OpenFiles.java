@@ -60,7 +60,7 @@ final class OpenFiles {
         CompletableFuture<Reply> made = create(call, create, true).thenApply(file -> created(call, create, file));
         return create.flags().isExclusive()
                 ? made
-                : Replies.recover(
+                : Futures.recover(
                         made,
                         ErrorCode.EEXIST,
                         () -> create(call, create, false).thenCompose(file -> adopt(call, create, file)));

@@ -91,7 +91,7 @@ final class Reshaping implements AutoCloseable {
         Backend backend = shard.backend();
         // A recovery finishes the truncate itself, and a hold waits for that.
         if (!file.getBeingWritten()) {
-            await(ContentObjects.finishTruncate(backend, inode, file.getContent(), backend::ask));
+            await(ContentObjects.finishTruncate(backend, inode, file.getContent(), backend.router()::ask));
         }
         return shard.begin(inode, hold);
     }

@@ -1,4 +1,4 @@
-package io.cairn.client.behind;
+package io.cairn.client.capability;
 
 import com.google.protobuf.ByteString;
 import io.cairn.protocol.wire.Attributes;
@@ -7,7 +7,7 @@ import io.cairn.protocol.wire.User;
 
 /** The attributes that the shard will give an inode, for a trusted client's change at a given time. */
 public final class Forecast {
-    static final int PERMISSIONS = 0777;
+    public static final int PERMISSIONS = 0777;
 
     private static final int STICKY = 01000;
     private static final int SETGID = 02000;
@@ -20,7 +20,7 @@ public final class Forecast {
         return made(inode, user, parent, now).setMode(mode).build();
     }
 
-    static Attributes directory(long inode, User user, Attributes parent, int mode, long now) {
+    public static Attributes directory(long inode, User user, Attributes parent, int mode, long now) {
         return made(inode, user, parent, now)
                 .setType(Attributes.Type.DIRECTORY)
                 .setMode((mode & (PERMISSIONS | STICKY)) | (parent.getMode() & SETGID))
@@ -28,7 +28,7 @@ public final class Forecast {
                 .build();
     }
 
-    static Attributes symlink(long inode, User user, Attributes parent, ByteString target, long now) {
+    public static Attributes symlink(long inode, User user, Attributes parent, ByteString target, long now) {
         return made(inode, user, parent, now)
                 .setType(Attributes.Type.SYMLINK)
                 .setMode(PERMISSIONS)
@@ -38,7 +38,7 @@ public final class Forecast {
     }
 
     /** A directory that a name has come to, or left. */
-    static Attributes withOtherNames(Attributes directory, int moreSubdirectories, long now) {
+    public static Attributes withOtherNames(Attributes directory, int moreSubdirectories, long now) {
         return directory.toBuilder()
                 .setLinks(directory.getLinks() + moreSubdirectories)
                 .setMtime(now)
@@ -46,22 +46,22 @@ public final class Forecast {
                 .build();
     }
 
-    static Attributes renamed(Attributes inode, long now) {
+    public static Attributes renamed(Attributes inode, long now) {
         return inode.toBuilder().setCtime(now).build();
     }
 
-    static Attributes removed(Attributes inode, long now) {
+    public static Attributes removed(Attributes inode, long now) {
         return inode.toBuilder().setLinks(0).setCtime(now).build();
     }
 
     /** False for a change that changes nothing, is refused, or has rules about privileges. */
-    static boolean covers(Attributes inode, SetAttributes change) {
+    public static boolean covers(Attributes inode, SetAttributes change) {
         return !change.equals(SetAttributes.getDefaultInstance())
                 && !(change.hasMode() && inode.getType() == Attributes.Type.SYMLINK)
                 && (isDirectory(inode) || ((inode.getMode() | change.getMode()) & (SETUID | SETGID)) == 0);
     }
 
-    static Attributes changed(Attributes inode, SetAttributes change, long now) {
+    public static Attributes changed(Attributes inode, SetAttributes change, long now) {
         Attributes.Builder next = inode.toBuilder().setCtime(now);
         if (change.hasMode()) {
             next.setMode(change.getMode() & (SETUID | SETGID | STICKY | PERMISSIONS));
@@ -81,7 +81,7 @@ public final class Forecast {
         return next.build();
     }
 
-    static boolean isDirectory(Attributes inode) {
+    public static boolean isDirectory(Attributes inode) {
         return inode.getType() == Attributes.Type.DIRECTORY;
     }
 
