@@ -157,7 +157,7 @@ final class Appender {
         }
         if (claim.claim() != CLAIM_BUFFER) {
             return claim.makeRoom(claim.size() + bytes, bytes)
-                    .thenCompose(allowed -> writer.orLose(appendShared(batch)))
+                    .thenCompose(allowed -> writer.unsynced.orLose(appendShared(batch)))
                     .thenCompose(appended -> writer.settle(null));
         }
         long start = claim.size();
@@ -170,7 +170,7 @@ final class Appender {
         // A refusal half-way would leave a part of a record.
         return writer.add(start, records)
                 .exceptionallyCompose(thrown -> claim.size() > start
-                        ? writer.orLose(CompletableFuture.failedFuture(thrown))
+                        ? writer.unsynced.orLose(CompletableFuture.failedFuture(thrown))
                         : CompletableFuture.failedFuture(thrown))
                 .whenComplete((added, thrown) -> records.release());
     }
@@ -178,7 +178,7 @@ final class Appender {
     private void answer(List<Entry> batch) {
         boolean durable = batch.stream().anyMatch(entry -> entry.durable);
         Futures.when(
-                durable || !claim.needsCommit() ? writer.sync(writer.mark()) : writer.owe(),
+                durable || !claim.needsCommit() ? writer.sync(writer.unsynced.mark()) : writer.unsynced.owe(),
                 done -> {
                     expected = batch.size() + waiting.size();
                     batch.forEach(entry -> entry.result.complete(entry.offset));
@@ -288,7 +288,7 @@ final class Appender {
     }
 
     private CompletableFuture<Void> grow(long size) {
-        writer.wrote(size);
+        writer.unsynced.wrote(size);
         return Futures.done();
     }
 

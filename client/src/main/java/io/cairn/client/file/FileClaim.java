@@ -4,18 +4,14 @@ import static io.cairn.protocol.wire.Claim.CLAIM_BUFFER;
 import static io.cairn.protocol.wire.Claim.CLAIM_NONE;
 
 import io.cairn.client.capability.HeldInode;
-import io.cairn.client.capability.HeldToken;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.cluster.Pass;
 import io.cairn.client.cluster.Session;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Limits;
-import io.cairn.protocol.route.Locations;
-import io.cairn.protocol.wire.AbandonContent;
 import io.cairn.protocol.wire.Acquire;
 import io.cairn.protocol.wire.Attributes;
-import io.cairn.protocol.wire.BeginTruncate;
 import io.cairn.protocol.wire.Claim;
 import io.cairn.protocol.wire.CommitWrites;
 import io.cairn.protocol.wire.Content;
@@ -24,7 +20,6 @@ import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.MetadataReply;
 import io.cairn.protocol.wire.MetadataRequest;
-import io.cairn.protocol.wire.RenewReserved;
 import io.cairn.protocol.wire.Surrender;
 import io.netty.buffer.ByteBuf;
 import java.util.Objects;
@@ -42,7 +37,7 @@ final class FileClaim implements WriteBuffer.Sink {
     private final HeldInode held;
     private final Allowance allowance;
     private @Nullable Session session;
-    private @Nullable Birth birth;
+    private @Nullable Unborn unborn;
     private @Nullable StreamLock stream;
     private Claim claim = CLAIM_NONE;
     private long committedSize;
@@ -72,11 +67,11 @@ final class FileClaim implements WriteBuffer.Sink {
 
     @Nullable
     Birth birth() {
-        return birth;
+        return unborn == null ? null : unborn.birth;
     }
 
     boolean isHidden() {
-        return birth != null && !birth.isVisible();
+        return unborn != null && !unborn.birth.isVisible();
     }
 
     Content content() {
@@ -92,7 +87,7 @@ final class FileClaim implements WriteBuffer.Sink {
     }
 
     boolean needsCommit() {
-        return modified || birth != null;
+        return modified || unborn != null;
     }
 
     /** Whether what the objects have would be recovered without a commit. */
@@ -126,11 +121,9 @@ final class FileClaim implements WriteBuffer.Sink {
 
     void conceive(Session owner, Birth pending, Layout layout) {
         session = owner;
-        birth = pending;
-        owner.retainUntil(pending.over());
+        unborn = new Unborn(holder, held, owner, pending, layout.getPool());
         claim = CLAIM_BUFFER;
         objects.reserve(layout);
-        held.learn(new HeldToken(owner.reservedToken(layout.getPool())));
     }
 
     /** Takes on a claim that came with a reply. */
@@ -138,6 +131,17 @@ final class FileClaim implements WriteBuffer.Sink {
         session = owner;
         lowerTo(reply.getClaim());
         adoptState(reply);
+    }
+
+    /** Takes on the size and the objects of a reply that leaves nothing uncommitted. */
+    void adoptState(MetadataReply reply) {
+        objects.adopt(reply.getContent());
+        size = reply.getAttributes().getSize();
+        committedSize = size;
+        allowance.reset(reply);
+        time = reply.getAttributes().getMtime();
+        modified = false;
+        tailEnd = 0;
     }
 
     CompletableFuture<Void> acquire(Acquire.Builder acquire) {
@@ -153,7 +157,7 @@ final class FileClaim implements WriteBuffer.Sink {
 
     /** Fails with {@code EDQUOT}, and loses nothing, unless the file may reach this size. */
     CompletableFuture<Void> makeRoom(long end, long appended) {
-        return allowance.cover(end, appended, session, birth);
+        return allowance.cover(end, appended, session, birth());
     }
 
     /** Notes a write that ends here. */
@@ -162,8 +166,8 @@ final class FileClaim implements WriteBuffer.Sink {
         time = holder.backend().wallTime();
         modified = true;
         held.dropData();
-        if (birth != null) {
-            birth.written(size, time);
+        if (unborn != null) {
+            unborn.birth.written(size, time);
         }
     }
 
@@ -184,8 +188,8 @@ final class FileClaim implements WriteBuffer.Sink {
      * @param promiseTail whether the next syncs should need no commit
      */
     CompletableFuture<Void> commit(@Nullable Claim keep, boolean promiseTail) {
-        if (birth != null) {
-            return beBorn(birth, keep);
+        if (unborn != null) {
+            return beBorn(unborn, keep);
         }
         boolean promises = promiseTail && keep == null && claim == CLAIM_BUFFER && size < Limits.FILE_BYTES;
         CommitWrites.Builder commit = CommitWrites.newBuilder()
@@ -220,28 +224,6 @@ final class FileClaim implements WriteBuffer.Sink {
                 .thenRun(() -> lowerTo(keep));
     }
 
-    /**
-     * For a file in which everything is committed, and on which this client has BUFFER or no claim. It goes out in the
-     * session that the ticket was good in, so it cannot outlive that session's locks.
-     */
-    CompletableFuture<Void> truncate(Ticket ticket, long newSize) {
-        BeginTruncate.Builder begin = BeginTruncate.newBuilder()
-                .setLocation(Locations.of(held.number))
-                .setSize(newSize);
-        MetadataRequest.Builder request = MetadataRequest.newBuilder().setBeginTruncate(begin);
-        return holder.inSession(
-                        request,
-                        owner -> ticket.check().thenCompose(usable -> {
-                            held.dropData();
-                            return holder.change(owner, request);
-                        }))
-                .thenCompose(reply -> {
-                    held.dropData();
-                    adoptState(reply);
-                    return objects.finishTruncate(reply.getContent());
-                });
-    }
-
     /** Gives up what was not committed. The shard hears of it in {@link #confess}. */
     void taint() {
         tainted |= claim != CLAIM_NONE;
@@ -257,11 +239,11 @@ final class FileClaim implements WriteBuffer.Sink {
         if (!tainted) {
             return Futures.done();
         }
-        Birth pending = birth;
+        Unborn pending = unborn;
         CompletableFuture<Void> told =
-                pending != null && pending.isVisible() ? unlessRefused(beBorn(pending, null)) : Futures.done();
+                pending != null && pending.birth.isVisible() ? unlessRefused(beBorn(pending, null)) : Futures.done();
         // A create whose answer was lost may have made the file or not, so both ends are tied up.
-        return told.thenCompose(born -> birth == null ? Futures.done() : unlessRefused(abandonContent()))
+        return told.thenCompose(born -> unborn == null ? Futures.done() : unlessRefused(unborn.abandon()))
                 .thenCompose(abandoned -> unlessRefused(surrenderTainted()))
                 .thenRun(() -> {
                     tainted = false;
@@ -278,64 +260,31 @@ final class FileClaim implements WriteBuffer.Sink {
                         : Futures.done());
     }
 
-    private CompletableFuture<MetadataReply> abandonContent() {
-        return change(MetadataRequest.newBuilder()
-                .setAbandonContent(AbandonContent.newBuilder().setContent(held.number)));
-    }
-
     private CompletableFuture<MetadataReply> surrenderTainted() {
         return change(MetadataRequest.newBuilder()
                 .setSurrender(Surrender.newBuilder().setInode(held.number).setTainted(true)));
     }
 
-    private CompletableFuture<Void> beBorn(Birth pending, @Nullable Claim keep) {
-        MetadataRequest.Builder create =
-                pending.request(objects.written().setSize(size), keep == null).setWant(Interest.INTEREST_CACHE);
-        Birth.Courier courier = pending.courier();
-        CompletableFuture<MetadataReply> sent = courier == null
-                ? change(stream == null ? create : stream.takenBy(create))
-                : courier.carry(create.getCreateFile(), !tainted);
-        return sent.thenAccept(reply -> {
-            lowerTo(reply.getClaim());
-            adoptState(reply);
-            endBirth();
-        });
-    }
-
-    private CompletableFuture<MetadataReply> renewToken() {
-        Session owner = session;
-        if (birth == null || owner == null) {
-            return holder.ask(FilePass.request(held));
-        }
-        RenewReserved.Builder renew = RenewReserved.newBuilder().setContent(held.number);
-        return holder.consult(owner, MetadataRequest.newBuilder().setRenewReserved(renew))
-                .thenCompose(reply -> {
-                    if (!reply.hasToken()) {
-                        return Futures.failed(ErrorCode.STALE_TOKEN, "the file is being committed");
-                    }
-                    owner.keepReservedToken(content().getLayout().getPool(), reply.getToken());
-                    held.learn(new HeldToken(reply.getToken()));
-                    return CompletableFuture.completedFuture(reply);
+    private CompletableFuture<Void> beBorn(Unborn pending, @Nullable Claim keep) {
+        return pending.create(objects.written().setSize(size), !tainted, keep == null, stream)
+                .thenAccept(reply -> {
+                    lowerTo(reply.getClaim());
+                    adoptState(reply);
+                    endBirth();
                 });
     }
 
+    private CompletableFuture<MetadataReply> renewToken() {
+        return unborn == null ? holder.ask(FilePass.request(held)) : unborn.renewToken();
+    }
+
     private void endBirth() {
-        Birth ended = birth;
-        birth = null;
+        Birth ended = birth();
+        unborn = null;
         objects.endReservation();
         if (ended != null) {
             ended.over().complete(null);
         }
-    }
-
-    private void adoptState(MetadataReply reply) {
-        objects.adopt(reply.getContent());
-        size = reply.getAttributes().getSize();
-        committedSize = size;
-        allowance.reset(reply);
-        time = reply.getAttributes().getMtime();
-        modified = false;
-        tailEnd = 0;
     }
 
     private void lowerTo(Claim next) {

@@ -48,7 +48,7 @@ public final class FileHandle {
         hasRead = !writable;
         file.handles.add(this);
         if (writable) {
-            file.writer.admit(ticket);
+            file.tickets.admit(ticket);
         }
     }
 
@@ -143,7 +143,7 @@ public final class FileHandle {
     }
 
     public CompletableFuture<Void> truncate(long size) {
-        return call(() -> ticket.check().thenCompose(usable -> file.writer.truncate(ticket, size)));
+        return call(() -> ticket.check().thenCompose(usable -> file.resizer.truncate(ticket, size)));
     }
 
     /** Gives the size once it is another than this, or has stayed for about half a second. */
@@ -153,7 +153,7 @@ public final class FileHandle {
 
     /** Makes the file at least this long. */
     public CompletableFuture<Void> extend(long size) {
-        return call(() -> file.writer.extend(ticket, size));
+        return call(() -> file.resizer.extend(ticket, size));
     }
 
     /** Makes the file's writes durable, and visible to everybody. */
@@ -265,7 +265,7 @@ public final class FileHandle {
             open = false;
             ahead.drop();
             return (stream == null ? lastWork.get() : endStream(stream, lastWork)).whenComplete((done, thrown) -> {
-                file.writer.dismiss(ticket);
+                file.tickets.dismiss(ticket);
                 file.handles.remove(this);
                 onClose.run();
             });

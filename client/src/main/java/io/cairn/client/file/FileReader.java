@@ -155,7 +155,7 @@ final class FileReader {
 
     /** @param fresh an answer of the shard's that is newer than the read */
     private CompletableFuture<ByteBuf> attempt(Read read, @Nullable MetadataReply fresh) {
-        if (writer.isBuffering(read.position(), read.position() + read.length())) {
+        if (writer.unsynced.isBuffering(read.position(), read.position() + read.length())) {
             return writer.drain().thenCompose(drained -> attempt(read, fresh));
         }
         if (isInDoubt()) {
@@ -207,7 +207,7 @@ final class FileReader {
     }
 
     private CompletableFuture<ByteBuf> fetch(Read read, View view, int length, boolean mayCache) {
-        return mayCache && !writer.isBuffering(0, Long.MAX_VALUE)
+        return mayCache && !writer.unsynced.isBuffering(0, Long.MAX_VALUE)
                 ? read.ahead().read(view, held, read.position(), length)
                 : pieces.read(view, read.position(), length);
     }

@@ -22,7 +22,9 @@ final class OpenFile implements HeldInode.Pin {
 
     final Holder holder;
     final HeldInode held;
+    final Tickets tickets = new Tickets();
     final FileWriter writer;
+    final Resizer resizer;
     final FileReader reader;
     final Appender appender;
     final FileLocks locks;
@@ -33,7 +35,8 @@ final class OpenFile implements HeldInode.Pin {
     OpenFile(Holder holder, long inode, Interest want, Budget dirtyBytes) {
         this.holder = holder;
         held = want == Interest.INTEREST_NONE ? new HeldInode(inode) : holder.pin(inode, this);
-        writer = new FileWriter(holder, held, gate, dirtyBytes);
+        writer = new FileWriter(holder, held, gate, tickets, dirtyBytes);
+        resizer = new Resizer(holder, held, writer);
         reader = new FileReader(holder, held, writer, gate, want);
         appender = new Appender(holder, held, writer);
         locks = new FileLocks(holder, inode);

@@ -130,7 +130,7 @@ public final class OpenFiles implements Claimant {
     /** Commits every file that has a name, and gives back the claims. Fails if an open file has lost writes. */
     public CompletableFuture<Void> settleAll() {
         return Futures.all(List.copyOf(files.values()).stream()
-                .map(file -> file.writer.finish().thenCompose(finished -> file.writer.checkTickets()))
+                .map(file -> file.writer.finish().thenCompose(finished -> file.tickets.check()))
                 .toList());
     }
 
@@ -160,7 +160,7 @@ public final class OpenFiles implements Claimant {
             if (file.held.shard() == shard) {
                 file.fence();
             } else if (lostLocks) {
-                file.writer.refuseWrites();
+                file.tickets.fail(Ticket.fenced());
             }
         }
     }

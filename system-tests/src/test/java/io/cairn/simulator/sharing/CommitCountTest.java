@@ -32,7 +32,8 @@ class CommitCountTest {
         client.stat("/new");
         world.onSent = (sender, message) -> {
             if (sender.equals(client.backend.machine)
-                    && message instanceof MetadataRequest request && !request.hasRenewLease()) {
+                    && message instanceof MetadataRequest request
+                    && !request.hasRenewLease()) {
                 sent.add(request.getOperationCase());
             }
         };
