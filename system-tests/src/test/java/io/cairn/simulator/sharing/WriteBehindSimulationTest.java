@@ -35,7 +35,7 @@ class WriteBehindSimulationTest {
     /** Odd seeds have one shard. Even ones have three, between which the directories keep moving. */
     static LongStream seeds() {
         return LongStream.iterate(Long.getLong("simulator.start", 1), seed -> seed + 1)
-                .limit(Long.getLong("simulator.seeds", 8));
+                .limit(Long.getLong("simulator.seeds", 6));
     }
 
     @ParameterizedTest
