@@ -328,6 +328,11 @@ public final class Cairn implements AutoCloseable {
         return await(cluster.status());
     }
 
+    /** As {@link #status}, without nodes and problems. It is cheap at any size, but may be some seconds old. */
+    public ClusterStatus briefStatus() throws IOException {
+        return await(cluster.briefStatus());
+    }
+
     /**
      * Checks the namespace and every replica, as {@code cairn fsck} does. Only an administrator may.
      *

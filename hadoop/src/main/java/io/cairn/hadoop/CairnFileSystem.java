@@ -318,7 +318,7 @@ public final class CairnFileSystem extends FileSystem {
 
     @Override
     public FsStatus getStatus(@Nullable Path path) throws IOException {
-        ClusterStatus status = connection().cairn().status();
+        ClusterStatus status = connection().cairn().briefStatus();
         return new FsStatus(status.getCapacityBytes(), status.getUsedBytes(), status.getFreeBytes());
     }
 

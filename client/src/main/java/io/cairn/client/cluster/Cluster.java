@@ -156,10 +156,15 @@ public final class Cluster implements AutoCloseable {
     }
 
     public CompletableFuture<ClusterStatus> status() {
-        NodeRequest request = NodeRequest.newBuilder()
-                .setGetStatus(GetStatus.getDefaultInstance())
-                .build();
-        return askAnyNode(request, ClusterStatus.parser());
+        return status(GetStatus.newBuilder());
+    }
+
+    public CompletableFuture<ClusterStatus> briefStatus() {
+        return status(GetStatus.newBuilder().setBrief(true));
+    }
+
+    private CompletableFuture<ClusterStatus> status(GetStatus.Builder wanted) {
+        return askAnyNode(NodeRequest.newBuilder().setGetStatus(wanted).build(), ClusterStatus.parser());
     }
 
     /** Asks the nodes in turn until one answers. */

@@ -46,8 +46,8 @@ public final class InodeClient implements AutoCloseable {
         return cluster.loop();
     }
 
-    public CompletableFuture<ClusterStatus> status() {
-        return cluster.status();
+    public CompletableFuture<ClusterStatus> briefStatus() {
+        return cluster.briefStatus();
     }
 
     /** Gives buffered writes a moment to be committed. {@link InodeTree#syncAll} waits for as long as that takes. */

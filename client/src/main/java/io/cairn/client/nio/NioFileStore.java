@@ -32,12 +32,12 @@ final class NioFileStore extends FileStore {
 
     @Override
     public long getTotalSpace() throws IOException {
-        return files.cairn().status().getCapacityBytes();
+        return files.cairn().briefStatus().getCapacityBytes();
     }
 
     @Override
     public long getUsableSpace() throws IOException {
-        return files.cairn().status().getFreeBytes();
+        return files.cairn().briefStatus().getFreeBytes();
     }
 
     @Override

@@ -117,7 +117,7 @@ public final class Bridge implements FileSystem, CacheListener {
             case Operation.SetXattr set -> xattrs.set(node, set);
             case Operation.RemoveXattr remove -> xattrs.remove(node, remove.name());
 
-            case Operation.GetSpace _ -> client.status().thenApply(Bridge::space);
+            case Operation.GetSpace _ -> client.briefStatus().thenApply(Bridge::space);
             case Operation.SyncAll _ -> Replies.done(tree.syncAll());
         };
     }
