@@ -4,17 +4,22 @@ import io.netty.buffer.ByteBuf;
 import io.netty.util.ReferenceCounted;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Carries messages between named places, as badly as it is told to. */
 final class Network {
     static final String MANAGER = "manager";
     static final String CLIENTS = "clients";
 
+    private static final long LATENCY = Timeline.MILLI / 5;
+
     private record Link(String from, String to) {}
 
     private final Timeline time;
     private final List<Link> cuts = new ArrayList<>();
+    private final Map<Link, Long> latencies = new HashMap<>();
 
     /** The chance that a message is lost, that it is repeated, and that it is late by up to seconds. */
     double mishap;
@@ -32,7 +37,8 @@ final class Network {
         if ((!cuts.isEmpty() && cuts.contains(new Link(from, to))) || time.chance(mishap)) {
             return;
         }
-        time.after(time.chance(mishap) ? time.upTo(Timeline.SECOND) : Timeline.MILLI / 5 + time.upTo(jitter), delivery);
+        long latency = latencies.isEmpty() ? LATENCY : latencies.getOrDefault(new Link(from, to), LATENCY);
+        time.after(time.chance(mishap) ? time.upTo(Timeline.SECOND) : latency + time.upTo(jitter), delivery);
         if (time.chance(mishap)) {
             time.after(time.upTo(3 * Timeline.SECOND), delivery);
         }
@@ -43,6 +49,11 @@ final class Network {
         Link link = new Link(from, to);
         cuts.add(link);
         time.after(duration, () -> cuts.remove(link));
+    }
+
+    /** Slows one direction, for good. */
+    void slow(String from, String to, long latency) {
+        latencies.put(new Link(from, to), latency);
     }
 
     void heal() {

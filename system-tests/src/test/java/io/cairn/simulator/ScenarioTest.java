@@ -136,6 +136,30 @@ class ScenarioTest {
     }
 
     @Test
+    void bytesThatAreOnlySlowAreNotSentAgain() {
+        for (int place = 0; place < 2; place++) {
+            create(3);
+            timeToWrite();
+            world.network.slow(member(place).name, member(place + 1).name, 700 * MILLI);
+
+            assertThat(timeToWrite()).isGreaterThan(700 * MILLI);
+            assertThat(world.countOf("MUTATION_RESENT")).isZero();
+        }
+    }
+
+    @Test
+    void bytesThatAreLostAtAnyHopAreSentAgainWithinASecond() {
+        for (int place = 0; place < 2; place++) {
+            create(3);
+            timeToWrite();
+            world.network.cut(member(place).name, member(place + 1).name, 100 * MILLI);
+
+            assertThat(timeToWrite()).isLessThan(SECOND);
+            assertThat(world.countOf("MUTATION_RESENT")).isPositive();
+        }
+    }
+
+    @Test
     void readsAndWritesGoOnWithoutTheManager() {
         create(3);
         world.time.run(SECOND);

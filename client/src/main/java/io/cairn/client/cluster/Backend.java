@@ -49,6 +49,9 @@ public interface Backend {
 
     CompletableFuture<ObjectReader.Found> readObject(Pass pass, ObjectId object, int offset, int length);
 
+    /** How much to write at once, as things stand. */
+    Pace pace();
+
     /** Takes over the data. */
     CompletableFuture<MutationDone> mutate(Pass pass, ObjectId object, Mutation.Builder mutation, ByteBuf data);
 

@@ -104,6 +104,11 @@ final class ClusterBackend implements Backend {
     }
 
     @Override
+    public Pace pace() {
+        return writer.pace();
+    }
+
+    @Override
     public CompletableFuture<MutationDone> mutate(Pass pass, ObjectId object, Mutation.Builder mutation, ByteBuf data) {
         return writer.mutate(pass, object, mutation, data);
     }

@@ -12,6 +12,8 @@ import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.Service;
 import io.cairn.protocol.wire.StorageRequest;
 import io.netty.buffer.ByteBuf;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -58,7 +60,18 @@ final class DiskCalls {
         long answeredUpTo = System.nanoTime();
 
         long avoidUntil = answeredUpTo;
+
+        /** Loopback has no link to be slow. */
+        final boolean isRemote;
+
+        DiskState(Endpoint endpoint) {
+            InetAddress address = new InetSocketAddress(endpoint.host(), endpoint.port()).getAddress();
+            isRemote = address == null || !address.isLoopbackAddress();
+        }
     }
+
+    final Speedometer reading = new Speedometer();
+    final Speedometer writing = new Speedometer();
 
     private final Dialer dialer;
     private final MapCache maps;
@@ -97,17 +110,23 @@ final class DiskCalls {
                 .setGroup(target.group().getId())
                 .setChainVersion(target.group().getVersion());
         Endpoint endpoint = Endpoint.between(self, node, Service.SERVICE_STORAGE, target.disk());
+        int sent = payload.stream().mapToInt(ByteBuf::readableBytes).sum();
         CompletableFuture<Reply<T>> reply = dialer.call(
                 endpoint, request.build(), payload, answer, target.attempt().atMost(ATTEMPT_TIMEOUT));
-        DiskState disk = disks.computeIfAbsent(target.disk(), id -> new DiskState());
+        DiskState disk = disks.computeIfAbsent(target.disk(), id -> new DiskState(endpoint));
         Pending call = new Pending(target, endpoint, disk, reply);
         disk.inFlight++;
         pending.add(call);
+        Speedometer meter = request.hasMutation() ? writing : reading;
+        Speedometer.Start start = disk.isRemote ? meter.start(call.sentAt) : null;
         return reply.whenComplete((answered, thrown) -> {
             pending.remove(call);
             disk.inFlight--;
             if (thrown == null) {
                 disk.answeredUpTo = Math.max(disk.answeredUpTo, call.sentAt);
+                if (start != null) {
+                    meter.finish(start, sent + answered.payload().readableBytes(), System.nanoTime());
+                }
             } else if (CairnException.from(thrown).code() == ErrorCode.UNAVAILABLE) {
                 disk.avoidUntil = System.nanoTime() + AVOID_NANOS;
                 maps.waitsFor(target.group());

@@ -34,6 +34,9 @@ public final class ObjectReader {
      */
     private static final int LOYALTY = 16;
 
+    /** A read that would keep the link busy for longer than so many slices do is worth a miss in a replica's cache. */
+    private static final int SLICES_WORTH_SPREADING = 8;
+
     /** By then the map has been asked for again, so a group that has come back is not called lost. */
     static final int ROUNDS_TO_PROVE_LOSS = 8;
 
@@ -88,9 +91,18 @@ public final class ObjectReader {
         if (group.getReaders() > 0) {
             Collections.shuffle(replicas, ThreadLocalRandom.current());
         }
-        Round round = new Round(read, token, group, replicas, attempt);
-        round.askNext();
-        return round.result;
+        int sliceBytes = calls.reading.pace().sliceBytes();
+        if (replicas.size() == 1 || read.getLength() / sliceBytes < SLICES_WORTH_SPREADING) {
+            return new Round(read, token, group, replicas, attempt).start();
+        }
+        SpreadRead.Source source = (replica, offset, length) -> {
+            List<Long> order = new ArrayList<>(replicas);
+            Collections.rotate(order, -replica);
+            ReadObject slice =
+                    read.toBuilder().setOffset(offset).setLength(length).build();
+            return new Round(slice, token, group, order, attempt).start();
+        };
+        return SpreadRead.read(source, replicas.size(), read.getOffset(), read.getLength(), sliceBytes);
     }
 
     /** Takes over the payload. Null if that is not what the answer says. */
@@ -117,7 +129,7 @@ public final class ObjectReader {
 
     /** Asks each replica at most once, and takes the first good answer. */
     private final class Round {
-        final CompletableFuture<Found> result = new CompletableFuture<>();
+        private final CompletableFuture<Found> result = new CompletableFuture<>();
         private final ReadObject read;
         private final Token token;
         private final Group group;
@@ -136,7 +148,12 @@ public final class ObjectReader {
             this.attempt = attempt;
         }
 
-        void askNext() {
+        CompletableFuture<Found> start() {
+            askNext();
+            return result;
+        }
+
+        private void askNext() {
             if (unasked.isEmpty() || result.isDone()) {
                 return;
             }

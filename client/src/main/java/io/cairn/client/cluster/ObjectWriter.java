@@ -75,6 +75,10 @@ public final class ObjectWriter {
         });
     }
 
+    Pace pace() {
+        return calls.writing.pace();
+    }
+
     CompletableFuture<Void> drained() {
         return window.drained();
     }

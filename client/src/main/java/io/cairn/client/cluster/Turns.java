@@ -29,6 +29,10 @@ public final class Turns {
         return result;
     }
 
+    public boolean hasWaiting() {
+        return !waiting.isEmpty();
+    }
+
     public boolean isIdle() {
         return !busy && waiting.isEmpty();
     }

@@ -16,7 +16,6 @@ import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.layout.ObjectId;
 import io.cairn.protocol.layout.Ranges;
 import io.cairn.protocol.route.Locations;
-import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.AppendRecords;
 import io.cairn.protocol.wire.Claim;
 import io.cairn.protocol.wire.Content;
@@ -34,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 
 /**
  * Appends records to one file in the order that they came, a batch at a time. Alone, the client picks the offsets and
@@ -45,27 +45,11 @@ final class Appender {
     private static final Duration GATHERING = Duration.ofNanos(400_000);
     private static final int MOST_GATHERED = 256;
 
-    private static final class Entry {
-        final Ticket ticket;
-        final ByteBuf data;
-        final int length;
-        final boolean durable;
-        final CompletableFuture<Long> result = new CompletableFuture<>();
-        long offset;
-
-        Entry(Ticket ticket, ByteBuf data, boolean durable) {
-            this.ticket = ticket;
-            this.data = data;
-            this.length = data.readableBytes();
-            this.durable = durable;
-        }
-    }
-
     private final Holder holder;
     private final HeldInode held;
     private final FileWriter writer;
     private final FileClaim claim;
-    private final Queue<Entry> waiting = new ArrayDeque<>();
+    private final Queue<PendingRecord> waiting = new ArrayDeque<>();
     private boolean scheduled;
     /** How many records were about at the end of the last batch. */
     private int expected;
@@ -81,13 +65,13 @@ final class Appender {
 
     /** Gives the record's offset. It is read before that, or retained. */
     CompletableFuture<Long> append(Ticket ticket, ByteBuf data, boolean durable) {
-        Entry entry = new Entry(ticket, data, durable);
-        waiting.add(entry);
+        PendingRecord record = new PendingRecord(ticket, data, durable);
+        waiting.add(record);
         if (waiting.size() >= expected) {
             gathering.cancel(false);
         }
         schedule();
-        return entry.result;
+        return record.result;
     }
 
     private void schedule() {
@@ -95,9 +79,10 @@ final class Appender {
             return;
         }
         scheduled = true;
-        List<Entry> batch = new ArrayList<>();
+        List<PendingRecord> batch = new ArrayList<>();
         Futures.when(
-                writer.inTurn(() -> obtainClaim().thenCompose(claimed -> store(take(batch)))),
+                writer.inTurn(() -> obtainClaim()
+                        .thenCompose(claimed -> isWorthPipelining() ? pipeline(batch) : store(take(batch)))),
                 stored -> answer(batch),
                 failure -> {
                     if (batch.isEmpty()) {
@@ -124,34 +109,65 @@ final class Appender {
         return layout.getObjectSize() == 0 || canShare(waiting.element()) ? CLAIM_APPEND : CLAIM_BUFFER;
     }
 
-    private boolean canShare(Entry entry) {
+    private boolean canShare(PendingRecord record) {
         Layout layout = claim.content().getLayout();
-        return !Layouts.isStriped(layout) && entry.length <= Layouts.maxRecordBytes(layout.getObjectSize());
+        return !Layouts.isStriped(layout) && record.length <= Layouts.maxRecordBytes(layout.getObjectSize());
     }
 
-    private List<Entry> take(List<Entry> batch) {
+    /** Whether more waits than one request should carry, and this client picks the offsets. */
+    private boolean isWorthPipelining() {
+        int sliceBytes = claim.pace().sliceBytes();
+        return sliceBytes < Pieces.MAX_BYTES
+                && claim.claim() == CLAIM_BUFFER
+                && claim.birth() == null
+                && waiting.stream()
+                                .limit(MAX_BATCH_RECORDS)
+                                .takeWhile(record -> record.durable)
+                                .mapToLong(record -> record.length)
+                                .sum()
+                        > sliceBytes;
+    }
+
+    /** Answers the records that it stores, and adds those that it could not to the list. */
+    private CompletableFuture<Void> pipeline(List<PendingRecord> failed) {
+        RecordPipeline pipeline = new RecordPipeline(
+                holder,
+                held,
+                writer,
+                () -> take(new ArrayList<>(), claim.pace().sliceBytes(), record -> record.durable));
+        return pipeline.run().whenComplete((done, thrown) -> failed.addAll(pipeline.failed()));
+    }
+
+    private List<PendingRecord> take(List<PendingRecord> batch) {
+        return claim.claim() == CLAIM_BUFFER
+                ? take(batch, Pieces.MAX_BYTES, record -> true)
+                : take(batch, claim.pace().batchBytes(), record -> batch.isEmpty() || canShare(record));
+    }
+
+    /** The first record may exceed the size. */
+    private List<PendingRecord> take(List<PendingRecord> batch, int maxBytes, Predicate<PendingRecord> suits) {
         long bytes = 0;
         while (!waiting.isEmpty() && batch.size() < MAX_BATCH_RECORDS) {
-            Entry entry = waiting.element();
-            bytes += entry.length;
-            if (!batch.isEmpty() && (bytes > Pieces.MAX_BYTES || (claim.claim() != CLAIM_BUFFER && !canShare(entry)))) {
+            PendingRecord record = waiting.element();
+            bytes += record.length;
+            if (!suits.test(record) || (!batch.isEmpty() && bytes > maxBytes)) {
                 break;
             }
             waiting.remove();
-            if (entry.ticket.failure != null) {
-                entry.result.completeExceptionally(entry.ticket.failure);
+            if (record.ticket.failure != null) {
+                record.result.completeExceptionally(record.ticket.failure);
                 break;
             }
-            batch.add(entry);
+            batch.add(record);
         }
         return batch;
     }
 
-    private CompletableFuture<Void> store(List<Entry> batch) {
+    private CompletableFuture<Void> store(List<PendingRecord> batch) {
         if (batch.isEmpty()) {
             return Futures.done();
         }
-        long bytes = batch.stream().mapToLong(entry -> entry.length).sum();
+        long bytes = batch.stream().mapToLong(record -> record.length).sum();
         if (claim.size() > Limits.FILE_BYTES - bytes) {
             return CompletableFuture.failedFuture(FileHandle.tooLarge());
         }
@@ -161,12 +177,8 @@ final class Appender {
                     .thenCompose(appended -> writer.settle(null));
         }
         long start = claim.size();
-        long end = start;
-        for (Entry entry : batch) {
-            entry.offset = end;
-            end += entry.length;
-        }
-        ByteBuf records = join(batch);
+        PendingRecord.place(batch, start);
+        ByteBuf records = PendingRecord.join(batch);
         // A refusal half-way would leave a part of a record.
         return writer.add(start, records)
                 .exceptionallyCompose(thrown -> claim.size() > start
@@ -175,13 +187,13 @@ final class Appender {
                 .whenComplete((added, thrown) -> records.release());
     }
 
-    private void answer(List<Entry> batch) {
-        boolean durable = batch.stream().anyMatch(entry -> entry.durable);
+    private void answer(List<PendingRecord> batch) {
+        boolean durable = batch.stream().anyMatch(record -> record.durable);
         Futures.when(
                 durable || !claim.needsCommit() ? writer.sync(writer.unsynced.mark()) : writer.unsynced.owe(),
                 done -> {
                     expected = batch.size() + waiting.size();
-                    batch.forEach(entry -> entry.result.complete(entry.offset));
+                    batch.forEach(PendingRecord::answer);
                     Futures.after(durable ? gather() : Futures.done(), this::next);
                 },
                 failure -> {
@@ -201,16 +213,16 @@ final class Appender {
     }
 
     /** A later record must not land in the place of one that failed. */
-    private static void fail(List<Entry> batch, CairnException failure) {
-        for (Entry entry : batch) {
-            if (entry.durable) {
-                entry.ticket.fail(failure);
+    private static void fail(List<PendingRecord> batch, CairnException failure) {
+        for (PendingRecord record : batch) {
+            if (record.durable) {
+                record.ticket.fail(failure);
             }
-            entry.result.completeExceptionally(failure);
+            record.result.completeExceptionally(failure);
         }
     }
 
-    private CompletableFuture<Void> appendShared(List<Entry> records) {
+    private CompletableFuture<Void> appendShared(List<PendingRecord> records) {
         if (records.isEmpty()) {
             return Futures.done();
         }
@@ -226,16 +238,16 @@ final class Appender {
                     for (int at = done.getStart(); at < done.getEnd(); at += records.get(taken++).length) {
                         records.get(taken).offset = base + at;
                     }
-                    List<Entry> rest = records.subList(taken, records.size());
+                    List<PendingRecord> rest = records.subList(taken, records.size());
                     return (done.getEnd() < objectSize ? grow(base + done.getEnd()) : passBorder(tail.index(), done))
                             .thenCompose(grown -> appendShared(rest));
                 });
     }
 
-    private CompletableFuture<MutationDone> offer(Extent tail, List<Entry> records) {
+    private CompletableFuture<MutationDone> offer(Extent tail, List<PendingRecord> records) {
         Content content = claim.content();
         ObjectId object = Generations.own(content, tail.index());
-        ByteBuf payload = join(records);
+        ByteBuf payload = PendingRecord.join(records);
         AppendRecords.Builder append = AppendRecords.newBuilder()
                 .setObject(Chains.nameOf(object))
                 .setEra(content.getEra())
@@ -243,7 +255,7 @@ final class Appender {
                 .setLeastOffset(tail.offset())
                 .setChecksums(Checksums.of(0, payload))
                 .setMustExist(Ranges.contains(content.getWrittenList(), tail.index()));
-        records.forEach(entry -> append.addLengths(entry.length));
+        records.forEach(record -> append.addLengths(record.length));
         return holder.backend().mutate(claim.pass, object, Mutation.newBuilder().setAppend(append), payload);
     }
 
@@ -290,16 +302,5 @@ final class Appender {
     private CompletableFuture<Void> grow(long size) {
         writer.unsynced.wrote(size);
         return Futures.done();
-    }
-
-    /** One buffer is cheaper to checksum and send than many small ones. */
-    private static ByteBuf join(List<Entry> records) {
-        if (records.size() == 1) {
-            return records.get(0).data.retainedDuplicate();
-        }
-        ByteBuf joined = EventLoops.BUFFERS.directBuffer(
-                records.stream().mapToInt(entry -> entry.length).sum());
-        records.forEach(entry -> joined.writeBytes(entry.data, entry.data.readerIndex(), entry.length));
-        return joined;
     }
 }

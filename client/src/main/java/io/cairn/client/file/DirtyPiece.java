@@ -39,6 +39,18 @@ final class DirtyPiece {
         append(data, count - overwritten);
     }
 
+    /** Keeps so many bytes, and gives the rest. Neither may be added to. */
+    DirtyPiece splitOff(int kept) {
+        ByteBuf whole = seal();
+        DirtyPiece rest = new DirtyPiece(start + kept);
+        rest.length = length - kept;
+        length = kept;
+        parts.clear();
+        parts.add(whole.readRetainedSlice(kept));
+        rest.parts.add(whole);
+        return rest;
+    }
+
     /** Hands the bytes over. */
     ByteBuf seal() {
         return Pieces.join(parts);

@@ -6,6 +6,7 @@ import static io.cairn.protocol.wire.Claim.CLAIM_NONE;
 import io.cairn.client.capability.HeldInode;
 import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
+import io.cairn.client.cluster.Pace;
 import io.cairn.client.cluster.Pass;
 import io.cairn.client.cluster.Session;
 import io.cairn.protocol.CairnException;
@@ -174,6 +175,16 @@ final class FileClaim implements WriteBuffer.Sink {
     @Override
     public CompletableFuture<Void> store(long position, ByteBuf data) {
         return objects.store(position, data);
+    }
+
+    @Override
+    public long hiddenFrom() {
+        return claim == CLAIM_BUFFER && tailEnd == 0 ? committedSize : Long.MAX_VALUE;
+    }
+
+    @Override
+    public Pace pace() {
+        return holder.backend().pace();
     }
 
     @Override

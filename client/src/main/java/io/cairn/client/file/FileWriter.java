@@ -58,6 +58,11 @@ final class FileWriter {
         return turns.idle();
     }
 
+    /** Whether a job waits for its turn. */
+    boolean isWanted() {
+        return turns.hasWaiting();
+    }
+
     boolean isAtRest() {
         return turns.isIdle() && claim.claim() == CLAIM_NONE && !claim.isTainted();
     }

@@ -1,16 +1,17 @@
 package io.cairn.client.file;
 
 import io.cairn.client.cluster.Futures;
+import io.cairn.client.cluster.Pace;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Layout;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -32,6 +33,11 @@ final class WriteBuffer {
 
         /** Pieces that reach past this position are stored one at a time. */
         long orderedFrom();
+
+        /** Nobody sees bytes from this position on before a commit, even after a crash, so they may go in slices. */
+        long hiddenFrom();
+
+        Pace pace();
     }
 
     private record Waiter(BooleanSupplier until, CompletableFuture<Void> done) {}
@@ -39,11 +45,12 @@ final class WriteBuffer {
     private final Sink sink;
     private final Budget budget;
     private final NavigableMap<Long, DirtyPiece> gathering = new TreeMap<>();
-    private final Queue<DirtyPiece> queued = new ArrayDeque<>();
+    private final Deque<DirtyPiece> queued = new ArrayDeque<>();
     private final List<DirtyPiece> flying = new ArrayList<>();
     private @Nullable Waiter waiter;
     private @Nullable CairnException failure;
     private long bytes;
+    private long flyingBytes;
 
     WriteBuffer(Sink sink, Budget budget) {
         this.sink = sink;
@@ -89,8 +96,11 @@ final class WriteBuffer {
 
     /** Completes when more may be added. There is one wait at a time. */
     CompletableFuture<Void> room() {
-        BooleanSupplier hasRoom = () ->
-                bytes == 0 || (bytes < MAX_BYTES && queued.size() + flying.size() < MAX_SENDING && !budget.isSpent());
+        BooleanSupplier hasRoom = () -> bytes == 0
+                || (bytes < MAX_BYTES
+                        && queued.size() + flying.size() < MAX_SENDING
+                        && (queued.isEmpty() || isWindowOpen())
+                        && !budget.isSpent());
         if (!hasRoom.getAsBoolean() && (budget.isSpent() || flying.isEmpty())) {
             send(gathering);
         }
@@ -116,14 +126,28 @@ final class WriteBuffer {
     }
 
     private void launch() {
-        while (failure == null && !queued.isEmpty() && !mustWait(queued.element())) {
-            DirtyPiece piece = queued.remove();
+        while (failure == null && !queued.isEmpty() && isWindowOpen() && !mustWait(queued.element())) {
+            DirtyPiece piece = takeNext();
             flying.add(piece);
+            flyingBytes += piece.length();
             Futures.when(sink.store(piece.start, piece.seal()), stored -> landed(piece), refusal -> {
                 fail(refusal);
                 landed(piece);
             });
         }
+    }
+
+    private boolean isWindowOpen() {
+        return sink.pace().admits(flying.size(), flyingBytes);
+    }
+
+    private DirtyPiece takeNext() {
+        DirtyPiece piece = queued.remove();
+        int sliceBytes = sink.pace().sliceBytes();
+        if (piece.length() > sliceBytes && piece.start >= sink.hiddenFrom()) {
+            queued.addFirst(piece.splitOff(sliceBytes - (int) (piece.start % sliceBytes)));
+        }
+        return piece;
     }
 
     /** Mutations in flight together may be applied in any order. */
@@ -136,6 +160,7 @@ final class WriteBuffer {
 
     private void landed(DirtyPiece piece) {
         flying.remove(piece);
+        flyingBytes -= piece.length();
         forget(piece);
         launch();
         wake();

@@ -167,6 +167,11 @@ public final class FakeShards implements Backend {
     }
 
     @Override
+    public Pace pace() {
+        return Pace.FULL;
+    }
+
+    @Override
     public CompletableFuture<MutationDone> mutate(Pass pass, ObjectId object, Mutation.Builder mutation, ByteBuf data) {
         data.release();
         return delay(ROUND_TRIP).thenApply(passed -> MutationDone.getDefaultInstance());

@@ -15,6 +15,12 @@ import java.util.Queue;
  * far it has synced, so only the head keeps payloads and sends them again.
  */
 final class Flights {
+    /** A member that lags is asked by way of the chain. A question that overtook the bytes would have them sent twice. */
+    private static final int TICKS_TO_ASK = Timing.DISK_TICKS_TO_REPEAT + 1;
+
+    /** In case nothing gets through to it from the member before. */
+    private static final int TICKS_TO_ASK_DIRECTLY = 10 * TICKS_TO_ASK;
+
     private record Flight(Forward forward, ByteBuf payload, long weight) {
         int storedBytes() {
             LogEntry entry = forward.getEntry();
@@ -106,9 +112,9 @@ final class Flights {
             announced = copy.committed;
         }
         for (Progress follower : followers) {
-            if (follower.synced < copy.sequence() && ++follower.stalledTicks > Timing.DISK_TICKS_TO_REPEAT) {
-                follower.stalledTicks = 0;
-                announce(follower, copy.sequence());
+            if (follower.synced < copy.sequence() && ++follower.stalledTicks % TICKS_TO_ASK == 0) {
+                boolean directly = follower.stalledTicks % TICKS_TO_ASK_DIRECTLY == 0;
+                announce(directly ? follower : followers.getFirst(), copy.sequence());
             } else if (news) {
                 announce(follower, 0);
             }

@@ -36,6 +36,15 @@ final class Follower {
         }
         Committed committed = message.getCommitted();
         reads.commit(committed.getSequence());
+        if (committed.getOverdue() > 0 && successor != null) {
+            long passedOn = Math.min(committed.getOverdue(), copy.sequence());
+            term.send(
+                    successor,
+                    ChainMessage.newBuilder()
+                            .setCommitted(Committed.newBuilder()
+                                    .setSequence(committed.getSequence())
+                                    .setOverdue(passedOn)));
+        }
         if (committed.getOverdue() > 0 || committed.getSpaceQuery() != 0) {
             tell(Synced.newBuilder()
                     .setMissing(committed.getOverdue() > copy.sequence() ? copy.sequence() + 1 : 0)

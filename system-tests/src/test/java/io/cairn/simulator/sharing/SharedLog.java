@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.concurrent.CompletableFuture;
 
 /** A file that programs append records to, and read meanwhile. A cell tells its record and its place in that. */
@@ -38,7 +39,8 @@ final class SharedLog implements Workload {
 
     private final World world;
     private final long inode;
-    private final Map<Long, Append> appends = new LinkedHashMap<>();
+    private final SequencedMap<Long, Append> appends = new LinkedHashMap<>();
+    private final List<List<Append>> bursts = new ArrayList<>();
     private final List<Sighting> sightings = new ArrayList<>();
     private long[] log;
 
@@ -64,11 +66,7 @@ final class SharedLog implements Workload {
                                         .thenCompose(
                                                 size -> read(program, file, Math.max(0, size - world.below(8)), 8));
                             case 4, 5 -> append(program, file, false);
-                            case 6, 7 ->
-                                Futures.all(List.of(
-                                        append(program, file, true),
-                                        append(program, file, true),
-                                        append(program, file, true)));
+                            case 6, 7 -> appendInOrder(program, file);
                             default -> append(program, file, true);
                         }));
     }
@@ -93,10 +91,22 @@ final class SharedLog implements Workload {
                     place,
                     append.at);
         }
+        bursts.forEach(burst -> checkOrder(burst, places));
         List<Sighting> sound = sightings.stream()
                 .filter(seen -> appends.values().stream().noneMatch(append -> append.act.mayMislead(seen.act())))
                 .toList();
         sound.forEach(seen -> check(seen, sound, places));
+    }
+
+    private void checkOrder(List<Append> burst, Map<Append, Integer> places) {
+        for (int i = 1; i < burst.size(); i++) {
+            Integer earlier = places.get(burst.get(i - 1));
+            Integer later = places.get(burst.get(i));
+            world.require(
+                    later == null || (earlier != null && earlier < later),
+                    "%s went ahead of the record before it",
+                    burst.get(i).act);
+        }
     }
 
     private Map<Append, Integer> parse() {
@@ -138,6 +148,17 @@ final class SharedLog implements Workload {
                     seen.act(),
                     other.act()));
         }
+    }
+
+    private CompletableFuture<?> appendInOrder(Program program, FileHandle file) {
+        List<Append> burst = new ArrayList<>();
+        List<CompletableFuture<?>> answers = new ArrayList<>();
+        for (int left = 2 + world.below(7); left > 0; left--) {
+            answers.add(append(program, file, true));
+            burst.add(appends.lastEntry().getValue());
+        }
+        bursts.add(burst);
+        return Futures.all(answers);
     }
 
     private CompletableFuture<?> append(Program program, FileHandle file, boolean durable) {

@@ -4,6 +4,7 @@ import static io.cairn.simulator.Timeline.MILLI;
 import static io.cairn.simulator.Timeline.SECOND;
 
 import com.google.protobuf.ByteString;
+import io.cairn.client.cluster.Pace;
 import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.transport.EventLoops;
 import io.cairn.protocol.wire.CreateFile;
@@ -29,6 +30,13 @@ final class Sharing {
 
     /** Enough for every lost session to be found out, and what it held to be recovered. */
     private static final long AFTERMATH = 25 * SECOND;
+
+    /** The slow ones cut even these small objects into slices, some of which end within a cell. */
+    private static final List<Pace> PACES = List.of(
+            Pace.FULL,
+            Pace.FULL,
+            new Pace(World.OBJECT_SIZE / 4, World.OBJECT_SIZE / 4, 2 * World.OBJECT_SIZE),
+            new Pace(World.OBJECT_SIZE / 7, World.OBJECT_SIZE / 2, World.OBJECT_SIZE / 2));
 
     private static final long SESSIONS_END = 330 * SECOND;
     private static final ByteString HOME = ByteString.copyFromUtf8("home");
@@ -119,6 +127,7 @@ final class Sharing {
         Faults faults = new Faults(world, clients);
         world.stormy = !calm;
         for (int round = 0; round < ROUNDS; round++) {
+            world.pace = time.anyOf(PACES);
             clients.burst();
             world.run(time.upTo(15 * MILLI));
             if (!calm && time.chance(0.5)) {

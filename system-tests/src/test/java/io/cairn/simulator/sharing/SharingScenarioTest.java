@@ -5,7 +5,9 @@ import static io.cairn.simulator.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
 import io.cairn.client.cluster.Futures;
+import io.cairn.client.cluster.Pace;
 import io.cairn.client.file.FileHandle;
 import io.cairn.client.inode.Created;
 import io.cairn.client.inode.Found;
@@ -13,12 +15,16 @@ import io.cairn.client.inode.InodeTree;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.Policy;
 import io.cairn.protocol.wire.Remove;
 import io.cairn.protocol.wire.SetPolicy;
 import io.cairn.simulator.Timeline;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -27,6 +33,8 @@ class SharingScenarioTest {
     private static final long ROOT = Defaults.ROOT_INODE;
     private static final ByteString NAME = ByteString.copyFromUtf8("name");
     private static final Cells OBJECTS = new Cells(World.OBJECT_SIZE);
+    private static final Cells SLICES = new Cells(World.OBJECT_SIZE / 8);
+    private static final Pace SLOW = new Pace(SLICES.size(), SLICES.size(), 6 * SLICES.size());
 
     private final World world = new World(new Timeline(1), Sabotage.NONE, Duration.ofSeconds(4));
     private final SimulatedBackend backend = new SimulatedBackend(world, "client", SimulatedShard.ROOT);
@@ -117,6 +125,68 @@ class SharingScenarioTest {
             assertThat(finish(read.attributes()).getLinks()).isZero();
             finish(read.close());
         }
+    }
+
+    @Test
+    void onASlowLinkALoneAppenderSendsAheadAndAnswersAsItGoes() {
+        world.pace = SLOW;
+        FileHandle log = newEmptyFile();
+        List<MessageLite> sent = new ArrayList<>();
+        world.onSent = (_, message) -> sent.add(message);
+
+        List<CompletableFuture<Long>> offsets = appendSlices(log, 40);
+        finish(offsets.get(1));
+
+        assertThat(sent).filteredOn(Mutation.class::isInstance).hasSizeBetween(5, 20);
+        assertThat(offsets.getLast()).isNotDone();
+        for (int i = 0; i < offsets.size(); i++) {
+            assertThat(finish(offsets.get(i))).isEqualTo(SLICES.bytes(i));
+        }
+        finish(log.close());
+    }
+
+    @Test
+    void aReaderNeedNotWaitForAnAppenderThatSendsAheadToRunOutOfRecords() {
+        world.pace = SLOW;
+        FileHandle log = newEmptyFile();
+        List<CompletableFuture<Long>> offsets = appendSlices(log, 200);
+        finish(offsets.get(1));
+
+        FileHandle reader = finish(other.open(log.inode(), false, false));
+
+        assertThat(SLICES.decode(finish(reader.read(0, 2 * SLICES.size())))).containsExactly(1, 2);
+        assertThat(offsets.getLast()).isNotDone();
+        assertThat(finish(offsets.getLast())).isEqualTo(SLICES.bytes(199));
+        finish(log.close());
+    }
+
+    @Test
+    void onASlowLinkOnlyWhatNobodyCanSeeGoesInSlices() {
+        world.pace = SLOW;
+        FileHandle file = newEmptyFile();
+        List<MessageLite> sent = new ArrayList<>();
+        world.onSent = (_, message) -> sent.add(message);
+
+        for (int requests : new int[] {8, 1}) {
+            sent.clear();
+            finish(file.write(0, OBJECTS.encode(1, _ -> 1)));
+            finish(file.flush());
+            assertThat(sent).filteredOn(Mutation.class::isInstance).hasSize(requests);
+        }
+        finish(file.close());
+    }
+
+    private FileHandle newEmptyFile() {
+        FileHandle file =
+                finish(tree.create(Program.USER, ROOT, NAME, 0644, true, false)).handle();
+        finish(file.sync());
+        return file;
+    }
+
+    private static List<CompletableFuture<Long>> appendSlices(FileHandle log, int count) {
+        return IntStream.rangeClosed(1, count)
+                .mapToObj(number -> log.appendRecord(SLICES.encode(1, _ -> number)))
+                .toList();
     }
 
     private <T> T finish(CompletableFuture<T> call) {

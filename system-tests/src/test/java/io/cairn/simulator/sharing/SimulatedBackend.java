@@ -8,6 +8,7 @@ import io.cairn.client.cluster.Chains;
 import io.cairn.client.cluster.Forgotten;
 import io.cairn.client.cluster.Futures;
 import io.cairn.client.cluster.ObjectReader;
+import io.cairn.client.cluster.Pace;
 import io.cairn.client.cluster.Pass;
 import io.cairn.client.cluster.Router;
 import io.cairn.client.cluster.Session;
@@ -161,6 +162,11 @@ final class SimulatedBackend implements Backend {
                         Math.max(0, stored.objectLength()),
                         ObjectVersion.getDefaultInstance(),
                         EventLoops.BUFFERS.directBuffer(stored.bytes().length).writeBytes(stored.bytes())));
+    }
+
+    @Override
+    public Pace pace() {
+        return world.pace;
     }
 
     @Override

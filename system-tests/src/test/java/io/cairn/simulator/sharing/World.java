@@ -1,6 +1,7 @@
 package io.cairn.simulator.sharing;
 
 import com.google.protobuf.MessageLite;
+import io.cairn.client.cluster.Pace;
 import io.cairn.protocol.auth.ClusterKey;
 import io.cairn.protocol.auth.Secret;
 import io.cairn.protocol.layout.Layouts;
@@ -46,6 +47,9 @@ final class World {
 
     /** The chance that a message is late, and that it breaks its connection. */
     double mishap;
+
+    /** What every client makes of its link. */
+    Pace pace = Pace.FULL;
 
     /** Sees each message of a client's that has just left. */
     BiConsumer<Machine, MessageLite> onSent = (_, _) -> {};
