@@ -109,6 +109,9 @@ final class Main implements Callable<Integer> {
     }
 
     private void writeFigures() throws IOException, InterruptedException {
+        if (options.leavesSomeOut()) {
+            throw new IllegalArgumentException("--all writes the whole page, so it takes neither --systems nor --only");
+        }
         Network.requireRoot();
         Figures figures = new Figures();
         try (Workspace workspace = newWorkspace()) {
@@ -122,7 +125,7 @@ final class Main implements Callable<Integer> {
 
     private void measureLinks(Workspace workspace) throws IOException, InterruptedException {
         LinkReport report = new LinkExperiment(repository, workspace.newSite("links"), options.machines())
-                .run(options.linkTime(), options.policy());
+                .run(options.linkTime(), options.policy(), options.only());
         Path plot = Files.writeString(repository.resolve("bench/target/links.svg"), report.plot());
         System.out.println("\n" + report.markdown());
         System.err.println("The plot is " + plot);

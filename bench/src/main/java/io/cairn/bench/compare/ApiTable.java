@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -40,9 +41,8 @@ public final class ApiTable implements Table {
     public ApiTable(Path repository, Options options) {
         this.repository = repository;
         this.options = options;
-        this.selection =
-                options.selection(Stream.concat(Trial.select(List.of()).stream().map(Trial::id), Stream.of(START_UP))
-                        .toList());
+        this.selection = options.selection(Hardships.idsBeside(
+                Stream.concat(Trial.select(List.of()).stream().map(Trial::id), Stream.of(START_UP))));
     }
 
     @Override
@@ -73,6 +73,11 @@ public final class ApiTable implements Table {
     @Override
     public Duration warmUpBesidePeers() {
         return WARM_UP;
+    }
+
+    @Override
+    public Optional<Hardships> hardships() {
+        return Optional.of(new Hardships(options, selection, Calls::new));
     }
 
     @Override

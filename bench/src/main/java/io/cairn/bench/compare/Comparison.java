@@ -32,15 +32,24 @@ public record Comparison(Table table, Options options, Workspace workspace, Site
         Report report = new Report(systems);
         Tournament tournament = new Tournament(report, options.rounds(), options.time);
 
+        Hardships hardships = table.hardships().orElse(null);
         List<Entrant> entrants = new ArrayList<>();
         for (String name : systems) {
             entrants.add(start(name));
             table.begin(tournament, entrants.getLast());
+            if (hardships != null) {
+                hardships.measureCold(tournament, entrants.getLast());
+            }
         }
         for (Entrant entrant : entrants) {
             tournament.warmUp(entrant, table.events(), warmUp);
         }
         tournament.play(entrants, table.events(), () -> measureLimits(report));
+        if (hardships != null) {
+            for (Entrant entrant : entrants) {
+                hardships.measureUncached(tournament, entrant);
+            }
+        }
         if (systems.contains(CairnCluster.NAME)) {
             table.finish(tournament, entrants.get(systems.indexOf(CairnCluster.NAME)));
         }

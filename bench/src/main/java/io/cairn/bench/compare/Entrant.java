@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** A contender that is running, with its driver. */
 final class Entrant {
@@ -60,6 +61,11 @@ final class Entrant {
         return site;
     }
 
+    /** The servers, any mount, and the driver. */
+    Processes processes() {
+        return servers.with(new Processes(List.of(driver.process())));
+    }
+
     double coldStartSeconds() {
         return coldStartSeconds;
     }
@@ -74,7 +80,8 @@ final class Entrant {
 
     /** A streamed file is deleted in the background, seconds later. That must not fall into another measurement. */
     Result measure(Trial trial, Duration time) throws IOException, InterruptedException {
-        boolean streams = trial.workload() == Workload.WRITE || trial.workload() == Workload.LAZY_WRITE;
+        boolean streams = Set.of(Workload.WRITE, Workload.LAZY_WRITE, Workload.MIXED_WRITE)
+                .contains(trial.workload());
         if (!streams || !contender.freesSpaceSoon()) {
             return driver.measure(trial, time);
         }
@@ -92,7 +99,7 @@ final class Entrant {
 
     /** Waits until the system's processes are idle and the kernel has written all they left it. */
     void settle() throws IOException, InterruptedException {
-        Processes processes = servers.with(new Processes(List.of(driver.process())));
+        Processes processes = processes();
         long start = System.nanoTime();
         Duration used;
         do {

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** Cairn through one of its front ends, beside its own Java API and HDFS HA. */
@@ -30,6 +31,7 @@ public final class FrontEndTable implements Table {
     private final Path repository;
     private final Options options;
     private final FrontEnd frontEnd;
+    private final Selection selection;
     private final List<Trial> trials;
     private final List<Event> events = new ArrayList<>();
 
@@ -44,7 +46,7 @@ public final class FrontEndTable implements Table {
         if (frontEnd == FrontEnd.HADOOP) {
             events.addAll(HadoopJobs.all(repository, options));
         }
-        Selection selection = options.selection(events.stream().map(Event::id).toList());
+        this.selection = options.selection(Hardships.idsBeside(events.stream().map(Event::id)));
         events.removeIf(event -> !selection.has(event.id()));
         trials = shared.stream().filter(trial -> selection.has(trial.id())).toList();
     }
@@ -74,6 +76,11 @@ public final class FrontEndTable implements Table {
     @Override
     public Duration warmUpBesidePeers() {
         return ApiTable.WARM_UP;
+    }
+
+    @Override
+    public Optional<Hardships> hardships() {
+        return Optional.of(new Hardships(options, selection, Calls::new));
     }
 
     @Override

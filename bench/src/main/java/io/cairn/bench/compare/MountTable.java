@@ -21,13 +21,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Cairn's mount beside those of MooseFS and GlusterFS. */
 public final class MountTable implements Table {
-    private static final List<Trial> TRIALS =
-            Trial.select(List.of("write", "read", "random-read", "append:1", "small-write"));
+    private static final List<Trial> TRIALS = Trial.select(
+            List.of("write", "read", "random-read", "append:1", "small-write", "mixed-write", "mixed-read"));
 
     private final Path repository;
     private final Options options;
@@ -41,8 +42,8 @@ public final class MountTable implements Table {
         TRIALS.forEach(trial -> shared.add(new Calls(trial)));
         shared.addAll(TreeWork.events(machine, options.treeFiles()));
         this.memory = MountMemory.events(repository, options.scale());
-        this.selection = options.selection(
-                Stream.concat(shared.stream(), memory.stream()).map(Event::id).toList());
+        this.selection = options.selection(Hardships.idsBeside(
+                Stream.concat(shared.stream(), memory.stream()).map(Event::id)));
     }
 
     @Override
@@ -75,6 +76,11 @@ public final class MountTable implements Table {
     @Override
     public Duration warmUpBesidePeers() {
         return Duration.ofSeconds(90);
+    }
+
+    @Override
+    public Optional<Hardships> hardships() {
+        return Optional.of(new Hardships(options, selection, Calls::new));
     }
 
     @Override

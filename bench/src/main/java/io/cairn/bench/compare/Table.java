@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** One comparison: the systems that have some interface, and the chosen work through it. */
@@ -28,6 +29,10 @@ public interface Table {
 
     /** Measures a system that has just started. */
     default void begin(Tournament tournament, Entrant entrant) throws IOException, InterruptedException {}
+
+    default Optional<Hardships> hardships() {
+        return Optional.empty();
+    }
 
     /** Measures what only Cairn does. It comes last, so that it neither warms Cairn up nor weighs on other rows. */
     default void finish(Tournament tournament, Entrant cairn) throws IOException, InterruptedException {}

@@ -84,6 +84,12 @@ public final class CephFs implements Contender {
     }
 
     @Override
+    public void stopCaching() throws IOException, InterruptedException {
+        run("ceph", "tell", "osd.*", "config", "set", "bluestore_default_buffered_read", "false");
+        run("ceph", "tell", "osd.*", "cache", "drop");
+    }
+
+    @Override
     public boolean compilesAsItRuns() {
         return false;
     }

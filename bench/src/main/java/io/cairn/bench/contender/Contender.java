@@ -31,6 +31,9 @@ public interface Contender {
     /** Lets go of deleted files that the system would keep. */
     default void emptyTrash() throws IOException, InterruptedException {}
 
+    /** For a system that caches file bytes in its servers' own memory, where no limit on the page cache reaches. */
+    default void stopCaching() throws IOException, InterruptedException {}
+
     /** The system's own command that lists the root directory. */
     ProcessBuilder listRoot();
 

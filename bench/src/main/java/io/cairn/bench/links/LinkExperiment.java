@@ -3,6 +3,7 @@ package io.cairn.bench.links;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cairn.bench.links.ShapedNetwork.Machine;
+import io.cairn.bench.options.Selection;
 import io.cairn.bench.rig.Site;
 import io.cairn.cli.bench.Contents;
 import java.io.BufferedReader;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The Google File System paper's experiment: more and more clients on links of 100 Mbit/s, against a cluster set up as the guide says. */
 public final class LinkExperiment {
@@ -45,7 +47,10 @@ public final class LinkExperiment {
     }
 
     /** The policy is options of {@code cairn policy} for the root, if any. */
-    public LinkReport run(Duration time, List<String> policy) throws IOException, InterruptedException {
+    public LinkReport run(Duration time, List<String> policy, List<String> only)
+            throws IOException, InterruptedException {
+        Selection selection = new Selection(
+                only, Stream.of(LinkWork.values()).map(LinkWork::id).toList());
         ShapedNetwork network = new ShapedNetwork(site);
         Machine founder = startNodes(network);
         if (!policy.isEmpty()) {
@@ -54,6 +59,12 @@ public final class LinkExperiment {
         startClients(network, founder.home().resolve("credential"));
         LinkReport report = new LinkReport(size);
         for (LinkWork work : LinkWork.values()) {
+            if (!selection.has(work.id())) {
+                continue;
+            }
+            if (work == LinkWork.READ && written.isEmpty()) {
+                measure(LinkWork.WRITE, size, time);
+            }
             measure(work, size, WARM_UP);
             for (int count : counts()) {
                 double rate = measure(work, count, time);

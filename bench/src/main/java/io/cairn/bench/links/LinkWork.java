@@ -1,6 +1,7 @@
 package io.cairn.bench.links;
 
 import io.cairn.protocol.Defaults;
+import java.util.Locale;
 
 /** The three workloads of the Google File System paper's figure 3. Writing comes first, since it makes what is read. */
 enum LinkWork {
@@ -12,6 +13,10 @@ enum LinkWork {
 
     LinkWork(String title) {
         this.title = title;
+    }
+
+    String id() {
+        return name().toLowerCase(Locale.ROOT);
     }
 
     /** In MB/s, with no allowance for the packets' headers. */

@@ -76,7 +76,7 @@ public final class Options {
             paramLabel = "WORKLOAD",
             completionCandidates = Trial.Names.class,
             description =
-                    "Which of ${COMPLETION-CANDIDATES} and start-up to measure (default: all). stat:16 means stat with 16 threads only. With --mounts: write, read, random-read, append, small-write, untar, ls, grep, rm, walk-memory and stream-memory.")
+                    "Which of ${COMPLETION-CANDIDATES}, start-up, cold and uncached to measure (default: all but uncached, which needs root). stat:16 means stat with 16 threads only. With --mounts: write, read, random-read, append, small-write, mixed-write, mixed-read, cold, uncached, untar, ls, grep, rm, walk-memory and stream-memory. With --links: write, read and append.")
     private List<String> only = List.of();
 
     @Option(names = "--rounds", paramLabel = "N", description = "Measurements of each figure (default: 3).")
@@ -109,8 +109,11 @@ public final class Options {
                     "Files for stat and list; small-read has a tenth as many, and pipelined-stat and walk-memory 100 times as many (default: 10000).")
     private int files = 10_000;
 
-    @Option(names = "--tree", paramLabel = "N", description = "Files for untar, ls, grep and rm (default: 11748).")
-    private int treeFiles = 11_748;
+    @Option(
+            names = "--tree",
+            paramLabel = "N",
+            description = "Files for untar, ls, grep and rm (default: 11748, or 4000 with --all).")
+    private @Nullable Integer treeFiles;
 
     @Option(
             names = "--sync-delay",
@@ -168,6 +171,10 @@ public final class Options {
                 .toList();
     }
 
+    public boolean leavesSomeOut() {
+        return !systems.isEmpty() || !only.isEmpty();
+    }
+
     public boolean asksFor(String system) {
         return plain(systems).contains(system);
     }
@@ -193,6 +200,9 @@ public final class Options {
     }
 
     public int treeFiles() {
+        if (treeFiles == null) {
+            return all ? 4000 : 11_748;
+        }
         if (treeFiles < 1) {
             throw new IllegalArgumentException("--tree must be at least 1");
         }

@@ -7,7 +7,7 @@ public final class Selection {
     private final List<String> names;
 
     /** No name chooses everything. One that answers to none of the known ids is refused. */
-    Selection(List<String> names, List<String> known) {
+    public Selection(List<String> names, List<String> known) {
         this.names = names.stream().map(name -> name.replace('_', '-')).toList();
         for (String name : this.names) {
             if (known.stream().noneMatch(id -> answersTo(id, name))) {

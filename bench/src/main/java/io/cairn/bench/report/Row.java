@@ -44,7 +44,8 @@ public record Row(String title, boolean lessIsBetter, List<Goal> goals, boolean 
     public static Row of(Trial trial) {
         List<Goal> goals = switch (trial.workload()) {
             case WRITE -> List.of(new TimesPeer(2, Hdfs.PLAIN), new ShareOfLimit(90, Limit.THREE_COPIES));
-            case READ, RANDOM_READ, APPEND, STAT, LIST, SMALL_READ -> List.of(new TimesBest(2));
+            case READ, RANDOM_READ, APPEND, STAT, LIST, SMALL_READ, MIXED_WRITE, MIXED_READ ->
+                List.of(new TimesBest(2));
             case CREATE -> List.of(trial.threads() == 1 ? new TimesPeer(2, Hdfs.HA) : new TimesBest(2));
             case RENAME, DELETE -> List.of(new TimesPeer(2, Hdfs.HA));
             case SMALL_WRITE -> List.of(new TimesBest(4));
@@ -62,6 +63,13 @@ public record Row(String title, boolean lessIsBetter, List<Goal> goals, boolean 
     /** How many times better one figure is than another. */
     double advantage(double figure, double other) {
         return lessIsBetter ? other / figure : figure / other;
+    }
+
+    /** The same work under a condition, for which the machine's limits were not measured. */
+    public Row under(String condition) {
+        List<Goal> others =
+                goals.stream().filter(goal -> !(goal instanceof ShareOfLimit)).toList();
+        return new Row(condition + ": " + title, lessIsBetter, others, isDetail);
     }
 
     public Row withGoal(Goal goal) {

@@ -13,7 +13,7 @@ import java.util.Set;
 
 /** Gives processes quotas of processor time, with either version of Linux's control groups. It needs root. */
 public final class Cgroups implements Closeable {
-    private static final Path MOUNT = Path.of("/sys/fs/cgroup");
+    static final Path MOUNT = Path.of("/sys/fs/cgroup");
 
     /** Short, since a process that has used its quota stands still for the rest of a period. */
     private static final long PERIOD_MICROS = 20_000;
@@ -72,16 +72,16 @@ public final class Cgroups implements Closeable {
         lift();
         for (Path group : groups) {
             for (String pid : Files.readAllLines(group.resolve("cgroup.procs"))) {
-                release(pid);
+                move(pid, root);
             }
             Files.delete(group);
         }
         groups.clear();
     }
 
-    private void release(String pid) throws IOException {
+    static void move(String pid, Path group) throws IOException {
         try {
-            write(root.resolve("cgroup.procs"), pid);
+            write(group.resolve("cgroup.procs"), pid);
         } catch (IOException e) {
             if (ProcessHandle.of(Long.parseLong(pid)).isPresent()) {
                 throw e;
@@ -90,7 +90,7 @@ public final class Cgroups implements Closeable {
     }
 
     /** Not through a channel, which an interrupted thread could not clean up with. */
-    private static void write(Path file, String value) throws IOException {
+    static void write(Path file, String value) throws IOException {
         try (OutputStream out = new FileOutputStream(file.toFile())) {
             out.write(value.getBytes(StandardCharsets.US_ASCII));
         }

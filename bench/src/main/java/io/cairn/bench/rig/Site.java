@@ -107,6 +107,15 @@ public final class Site {
         run("sync", new ProcessBuilder("sync", "--file-system", directory.toString()));
     }
 
+    /** Makes the kernel forget the pages of the large files here. */
+    public void dropCache() throws IOException, InterruptedException {
+        sync();
+        String each = "-ignore_readdir_race -type f -size +64k -exec dd if={} iflag=nocache count=0 status=none ;";
+        ProcessBuilder find = new ProcessBuilder("find", directory.toString());
+        find.command().addAll(List.of(each.split(" ")));
+        run("drop-cache", find);
+    }
+
     /** Waits until a program's log has said something so many times. */
     public void awaitLog(String name, String words, int times) throws IOException, InterruptedException {
         await(name, () -> output(name).filter(line -> line.contains(words)).count() >= times);

@@ -40,20 +40,28 @@ public final class Contents {
     }
 
     /**
-     * Checks the stamps of all pages in a buffer, and every byte of its first page.
+     * Checks the stamps of all pages in a buffer, and every byte of its first page and of a last that is short.
      *
      * @param writeSize the size of the buffers that the file was written from
      */
     public void verify(byte[] buffer, long position, int writeSize) throws IOException {
-        for (int page = 0; page < buffer.length; page += PAGE) {
+        int whole = buffer.length / PAGE * PAGE;
+        for (int page = 0; page < whole; page += PAGE) {
             long stamp = stampAt(position + page);
             if ((long) LONGS.get(buffer, page) != stamp || (long) LONGS.get(buffer, page + LAST_STAMP) != stamp) {
                 throw wrongAt(position + page);
             }
         }
         int noise = (int) (position % writeSize);
-        if (!Arrays.equals(buffer, Long.BYTES, LAST_STAMP, NOISE, noise + Long.BYTES, noise + LAST_STAMP)) {
+        if (whole > 0
+                && !Arrays.equals(buffer, Long.BYTES, LAST_STAMP, NOISE, noise + Long.BYTES, noise + LAST_STAMP)) {
             throw wrongAt(position);
+        }
+        if (whole < buffer.length) {
+            byte[] last = stamp(Arrays.copyOfRange(NOISE, noise + whole, noise + whole + PAGE), position + whole);
+            if (!Arrays.equals(buffer, whole, buffer.length, last, 0, buffer.length - whole)) {
+                throw wrongAt(position + whole);
+            }
         }
     }
 

@@ -9,6 +9,7 @@ public final class Workbench {
 
     private final Subject subject;
     private final DataWork data;
+    private final MixedWork mixed;
     private final RecordWork records;
     private final SharingWork sharing;
     private final NamespaceWork names;
@@ -19,6 +20,7 @@ public final class Workbench {
         Scratch scratch = new Scratch(subject, directory);
         this.subject = subject;
         this.data = new DataWork(subject, scratch, scale, crew);
+        this.mixed = new MixedWork(subject, scratch, scale, crew);
         this.records = new RecordWork(scratch, crew);
         this.sharing = new SharingWork(scratch, scale, crew);
         this.names = new NamespaceWork(subject, scratch, scale, crew);
@@ -43,6 +45,8 @@ public final class Workbench {
             case LIST -> names.list(threads, time);
             case SMALL_WRITE -> data.smallWrite(threads, time);
             case SMALL_READ -> data.smallRead(threads, time);
+            case MIXED_WRITE -> mixed.write(threads);
+            case MIXED_READ -> mixed.read(threads);
             case PIPELINED_STAT -> pipeline.stat((Subject.Pipelined) subject, time);
         };
     }

@@ -18,6 +18,8 @@ public enum Workload {
     LIST("List", "entries/s", 1, 16),
     SMALL_WRITE("4 KiB files written and synced", "files/s", 1, 16),
     SMALL_READ("4 KiB files read", "files/s", 1, 16),
+    MIXED_WRITE("Mixed sizes written and synced", "MiB/s", 4),
+    MIXED_READ("Mixed sizes read", "MiB/s", 4),
     PIPELINED_STAT("Stat, pipelined", "files/s", 1);
 
     private final String title;

@@ -4,9 +4,13 @@ import static io.cairn.cli.bench.Contents.BLOCK;
 import static io.cairn.cli.bench.Contents.PAGE;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ContentsTest {
     private final Contents contents = new Contents("/a");
@@ -43,5 +47,18 @@ class ContentsTest {
         page[2000]++;
 
         assertThatIOException().isThrownBy(() -> contents.verify(page, BLOCK, BLOCK));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 9, Contents.PAGE - 1, 3 * Contents.PAGE + 100})
+    void everyByteOfAShortLastPageCounts(int length) throws IOException {
+        Contents file = new Contents("/short");
+        byte[] bytes = Arrays.copyOf(file.stamp(Contents.newBuffer(Contents.BLOCK), Contents.BLOCK), length);
+        file.verify(bytes, Contents.BLOCK, Contents.BLOCK);
+
+        bytes[length - 1]++;
+
+        assertThatThrownBy(() -> file.verify(bytes, Contents.BLOCK, Contents.BLOCK))
+                .hasMessageContaining("/short");
     }
 }
