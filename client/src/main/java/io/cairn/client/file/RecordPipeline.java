@@ -132,7 +132,9 @@ final class RecordPipeline {
         return unanswered
                 .element()
                 .stored
-                .thenCompose(stored -> requireClaim())
+                // The last commit has ended the room that was set aside for what was sent ahead.
+                .thenCompose(stored -> claim.makeRoom(end, 0))
+                .thenCompose(allowed -> requireClaim())
                 .thenCompose(claimed -> commit())
                 .thenCompose(answered -> holder.backend().delay(GATHERING));
     }

@@ -43,12 +43,7 @@ class SharingScenarioTest {
 
     @BeforeEach
     void useSmallObjects() {
-        SetPolicy.Builder set = SetPolicy.newBuilder()
-                .setLocation(Locations.of(ROOT))
-                .setPolicy(Policy.newBuilder().setObjectSize(World.OBJECT_SIZE));
-        finish(backend.session(Defaults.ROOT_SHARD)
-                .thenCompose(
-                        session -> session.change(MetadataRequest.newBuilder().setSetPolicy(set))));
+        setPolicy(Policy.newBuilder().setObjectSize(World.OBJECT_SIZE));
     }
 
     @Test
@@ -161,6 +156,32 @@ class SharingScenarioTest {
     }
 
     @Test
+    void recordsThatWereSentAheadKeepWithinAQuota() {
+        world.pace = SLOW;
+        setPolicy(Policy.newBuilder().setQuotaBytes(SLICES.bytes(7)));
+        FileHandle log = newEmptyFile();
+        FileHandle rival = finish(other.create(Program.USER, ROOT, NAME.concat(NAME), 0644, true, false))
+                .handle();
+        finish(rival.sync());
+        List<CompletableFuture<Long>> offsets = appendSlices(log, 7);
+        while (!offsets.get(1).isDone()) {
+            world.run(MILLI);
+        }
+        assertThat(offsets.getLast()).isNotDone();
+
+        backend.connections.forEach(connection -> connection.stall(false, SECOND));
+        CompletableFuture<Long> rivals = rival.appendRecord(SLICES.encode(1, _ -> 8));
+        world.run(2 * SECOND);
+
+        assertThat(List.of(offsets.getLast(), rivals))
+                .allMatch(CompletableFuture::isDone)
+                .filteredOn(CompletableFuture::isCompletedExceptionally)
+                .hasSize(1);
+        finish(Futures.ended(log.close()));
+        finish(Futures.ended(rival.close()));
+    }
+
+    @Test
     void onASlowLinkOnlyWhatNobodyCanSeeGoesInSlices() {
         world.pace = SLOW;
         FileHandle file = newEmptyFile();
@@ -174,6 +195,14 @@ class SharingScenarioTest {
             assertThat(sent).filteredOn(Mutation.class::isInstance).hasSize(requests);
         }
         finish(file.close());
+    }
+
+    private void setPolicy(Policy.Builder policy) {
+        SetPolicy.Builder set =
+                SetPolicy.newBuilder().setLocation(Locations.of(ROOT)).setPolicy(policy);
+        finish(backend.session(Defaults.ROOT_SHARD)
+                .thenCompose(
+                        session -> session.change(MetadataRequest.newBuilder().setSetPolicy(set))));
     }
 
     private FileHandle newEmptyFile() {
