@@ -2,8 +2,10 @@ package io.cairn.metadata;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.consensus.Transaction;
 import io.cairn.metadata.state.Tables;
 import io.cairn.protocol.watch.Events;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -89,6 +91,14 @@ class SubtreeMovesTest {
         shards.run("create /t/in/f3100");
         assertThat(shards.homeOf("/t/in/f3100")).isEqualTo(2);
         assertThat(shards.cluster.shard(1).rows(Tables.LOCATORS)).isGreaterThan(1000);
+    }
+
+    @Test
+    void aSplitDoesNotStartAtANameThatIsTooLong() {
+        shards.fill("/t/in", 1100).cluster.pass(Duration.ofSeconds(2));
+        String lookup = "lookup $/t/in %s => ENAMETOOLONG".formatted("n".repeat(Transaction.MAX_BYTES));
+        shards.run(lookup).run(lookup).run("relocate /t/in 2").cluster.pass(Duration.ofSeconds(2));
+        assertThat(shards.homesOf("/t/in")).containsExactly(2);
     }
 
     @Test

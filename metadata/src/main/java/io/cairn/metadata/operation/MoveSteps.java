@@ -10,6 +10,7 @@ import io.cairn.metadata.scope.Scope;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Refusal;
+import io.cairn.protocol.Limits;
 import io.cairn.protocol.auth.Audience;
 import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.MetadataRequest;
@@ -50,7 +51,8 @@ public final class MoveSteps {
     public static void count(Popularity popularity, Scope scope, MetadataRequest request) {
         if (isOnNames(request) && popularity.count()) {
             Place place = placeOf(scope, request);
-            if (place != null) {
+            // A refused lookup's name may be of any length, and a split stores the name that it starts at.
+            if (place != null && place.name().size() <= Limits.NAME_BYTES) {
                 popularity.note(place);
             }
         }
