@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.protobuf.ByteString;
 import io.cairn.client.Cairn;
 import io.cairn.client.CairnPath;
 import io.cairn.client.ClientOptions;
@@ -135,6 +136,20 @@ class TrustTest {
         assertThatThrownBy(() -> users.revoke("admin")).hasMessageContaining("that you are using");
         users.revoke("deputy");
         assertThatThrownBy(() -> users.revoke("nobody")).hasMessageContaining("no such user");
+    }
+
+    @Test
+    void halfASubtreeIsRefusedSinceItWouldConfineNobody() {
+        Identity whole = user("fay").getIdentity().toBuilder()
+                .setSubtree(ByteString.copyFromUtf8("/home"))
+                .setSubtreeInode(2)
+                .build();
+        for (Identity.Builder half :
+                List.of(whole.toBuilder().clearSubtreeInode(), whole.toBuilder().clearSubtree())) {
+            assertThatThrownBy(() ->
+                            users.add(AddUser.newBuilder().setIdentity(half).build()))
+                    .hasMessageContaining("both its path and its inode");
+        }
     }
 
     @Test

@@ -178,6 +178,9 @@ final class Users {
         require(asked.getGroupsCount() <= MAX_GROUPS, "a user can be in " + MAX_GROUPS + " groups at most.");
         require(asked.getSubtree().size() <= Limits.PATH_BYTES, "the subtree's path is too long.");
         require(
+                asked.getSubtree().isEmpty() == (asked.getSubtreeInode() == 0),
+                "a subtree needs both its path and its inode, which is what confines the user.");
+        require(
                 !asked.getAdministrator() || (asked.getSubtreeInode() == 0 && !asked.getReadOnly()),
                 "an administrator could lift any limit, and so cannot have a subtree or be read-only.");
         return Identity.newBuilder()
