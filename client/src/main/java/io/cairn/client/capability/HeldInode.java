@@ -22,6 +22,10 @@ public final class HeldInode {
     }
 
     public final long number;
+
+    /** While the client's own truncate is on its way. The shard recalls nothing for it, yet others may have seen it. */
+    public boolean resizing;
+
     Interest interest = Interest.INTEREST_NONE;
 
     /** The shard that its interest, claim and locks are at. Null if it is used without any shard's knowledge. */

@@ -131,7 +131,7 @@ public final class Holder {
 
     /** Whether the inode's attributes may be used without asking. */
     public boolean trusts(HeldInode held) {
-        return held.has(Interest.INTEREST_CACHE) && held.isLeased();
+        return held.has(Interest.INTEREST_CACHE) && held.isLeased() && !held.resizing;
     }
 
     /** Whether caches above may keep the inode too. */

@@ -203,6 +203,7 @@ final class FileReader {
         }
         return !held.has(Interest.INTEREST_READ)
                 || !held.isLeased()
+                || held.resizing
                 || (want == Interest.INTEREST_CACHE && !read.lazy() && readAt - askedAt > ASKING_NANOS);
     }
 

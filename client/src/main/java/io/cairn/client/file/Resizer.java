@@ -61,11 +61,13 @@ final class Resizer {
                 .setBeginTruncate(BeginTruncate.newBuilder()
                         .setLocation(Locations.of(held.number))
                         .setSize(size));
+        held.resizing = true;
         return holder.inSession(
-                request,
-                owner -> ticket.check().thenCompose(usable -> {
-                    held.dropData();
-                    return holder.change(owner, request);
-                }));
+                        request,
+                        owner -> ticket.check().thenCompose(usable -> {
+                            held.dropData();
+                            return holder.change(owner, request);
+                        }))
+                .whenComplete((reply, failure) -> held.resizing = false);
     }
 }

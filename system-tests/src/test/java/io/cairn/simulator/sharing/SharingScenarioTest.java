@@ -70,6 +70,30 @@ class SharingScenarioTest {
     }
 
     @Test
+    void aClientDoesNotShowWhatItsOwnTruncateHasTakenFromOthersAlready() {
+        Cells cells = new Cells(1024);
+        FileHandle first = finish(other.create(Program.USER, ROOT, NAME, 0644, true, false))
+                .handle();
+        finish(first.write(0, cells.encode(2, _ -> 1)));
+        finish(first.close());
+        FileHandle file = finish(tree.open(first.inode(), true, false));
+        finish(file.read(0, cells.size())).release();
+        FileHandle watcher = finish(other.open(first.inode(), false, false));
+
+        backend.connections.getFirst().stall(false, 300 * MILLI);
+        CompletableFuture<Void> truncated = file.truncate(0);
+        world.run(10 * MILLI);
+        assertThat(finish(watcher.attributes()).getSize()).isZero();
+        assertThat(truncated).isNotDone();
+
+        var attributes = file.attributes();
+        assertThat(cells.decode(finish(file.read(0, cells.size())))).isEmpty();
+        assertThat(finish(attributes).getSize()).isZero();
+        finish(truncated);
+        finish(file.close());
+    }
+
+    @Test
     void aSharedWriteAcrossTheFilesEndShowsWholeOrNotAtAll() {
         Cells cells = new Cells(1024);
         FileHandle writer =
