@@ -1,5 +1,8 @@
 package io.cairn.metadata;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class OrphansTest {
@@ -87,5 +90,24 @@ class OrphansTest {
                 wait 1
                 stat $/d/h:            => ESTALE
                 """);
+    }
+
+    @Test
+    void aClientThatWasSilentHearsWhichOfItsOpenFilesHaveMoved() {
+        ClusterScenario scenario = ClusterScenario.spread("""
+                create /a/moves
+                create /stays
+                alice> lease
+                wait 1
+                alice> share read /a/moves
+                """);
+        Poller poller = scenario.client("alice").pollers.get(1);
+        poller.open.addAll(List.of(scenario.inodeAt("/a/moves"), scenario.inodeAt("/stays")));
+        poller.freeze();
+        scenario.run("wait 12").run("relocate /a 2").run("wait 1");
+        poller.resume();
+        scenario.run("wait 1");
+
+        assertThat(poller.absent).containsExactly(scenario.inodeAt("/a/moves"));
     }
 }

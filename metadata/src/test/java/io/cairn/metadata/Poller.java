@@ -15,7 +15,9 @@ import io.cairn.protocol.wire.Release;
 import io.cairn.protocol.wire.RenewLease;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -24,6 +26,7 @@ final class Poller {
     private static final long BACK_OFF = Duration.ofMillis(50).toNanos();
 
     final List<Long> open = new ArrayList<>();
+    final Set<Long> absent = new HashSet<>();
     Runnable onNewLease = () -> {};
     Consumer<Recall> onRecall = _ -> {};
 
@@ -38,6 +41,7 @@ final class Poller {
     private boolean frozen = true;
     private boolean polling;
     private boolean fenced;
+    private boolean confirmed;
 
     Poller(TestShard shard, Identity user, long session) {
         this.shard = shard;
@@ -84,7 +88,7 @@ final class Poller {
         if (!frozen && !polling && !fenced) {
             polling = true;
             RenewLease.Builder renew =
-                    RenewLease.newBuilder().setLease(lease).setHeard(heard).addAllOpen(open);
+                    RenewLease.newBuilder().setLease(lease).setHeard(heard).addAllOpen(confirmed ? List.of() : open);
             MetadataRequest request = MetadataRequest.newBuilder()
                     .setHolder(session)
                     .setRenewLease(renew)
@@ -108,6 +112,8 @@ final class Poller {
             heard = 0;
             serial = 0;
         }
+        confirmed = given.getRenewed();
+        absent.addAll(given.getAbsentList());
         for (Recall recall : given.getRecallsList()) {
             recalls.add(recall);
             heard = recall.getSerial();

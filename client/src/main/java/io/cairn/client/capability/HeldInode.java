@@ -19,6 +19,9 @@ public final class HeldInode {
 
         /** Completes when no read relies on CACHE any more. */
         CompletableFuture<?> readsEnded();
+
+        /** Asks for an interest in the file, wherever it lives, unless one is held. */
+        void keepOpen();
     }
 
     public final long number;

@@ -31,6 +31,9 @@ final class LeaseKeeper {
 
         void recalled(Recall recall);
 
+        /** One of the open files has left the shard. */
+        void absent(long file);
+
         /** The interests of the old lease are void. Completes when the caches above are empty. */
         CompletableFuture<?> leaseReplaced();
 
@@ -148,6 +151,7 @@ final class LeaseKeeper {
         if (lease.getRenewed()) {
             confirmed = true;
             validUntil = sentAt + LEASE_NANOS;
+            lease.getAbsentList().forEach(tenant::absent);
             if (isValid()) {
                 List.copyOf(waiters).forEach(waiter -> waiter.complete(null));
             }

@@ -157,6 +157,14 @@ final class Tenancy implements LeaseKeeper.Tenant {
     }
 
     @Override
+    public void absent(long file) {
+        HeldInode held = cache.interests.find(file);
+        if (held != null && held.pin != null) {
+            held.pin.keepOpen();
+        }
+    }
+
+    @Override
     public CompletableFuture<?> leaseReplaced() {
         releases.restart(lease.id());
         return cache.interests.restart(this);

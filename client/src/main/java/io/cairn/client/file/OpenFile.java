@@ -88,7 +88,8 @@ final class OpenFile implements HeldInode.Pin {
     }
 
     /** A file has no interest yet if its first commit brought none, or its opening crossed a release. */
-    void keepOpen() {
+    @Override
+    public void keepOpen() {
         if (!held.has(Interest.INTEREST_OPEN) && writer.claim.birth() == null && !handles.isEmpty()) {
             Futures.background(reader.ask(false));
         }

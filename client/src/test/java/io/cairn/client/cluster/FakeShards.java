@@ -47,6 +47,10 @@ public final class FakeShards implements Backend {
 
     public final Set<Integer> inMap = new HashSet<>(Set.of(1, 2, 3));
     public final Set<Integer> unreachable = new HashSet<>();
+
+    /** The files that a shard does not have when a renewal calls them open. */
+    public final Set<Long> absent = new HashSet<>();
+
     public Script script = (shard, request) -> MetadataReply.newBuilder();
 
     private final Router router = new Router(this);
@@ -198,6 +202,9 @@ public final class FakeShards implements Backend {
         if (request.hasRenewLease()) {
             Lease.Builder lease = Lease.newBuilder()
                     .setId(LEASE)
+                    .addAllAbsent(request.getRenewLease().getOpenList().stream()
+                            .filter(absent::contains)
+                            .toList())
                     .setRenewed(request.getRenewLease().getLease() == LEASE)
                     .addAllRecalls(recalls.getOrDefault(shard, List.of()));
             recalls.remove(shard);

@@ -111,6 +111,19 @@ class ManyShardsTest {
     }
 
     @Test
+    void anIdleOpenFileThatMovedDuringASilenceIsOpenedAtItsNewHome() {
+        open(FILE_IN_FIRST);
+        shards.fence(1);
+        moved.put(FILE_IN_FIRST, 2);
+        shards.absent.add(FILE_IN_FIRST);
+        shards.pass(LONGER_THAN_A_LEASE);
+
+        assertThat(shards.sent)
+                .filteredOn(sent -> sent.shard() == 2 && sent.request().hasOpen())
+                .hasSize(1);
+    }
+
+    @Test
     void anOpenFileThatHasMovedIsClaimedAtItsNewHome() {
         FileHandle file = open(FILE_IN_FIRST);
         moved.put(FILE_IN_FIRST, 2);

@@ -204,9 +204,7 @@ public final class Errands {
         Request request = ticket.request();
         if (request.message().hasRenewLease() && answer.hasReply()) {
             polls.accept(
-                    request,
-                    answer.getReply().getLease().getRenewed(),
-                    books.nanoClock().getAsLong() - ticket.arrivedAt());
+                    request, answer.getReply().getLease(), books.nanoClock().getAsLong() - ticket.arrivedAt());
         } else {
             request.respond().accept(answer);
             decision.answered();

@@ -29,9 +29,11 @@ public final class Polls {
         this.leases = leases;
     }
 
-    /** Answers a renewal. That of a {@code steady} lease, which has no news, may wait until it is half a second old. */
-    void accept(Request request, boolean steady, long waited) {
-        boolean mayWait = steady && !request.message().getRenewLease().getAtOnce();
+    /** Answers a renewal. That of a lease in good standing, which has no news, may wait until it is half a second old. */
+    void accept(Request request, Lease decided, long waited) {
+        boolean mayWait = decided.getRenewed()
+                && decided.getAbsentCount() == 0
+                && !request.message().getRenewLease().getAtOnce();
         long session = request.message().getHolder();
         answer(session);
         Lease lease = report(request);
@@ -42,7 +44,9 @@ public final class Polls {
                 && !held.containsKey(session)) {
             held.put(session, new Poll(request, loop.after(HOLD - waited, () -> answer(session))));
         } else {
-            respond(request, lease);
+            respond(
+                    request,
+                    lease.toBuilder().addAllAbsent(decided.getAbsentList()).build());
         }
     }
 

@@ -3,6 +3,7 @@ package io.cairn.metadata.operation;
 import static io.cairn.protocol.wire.ErrorCode.MALFORMED;
 
 import io.cairn.metadata.capability.Leases;
+import io.cairn.metadata.content.Reservations;
 import io.cairn.metadata.scope.Scope;
 import io.cairn.metadata.state.Inode;
 import io.cairn.metadata.state.Refusal;
@@ -13,6 +14,7 @@ import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.OpenSession;
 import io.cairn.protocol.wire.RenewLease;
 import io.cairn.protocol.wire.RenewSession;
+import java.util.List;
 
 /** The operations on sessions and their leases. */
 final class SessionSteps {
@@ -34,14 +36,24 @@ final class SessionSteps {
         }
     }
 
-    /** {@link Polls} answers. The lease in this reply only tells it whether the client's was in good standing. */
+    /** {@link Polls} answers. The lease in this reply tells it whether the client's was in good standing, and what is absent. */
     static MetadataReply.Builder renewLease(Scope scope, MetadataRequest request) throws Refusal {
         if (request.getHolder() == 0) {
             throw new Refusal(MALFORMED, "a renewal needs a holder");
         }
         boolean steady =
                 leases(scope).renew(scope.transaction(), request.getHolder(), confined(scope, request.getRenewLease()));
-        return MetadataReply.newBuilder().setLease(Lease.newBuilder().setRenewed(steady));
+        return MetadataReply.newBuilder()
+                .setLease(Lease.newBuilder().setRenewed(steady).addAllAbsent(absent(scope, request.getRenewLease())));
+    }
+
+    /** A file may have moved while its client had no lease. Nothing then keeps it open at its new shard. */
+    private static List<Long> absent(Scope scope, RenewLease renewal) {
+        return renewal.getOpenList().stream()
+                .filter(file -> !scope.span().isAlone()
+                        && !scope.span().owns(file)
+                        && !Reservations.isReserved(scope.transaction(), file))
+                .toList();
     }
 
     /** The releases have been applied by now. */
