@@ -1,5 +1,7 @@
 package io.cairn.client;
 
+import java.util.EnumSet;
+import java.util.Set;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.layout.Code;
@@ -32,16 +34,25 @@ public final class DirectoryPolicy {
         }
     }
 
-    private final Policy policy;
-    private final boolean inheritsTrash;
-
-    DirectoryPolicy(Policy policy) {
-        this(policy, false);
+    /** A setting that a directory may leave to those above it. */
+    public enum Part {
+        /** The replica count and the erasure code. */
+        REDUNDANCY,
+        OBJECT_SIZE,
+        STRIPE,
+        TRASH
     }
 
-    private DirectoryPolicy(Policy policy, boolean inheritsTrash) {
+    private final Policy policy;
+    private final Set<Part> inherited;
+
+    DirectoryPolicy(Policy policy) {
+        this(policy, Set.of());
+    }
+
+    private DirectoryPolicy(Policy policy, Set<Part> inherited) {
         this.policy = policy;
-        this.inheritsTrash = inheritsTrash;
+        this.inherited = inherited;
     }
 
     /**
@@ -114,12 +125,14 @@ public final class DirectoryPolicy {
                     "The trash keeps things for 0 to " + Limits.TRASH_TIME.toDays() + " days.");
         }
         long seconds = time.plusSeconds(1).minusNanos(1).toSeconds();
-        return new DirectoryPolicy(policy.toBuilder().setTrashSeconds(seconds).build());
+        return with(policy.toBuilder().setTrashSeconds(seconds));
     }
 
-    /** Drops the directory's own trash time, so that it follows its parent's. */
-    public DirectoryPolicy withInheritedTrash() {
-        return new DirectoryPolicy(policy.toBuilder().clearTrashSeconds().build(), true);
+    /** Drops what the directory has set of this part, so that it follows its parent in all that this policy does not set. */
+    public DirectoryPolicy inheriting(Part part) {
+        Set<Part> parts = EnumSet.of(part);
+        parts.addAll(inherited);
+        return new DirectoryPolicy(policy, parts);
     }
 
     /** The most bytes that the whole tree may hold, its trash included. Only administrators set quotas. */
@@ -202,12 +215,12 @@ public final class DirectoryPolicy {
                 && objectSize().equals(that.objectSize())
                 && stripe().equals(that.stripe())
                 && withoutLayout().equals(that.withoutLayout())
-                && inheritsTrash == that.inheritsTrash;
+                && inherited.equals(that.inherited);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(objectSize(), stripe(), withoutLayout(), inheritsTrash);
+        return Objects.hash(objectSize(), stripe(), withoutLayout(), inherited);
     }
 
     @Override
@@ -218,11 +231,11 @@ public final class DirectoryPolicy {
     }
 
     SetPolicy.Builder toRequest() {
-        return SetPolicy.newBuilder().setPolicy(policy).setInheritTrash(inheritsTrash);
+        return SetPolicy.newBuilder().setPolicy(policy).addAllInherit(inherited.stream().map(part -> SetPolicy.Part.valueOf(part.name())).toList());
     }
 
     private DirectoryPolicy with(Policy.Builder changed) {
-        return new DirectoryPolicy(changed.build(), inheritsTrash);
+        return new DirectoryPolicy(changed.build(), inherited);
     }
 
     private Policy withoutLayout() {

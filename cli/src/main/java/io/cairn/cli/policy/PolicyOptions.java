@@ -1,5 +1,7 @@
 package io.cairn.cli.policy;
 
+import java.util.function.BiFunction;
+import io.cairn.client.DirectoryPolicy.Part;
 import io.cairn.cli.console.Units;
 import io.cairn.client.DirectoryPolicy;
 import java.time.Duration;
@@ -13,26 +15,26 @@ final class PolicyOptions {
     @Option(
             names = "--replicas",
             paramLabel = "N",
-            description = "Keep N copies of the data, each on a node of its own")
-    private @Nullable Integer replicas;
+            description = "Keep N copies of the data, each on a node of its own; or 'inherit', which goes for the code too")
+    private @Nullable String replicas;
 
     @Option(
             names = "--erasure",
             paramLabel = "K+M",
             description =
-                    "Keep quiet files as K data and M parity shards, such as 4+2, each on a node of its own; or 'none'. --replicas alone turns it off too")
+                    "Keep quiet files as K data and M parity shards, such as 4+2, each on a node of its own; or 'none' or 'inherit'. --replicas alone turns it off too")
     private @Nullable String erasure;
 
     @Option(
             names = "--object-size",
             paramLabel = "SIZE",
-            description = "The size of the objects that files are cut into: a multiple of 64K, up to 800M")
+            description = "The size of the objects that files are cut into: a multiple of 64K, up to 800M; or 'inherit'")
     private @Nullable String objectSize;
 
     @Option(
             names = "--stripe",
             paramLabel = "UNIT,COUNT",
-            description = "Deal units of each file round COUNT objects, up to 256; or 'none'. UNIT is a multiple of 64K"
+            description = "Deal units of each file round COUNT objects, up to 256; or 'none' or 'inherit'. UNIT is a multiple of 64K"
                     + " that divides the object size")
     private @Nullable String stripe;
 
@@ -67,28 +69,33 @@ final class PolicyOptions {
     /** Throws {@link IllegalArgumentException} at a value that makes no sense. */
     DirectoryPolicy change() {
         DirectoryPolicy change = DirectoryPolicy.NONE;
-        if (replicas != null) {
-            change = change.withReplicas(replicas);
-        }
-        if (erasure != null) {
-            change = withErasure(change, erasure.strip());
-        }
-        if (objectSize != null) {
-            change = change.withObjectSize(Units.parseSize(objectSize));
-        }
-        if (trash != null) {
-            change = withTrash(change, trash);
-        }
+        change = set(change, Part.REDUNDANCY, replicas, PolicyOptions::withReplicas);
+        change = set(change, Part.REDUNDANCY, erasure, PolicyOptions::withErasure);
+        change = set(change, Part.OBJECT_SIZE, objectSize, (policy, text) -> policy.withObjectSize(Units.parseSize(text)));
+        change = set(change, Part.STRIPE, stripe, PolicyOptions::withStripe);
+        change = set(change, Part.TRASH, trash, PolicyOptions::withTrash);
         if (quota != null) {
             change = is(quota, "none") ? change.withoutQuota() : change.withQuota(limit(Units.parseSize(quota)));
         }
         if (maxFiles != null) {
             change = is(maxFiles, "none") ? change.withoutMaxFiles() : change.withMaxFiles(limit(count(maxFiles)));
         }
-        if (pin != null) {
-            change = withPin(change, pin.strip());
+        return pin == null ? change : withPin(change, pin.strip());
+    }
+
+    private static DirectoryPolicy set(
+            DirectoryPolicy policy, Part part, @Nullable String text, BiFunction<DirectoryPolicy, String, DirectoryPolicy> with) {
+        if (text == null) {
+            return policy;
         }
-        return stripe == null ? change : withStripe(change, stripe.strip());
+        return is(text, "inherit") ? policy.inheriting(part) : with.apply(policy, text.strip());
+    }
+
+    private static DirectoryPolicy withReplicas(DirectoryPolicy policy, String text) {
+        if (!text.matches("[0-9]{1,9}")) {
+            throw new IllegalArgumentException("'" + text + "' is not a number of replicas such as 3, or 'inherit'");
+        }
+        return policy.withReplicas(Integer.parseInt(text));
     }
 
     private static boolean is(String text, String word) {
@@ -110,9 +117,6 @@ final class PolicyOptions {
     }
 
     private static DirectoryPolicy withTrash(DirectoryPolicy policy, String text) {
-        if (is(text, "inherit")) {
-            return policy.withInheritedTrash();
-        }
         return policy.withTrash(is(text, "off") ? Duration.ZERO : Units.parseDuration(text));
     }
 

@@ -1,5 +1,6 @@
 package io.cairn.metadata.move;
 
+import io.cairn.metadata.state.ForwardingTransaction;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Leadership;
 import io.cairn.consensus.Outcome;
@@ -36,7 +37,7 @@ public final class IndexingLeadership implements Leadership {
 
     @Override
     public void commit(Transaction transaction, Consumer<Outcome> callback) {
-        leadership.commit(((Indexing) transaction).plain, callback);
+        leadership.commit(((Indexing) transaction).plain(), callback);
     }
 
     @Override
@@ -44,31 +45,23 @@ public final class IndexingLeadership implements Leadership {
         return leadership.isCongested();
     }
 
-    private final class Indexing implements Transaction {
-        private final Transaction plain;
-
+    private final class Indexing extends ForwardingTransaction {
         Indexing(Transaction plain) {
-            this.plain = plain;
+            super(plain);
         }
 
-        @Override
-        public <V> @Nullable V get(Table<V> table, Key key) {
-            return plain.get(table, key);
-        }
-
-        @Override
-        public <V> List<Row<V>> scan(Table<V> table, Key prefix, @Nullable Key after, int limit) {
-            return plain.scan(table, prefix, after, limit);
+        Transaction plain() {
+            return transaction;
         }
 
         @Override
         public <V> void put(Table<V> table, Key key, V value) {
-            plain.put(table, key, value);
+            transaction.put(table, key, value);
             if (table.id() == Tables.ENTRIES.id()) {
-                Seams.entryStored(plain, (EntryRecord) value);
+                Seams.entryStored(transaction, (EntryRecord) value);
             } else if (table.id() == Tables.LOCATORS.id()) {
-                Census.arrived(plain, key.longAt(0));
-                Seams.inodePlaced(plain, (Place) value);
+                Census.arrived(transaction, key.longAt(0));
+                Seams.inodePlaced(transaction, (Place) value);
             } else if (table.id() == Tables.MOVE_QUEUE.id()) {
                 onTask.run();
             }
@@ -76,20 +69,10 @@ public final class IndexingLeadership implements Leadership {
 
         @Override
         public void delete(Table<?> table, Key key) {
-            plain.delete(table, key);
+            transaction.delete(table, key);
             if (table.id() == Tables.LOCATORS.id()) {
-                Census.left(plain, key.longAt(0));
+                Census.left(transaction, key.longAt(0));
             }
-        }
-
-        @Override
-        public long writtenBytes() {
-            return plain.writtenBytes();
-        }
-
-        @Override
-        public void discardWrites() {
-            plain.discardWrites();
         }
     }
 }

@@ -97,7 +97,7 @@ final class NameSteps {
             SpaceSteps.forgetAllowances(scope, directory);
         }
         scope.ledger().rulesChanged();
-        scope.relayouts().policySet(directory, request.getPolicy());
+        scope.relayouts().policySet(directory, request);
         return MetadataReply.newBuilder().setPolicy(policy);
     }
 

@@ -1,5 +1,6 @@
 package io.cairn.metadata.relayout;
 
+import io.cairn.protocol.wire.SetPolicy;
 import static java.util.Objects.requireNonNull;
 
 import io.cairn.consensus.Row;
@@ -55,9 +56,11 @@ public final class RelayoutSearch {
     }
 
     /** A policy that is set again is searched again, which also retries what was set aside. */
-    public void policySet(Inode directory, Policy policy) {
-        if ((policy.hasReplicas() || policy.hasErasure() || policy.hasObjectSize() || policy.hasStripe())
-                && mayHaveEntries(directory)) {
+    public void policySet(Inode directory, SetPolicy request) {
+        Policy policy = request.getPolicy();
+        boolean sets = policy.hasReplicas() || policy.hasErasure() || policy.hasObjectSize() || policy.hasStripe();
+        boolean drops = request.getInheritList().stream().anyMatch(part -> part != SetPolicy.Part.TRASH);
+        if ((sets || drops) && mayHaveEntries(directory)) {
             notes.forgetFamilies();
             queueSearch(directory.number(), directory);
         }

@@ -1,5 +1,6 @@
 package io.cairn.metadata.tree;
 
+import java.util.List;
 import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
 import static io.cairn.protocol.wire.ErrorCode.EPERM;
@@ -113,11 +114,22 @@ public final class Policies {
         }
     }
 
-    private static Policy changed(Policy own, SetPolicy request) {
-        Policy.Builder policy = overlay(request.getPolicy(), own).toBuilder();
-        if (request.getInheritTrash()) {
-            policy.clearTrashSeconds();
+    private static Policy without(Policy own, List<SetPolicy.Part> parts) throws Refusal {
+        Policy.Builder policy = own.toBuilder();
+        for (SetPolicy.Part part : parts) {
+            switch (part) {
+                case REDUNDANCY -> policy.clearReplicas().clearErasure();
+                case OBJECT_SIZE -> policy.clearObjectSize();
+                case STRIPE -> policy.clearStripe();
+                case TRASH -> policy.clearTrashSeconds();
+                case UNRECOGNIZED -> throw Refusal.of(EINVAL, "unknown part of a policy");
+            }
         }
+        return policy.build();
+    }
+
+    private static Policy changed(Policy own, SetPolicy request) throws Refusal {
+        Policy.Builder policy = overlay(request.getPolicy(), without(own, request.getInheritList())).toBuilder();
         if (policy.getQuotaBytes() == 0) {
             policy.clearQuotaBytes();
         }
