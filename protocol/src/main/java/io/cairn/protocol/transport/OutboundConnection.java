@@ -40,8 +40,11 @@ final class OutboundConnection extends ChannelInboundHandlerAdapter {
                 return future.complete(new Reply<>(frame.header(parser), frame.payload));
             } catch (CairnException undecodable) {
                 future.completeExceptionally(undecodable);
-                return false;
+            } catch (RuntimeException | Error e) {
+                // Such as a clash of libraries. Nothing awaits the call any more, so it would never end.
+                future.completeExceptionally(e);
             }
+            return false;
         }
     }
 

@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import com.google.protobuf.AbstractParser;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.ExtensionRegistryLite;
+import com.google.protobuf.Parser;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.auth.Audience;
 import io.cairn.protocol.auth.ClusterKey;
@@ -29,6 +33,7 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -139,6 +144,20 @@ class TransportTest {
     void refusalsKeepTheirCode() {
         serve(call -> Audience.NODES.require(call.caller()));
         assertThat(failureOf(dialer, PATIENT).code()).isEqualTo(ErrorCode.EPERM);
+    }
+
+    @Test
+    void aCallEndsWhateverDecodingItsAnswerThrows() {
+        Parser<Range> broken = new AbstractParser<>() {
+            @Override
+            public Range parsePartialFrom(CodedInputStream input, ExtensionRegistryLite extensions) {
+                throw new NoClassDefFoundError("a library");
+            }
+        };
+        assertThat(dialer.call(endpoint, PING, broken, PATIENT))
+                .failsWithin(PATIENT)
+                .withThrowableOfType(ExecutionException.class)
+                .withCauseInstanceOf(NoClassDefFoundError.class);
     }
 
     @Test
