@@ -20,6 +20,9 @@ public final class RocksOptions implements AutoCloseable {
     private final Options options = new Options()
             .setCreateIfMissing(true)
             .setWriteBufferSize(16 << 20)
+            // A flush spans all tables, so it is merged with the whole of the first level.
+            .setMaxBytesForLevelBase(64 << 20)
+            .setTargetFileSizeBase(16 << 20)
             .setMemtablePrefixBloomSizeRatio(0.02)
             .setMemtableWholeKeyFiltering(true)
             .setCompressionType(CompressionType.NO_COMPRESSION)

@@ -8,6 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
+import org.rocksdb.CompactionOptionsUniversal;
 import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionType;
 import org.rocksdb.FlushOptions;
@@ -41,10 +42,14 @@ final class Index implements AutoCloseable {
         // The database keeps its own references to the cache and the filter.
         try (LRUCache cache = new LRUCache(BLOCK_CACHE_BYTES, 0);
                 BloomFilter filter = new BloomFilter();
+                CompactionOptionsUniversal merging = new CompactionOptionsUniversal().setSizeRatio(50);
                 Options options = new Options()) {
             options.setCreateIfMissing(create)
                     // Checkpoints are small and span all keys, which levels would rewrite over and over.
                     .setCompactionStyle(CompactionStyle.UNIVERSAL)
+                    // With only the default four runs, each checkpoint would rewrite more as the index grows.
+                    .setLevel0FileNumCompactionTrigger(8)
+                    .setCompactionOptionsUniversal(merging)
                     .setCompressionType(CompressionType.NO_COMPRESSION)
                     .setAllowFAllocate(false)
                     .setMaxOpenFiles(128)
