@@ -20,8 +20,8 @@ public final class HeldInode {
         /** Completes when no read relies on CACHE any more. */
         CompletableFuture<?> readsEnded();
 
-        /** Asks for an interest in the file, wherever it lives, unless one is held. */
-        void keepOpen();
+        /** Gets an interest in the file, wherever it lives now. */
+        void reopen();
     }
 
     public final long number;

@@ -160,7 +160,7 @@ final class Tenancy implements LeaseKeeper.Tenant {
     public void absent(long file) {
         HeldInode held = cache.interests.find(file);
         if (held != null && held.pin != null) {
-            held.pin.keepOpen();
+            held.pin.reopen();
         }
     }
 

@@ -5,6 +5,7 @@ import io.cairn.client.capability.Holder;
 import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.route.Locations;
 import io.cairn.protocol.wire.Attributes;
+import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.Interest;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Stat;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class OpenFile implements HeldInode.Pin {
     /** A reader that has paused for this long no longer keeps a writer from buffering. */
     private static final long READING_NANOS = Duration.ofSeconds(1).toNanos();
+
+    private static final Duration REOPENING_PAUSE = Duration.ofMillis(200);
 
     final Holder holder;
     final HeldInode held;
@@ -88,11 +91,27 @@ final class OpenFile implements HeldInode.Pin {
     }
 
     /** A file has no interest yet if its first commit brought none, or its opening crossed a release. */
-    @Override
-    public void keepOpen() {
-        if (!held.has(Interest.INTEREST_OPEN) && writer.claim.birth() == null && !handles.isEmpty()) {
+    void keepOpen() {
+        if (lacksInterest()) {
             Futures.background(reader.ask(false));
         }
+    }
+
+    /** A shard grants nothing between two leases, so it is asked until it does, or refuses. */
+    @Override
+    public void reopen() {
+        if (lacksInterest()) {
+            Runnable again = () -> Futures.after(holder.backend().delay(REOPENING_PAUSE), this::reopen);
+            Futures.when(reader.ask(false), reply -> again.run(), failure -> {
+                if (failure.code() == ErrorCode.UNAVAILABLE) {
+                    again.run();
+                }
+            });
+        }
+    }
+
+    private boolean lacksInterest() {
+        return !held.has(Interest.INTEREST_OPEN) && writer.claim.birth() == null && !handles.isEmpty();
     }
 
     void fence() {

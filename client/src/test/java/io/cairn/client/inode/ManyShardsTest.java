@@ -34,6 +34,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -121,6 +122,22 @@ class ManyShardsTest {
         assertThat(shards.sent)
                 .filteredOn(sent -> sent.shard() == 2 && sent.request().hasOpen())
                 .hasSize(1);
+    }
+
+    @Test
+    void itIsAskedForThereUntilAnInterestIsGranted() {
+        open(FILE_IN_FIRST);
+        shards.fence(1);
+        moved.put(FILE_IN_FIRST, 2);
+        shards.absent.add(FILE_IN_FIRST);
+        AtomicInteger opens = new AtomicInteger();
+        shards.script = (shard, request) -> {
+            MetadataReply.Builder reply = answer(shard, request);
+            return shard == 2 && request.hasOpen() && opens.incrementAndGet() < 3 ? reply.clearGrants() : reply;
+        };
+        shards.pass(LONGER_THAN_A_LEASE.multipliedBy(2));
+
+        assertThat(opens).hasValue(3);
     }
 
     @Test
