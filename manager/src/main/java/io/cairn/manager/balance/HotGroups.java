@@ -1,5 +1,6 @@
 package io.cairn.manager.balance;
 
+import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.toSet;
 
 import io.cairn.manager.chain.GroupHealth;
@@ -23,7 +24,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.function.LongToDoubleFunction;
+import java.util.stream.IntStream;
 
 /**
  * Spreads the reads of a hot group over its replicas, then gives it more of them, and takes those away one by one when
@@ -107,22 +110,29 @@ final class HotGroups implements Tactic {
                 .average()
                 .orElse(0);
         long bytes = sizeOf(group, situation);
-        Set<String> takers = situation
+        List<String> idlest = situation
                 .ableNodes()
                 .filter(node -> !holders.contains(node) && !node.getSpared())
                 .map(Node::getName)
-                .filter(node -> loads.of(node) + heat.load() / (holders.size() + 1) < theirs - Loads.MARGIN / 3)
                 .filter(node -> loads.of(node) < theirs - Loads.MARGIN)
                 .filter(node -> situation.disksOf(node).anyMatch(disk -> hasRoom(disk, bytes)))
-                .collect(toSet());
-        int more = Math.min(takers.size(), Math.min(holders.size(), Pools.MAX_REPLICAS - holders.size()));
+                .sorted(comparingDouble(loads::of))
+                .toList();
+        // The more join at once, the less each has to take.
+        IntFunction<List<String>> takersOf = count -> idlest.stream()
+                .takeWhile(node -> loads.of(node) + heat.load() / (holders.size() + count) < theirs - Loads.MARGIN / 3)
+                .toList();
+        int more = IntStream.rangeClosed(1, Math.min(holders.size(), Pools.MAX_REPLICAS - holders.size()))
+                .filter(count -> takersOf.apply(count).size() >= count)
+                .max()
+                .orElse(0);
         // Heat that has not lasted as long as the copy would take is likely to be over before that is done.
         Duration worthwhile = Collections.max(List.of(Loads.LASTING, Duration.ofSeconds(bytes / COPY_SPEED)));
         boolean isHot = more > 0 && theirs >= situation.threshold();
         if (!situation.lasts(new Hot(group.getId(), holders.size()), isHot, worthwhile)) {
             return Optional.empty();
         }
-        Set<Long> disks = takers.stream()
+        Set<Long> disks = takersOf.apply(more).stream()
                 .flatMap(situation::disksOf)
                 .filter(disk -> hasRoom(disk, bytes))
                 .map(DiskReport::getId)
