@@ -2,10 +2,10 @@ package io.cairn.bench.scaling;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.cairn.bench.rig.Site;
 import io.cairn.bench.rig.Workspace;
+import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.BalanceStep;
 import io.cairn.protocol.wire.ShardStatus;
 import java.io.IOException;
@@ -18,7 +18,6 @@ import java.util.Map;
 /** What balancing gains on a hot file, and what it gains or costs on other workloads. See docs/balancing.md. */
 public final class BalanceExperiment {
     private static final Duration SLICE = Duration.ofSeconds(1);
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     /** The seconds of a burst and of the lull after it, and those for which an oscillating load stays on one side. */
     private static final int BURST = 5;
@@ -45,12 +44,12 @@ public final class BalanceExperiment {
     private final double cores;
     private final Duration time;
 
-    /** Each workload runs for the time, a warm-up for half of it, and each figure of the hot file for a sixth. */
+    /** Each workload and each warm-up runs for the time, and each figure of the hot file for a sixth. */
     public BalanceExperiment(Workspace workspace, Duration time) {
         this.workspace = workspace;
         this.time = time;
         // The clients need the rest of the machine.
-        this.cores = Math.min(1, 0.36 * Runtime.getRuntime().availableProcessors() / BalanceRig.NODES);
+        this.cores = Math.min(1, 0.42 * Runtime.getRuntime().availableProcessors() / BalanceRig.NODES);
     }
 
     public String run(List<String> only) throws IOException {
@@ -79,46 +78,22 @@ public final class BalanceExperiment {
             prepare(rig, site);
             BalanceRig.Call read = (thread, random) -> rig.read(thread, 0, random);
             double before = measure(rig, read);
-            long spreading = awaitStep(rig, read, "Spread the reads");
-            double spread = measure(rig, read);
-            long growing = awaitStep(rig, read, "Give group");
             rig.admin().balancing().turn(true);
-            rig.run(BalanceRig.THREADS, time.dividedBy(2), read);
-            double grown = measure(rig, read);
+            rig.run(BalanceRig.THREADS, time, read);
+            double after = measure(rig, read);
             rig.steps().forEach(BalanceExperiment::tell);
             return """
-                    | A file that all read | Reads a second | Against the row above | Seconds to the first step |
+                    | A file that all read | Replicas | Reads a second | Against off |
                     |---|--:|--:|--:|
-                    | Balancing off | %,.0f | | |
-                    | Spread over its three replicas | %,.0f | %.2fx | %d |
-                    | With the %d replicas that it came to have | %,.0f | %.2fx | %d |
-                    """.formatted(
-                    before, spread, spread / before, spreading, rig.replicasOf(0), grown, grown / spread, growing);
+                    | Balancing off | %d | %,.0f | |
+                    | On, after %d s | %d | %,.0f | %.2fx |
+                    """.formatted(Defaults.REPLICAS, before, time.toSeconds(), rig.replicasOf(0), after, after / before);
         }
     }
 
     private double measure(BalanceRig rig, BalanceRig.Call call) throws IOException {
         rig.run(BalanceRig.THREADS, SLICE.multipliedBy(3), call);
         return rig.run(BalanceRig.THREADS, time.dividedBy(6), call);
-    }
-
-    /** Has balancing on until it has taken such a step, and gives the seconds until that was carried out. */
-    private static long awaitStep(BalanceRig rig, BalanceRig.Call call, String action) throws IOException {
-        long start = System.nanoTime();
-        rig.admin().balancing().turn(true);
-        while (rig.steps().stream().noneMatch(step -> step.getAction().startsWith(action))
-                || rig.admin().status().getMovingGroups() > 0) {
-            if (System.nanoTime() - start > PATIENCE.toNanos()) {
-                String loads = rig.admin().status().getNodesList().stream()
-                        .map(node -> "%.2f".formatted(node.getLoad()))
-                        .collect(joining(", "));
-                throw new IOException("the balancer took no step '" + action + " ...'. The loads are " + loads
-                        + ". Is the machine busy with something else?");
-            }
-            rig.run(BalanceRig.THREADS, SLICE, call);
-        }
-        rig.admin().balancing().turn(false);
-        return Duration.ofNanos(System.nanoTime() - start).toSeconds();
     }
 
     /** A cluster of its own for on and for off, so that both have the same past. */
@@ -179,7 +154,7 @@ public final class BalanceExperiment {
     private void prepare(BalanceRig rig, Site site) throws IOException {
         System.err.println("Starting and warming up " + BalanceRig.NODES + " nodes");
         rig.start(site);
-        rig.run(BalanceRig.THREADS, time.dividedBy(2), mixed(rig, BalanceRig.FILES));
+        rig.run(BalanceRig.THREADS, time, mixed(rig, BalanceRig.FILES));
         rig.limit();
     }
 

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Many lanes of calls on names, each with one call in flight. What they work on can change while they run. */
 final class MetadataLoad implements AutoCloseable {
-    static final int LANES = 256;
+    /** As many as a client lets be in flight. */
+    private static final int LANES_PER_CLIENT = 256;
 
     /** What each lane does, over and over. */
     enum Mix {
@@ -32,17 +33,17 @@ final class MetadataLoad implements AutoCloseable {
     private final AtomicLong names = new AtomicLong();
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
     private final List<CompletableFuture<Void>> lanes = new ArrayList<>();
-    private final AsyncCairn cairn;
+    private final List<AsyncCairn> clients;
     private volatile @Nullable Work work;
 
-    MetadataLoad(Cairn cairn) {
-        this.cairn = cairn.async();
+    MetadataLoad(List<Cairn> clients) {
+        this.clients = clients.stream().map(Cairn::async).toList();
     }
 
     /** Starts the lanes, or gives them other work. */
     void aim(Mix mix, IntFunction<CairnPath> directoryOfLane) {
         work = new Work(mix, directoryOfLane);
-        while (lanes.size() < LANES) {
+        while (lanes.size() < clients.size() * LANES_PER_CLIENT) {
             lanes.add(new CompletableFuture<>());
             go(lanes.size() - 1, lanes.getLast());
         }
@@ -76,6 +77,7 @@ final class MetadataLoad implements AutoCloseable {
             ended.complete(null);
             return;
         }
+        AsyncCairn cairn = clients.get(lane / LANES_PER_CLIENT);
         CairnPath file = now.directoryOfLane().apply(lane).resolve("f" + names.incrementAndGet());
         CompletableFuture<?> step = counted(cairn.writeFile(file, new byte[0], CreateOptions.DEFAULT));
         if (now.mix() == Mix.CYCLE) {

@@ -1,5 +1,6 @@
 package io.cairn.bench.scaling;
 
+import com.google.protobuf.ByteString;
 import io.cairn.bench.contender.CairnCluster;
 import io.cairn.bench.rig.Cgroups;
 import io.cairn.bench.rig.Site;
@@ -13,7 +14,10 @@ import io.cairn.client.cluster.Futures;
 import io.cairn.protocol.wire.BalanceReport;
 import io.cairn.protocol.wire.BalanceSettings;
 import io.cairn.protocol.wire.BalanceStep;
+import io.cairn.protocol.wire.MetadataRequest;
+import io.cairn.protocol.wire.MoveDirectory;
 import io.cairn.protocol.wire.NodeRequest;
+import io.cairn.protocol.wire.ProvideShard;
 import io.cairn.protocol.wire.SetShardMembers;
 import io.cairn.protocol.wire.Shard;
 import io.cairn.protocol.wire.ShardStatus;
@@ -21,6 +25,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -30,7 +35,10 @@ import java.util.stream.IntStream;
 final class QuotaCluster implements Closeable {
     static final int NODES = 4;
     static final int SUBTREES = 16;
-    private static final int MOST_WARM_UP_ROUNDS = 6;
+    private static final int MOST_WARM_UP_ROUNDS = 12;
+
+    /** One for each node, since a single client cannot keep four shards busy. */
+    private static final int CLIENTS = NODES;
 
     private final Deque<Closeable> parts = new ArrayDeque<>();
     private final Site site;
@@ -53,9 +61,13 @@ final class QuotaCluster implements Closeable {
             nodes.up(LocalCluster.Options.DEFAULT.nodes(NODES).port(site.port(0)));
             raw = nodes.clientOptions().connect();
             parts.push(raw::close);
-            cairn = Cairn.connect(nodes.clientOptions().withCaching(false));
-            parts.push(cairn::close);
-            load = new MetadataLoad(cairn);
+            List<Cairn> clients = new ArrayList<>();
+            while (clients.size() < CLIENTS) {
+                clients.add(Cairn.connect(nodes.clientOptions().withCaching(false)));
+                parts.push(clients.getLast()::close);
+            }
+            cairn = clients.getFirst();
+            load = new MetadataLoad(clients);
             parts.push(load::close);
             prepare(members);
         } catch (IOException | InterruptedException | RuntimeException e) {
@@ -105,6 +117,19 @@ final class QuotaCluster implements Closeable {
         return subtrees;
     }
 
+    /** Founds a shard for each node, and has them share a directory's names. */
+    void split(CairnPath directory) throws IOException {
+        MoveDirectory.Builder move = MoveDirectory.newBuilder().setPath(ByteString.copyFrom(directory.toBytes()));
+        for (int shard = 1; shard <= NODES; shard++) {
+            NodeRequest request = NodeRequest.newBuilder()
+                    .setProvideShard(ProvideShard.newBuilder().setId(shard))
+                    .build();
+            Futures.await(raw.askAnyNode(request, Shard.parser()));
+            move.addShards(shard);
+        }
+        Futures.await(raw.metadata().change(MetadataRequest.newBuilder().setMoveDirectory(move)));
+    }
+
     /** Gives the latest steps. */
     List<BalanceStep> balance(boolean on) throws IOException {
         NodeRequest request = NodeRequest.newBuilder()
@@ -113,9 +138,13 @@ final class QuotaCluster implements Closeable {
         return Futures.await(raw.askAnyNode(request, BalanceReport.parser())).getStepsList();
     }
 
+    void liftQuotas() throws IOException {
+        cgroups.lift();
+    }
+
     /** Runs the load with no quota until the nodes have compiled their code, and so get no faster. Then it imposes the quota. */
     void warmUp(Duration round) throws IOException, InterruptedException {
-        cgroups.lift();
+        liftQuotas();
         double before = load.measure(round);
         for (int rounds = 1; rounds < MOST_WARM_UP_ROUNDS; rounds++) {
             double rate = load.measure(round);

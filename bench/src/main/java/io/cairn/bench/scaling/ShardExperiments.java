@@ -50,7 +50,7 @@ public final class ShardExperiments {
         this.workspace = workspace;
         this.options = options;
         this.selection = general.selection(NAMES);
-        this.warmUp = options.span.dividedBy(3);
+        this.warmUp = options.span.dividedBy(6);
         this.part = options.span.dividedBy(PARTS);
         nodeOptions.addAll(general.nodeJvm());
     }
@@ -79,29 +79,46 @@ public final class ShardExperiments {
 
     private void scale(String name, int members) throws IOException, InterruptedException {
         try (QuotaCluster cluster = start(name + members, members)) {
-            IntFunction<CairnPath> subtrees = cluster.subtrees("/tree");
             boolean apart = name.equals("subtrees");
-            IntFunction<CairnPath> directories = apart ? subtrees : _ -> subtrees.apply(0);
             Mix mix = apart ? Mix.CYCLE : Mix.CREATE;
-            double alone = measureWarm(cluster, mix, directories);
-            cluster.balance(true);
-            int steps = 0;
+            IntFunction<CairnPath> first = cluster.subtrees("/first");
+            IntFunction<CairnPath> second = cluster.subtrees("/second");
+            warmUp(cluster, mix, apart ? first : _ -> first.apply(0));
+            double alone = measure(cluster);
 
-            for (int quiet = 0, parts = 0; quiet < 6 && parts < 48; parts++) {
-                cluster.load().measure(part);
-                int before = steps;
-                steps = cluster.balance(true).size();
-                quiet = steps > before || cluster.shards().stream().anyMatch(ShardStatus::getMoving) ? 0 : quiet + 1;
+            // A node that compiles within its quota looks busy for minutes, so all four practise first.
+            cluster.liftQuotas();
+            if (!apart) {
+                cluster.split(first.apply(0));
             }
-            tell(cluster.balance(false));
-            double spread = measureWarm(cluster, mix, directories);
+            warmUp(cluster, mix, apart ? cluster.pinned("/practice", ALL_SHARDS) : _ -> first.apply(0));
+
+            cluster.load().aim(mix, apart ? second : _ -> second.apply(0));
+            long seconds = balanceUntilCalm(cluster).toSeconds();
+            double spread = measure(cluster);
             row(
                     "%s, shards of %s".formatted(name, members),
-                    "%s with %s shards".formatted(rate(spread), cluster.shards().size()),
+                    "%s, after %s s of moves".formatted(rate(spread), seconds),
                     rate(alone) + " with 1",
                     times(spread / alone),
                     members == 1 ? "3x" : "");
         }
+    }
+
+    /** Gives the time until the last move had ended. */
+    private Duration balanceUntilCalm(QuotaCluster cluster) throws IOException, InterruptedException {
+        List<Long> rates = new ArrayList<>();
+        int steps = cluster.balance(true).size();
+        int calm = 0;
+        while (calm < PARTS / 2 && rates.size() < 4 * PARTS) {
+            rates.add(Math.round(cluster.load().measure(part)));
+            int before = steps;
+            steps = cluster.balance(true).size();
+            calm = steps > before || cluster.shards().stream().anyMatch(ShardStatus::getMoving) ? 0 : calm + 1;
+        }
+        tell(cluster.balance(false));
+        System.err.println("Each " + part.toSeconds() + " s: " + rates);
+        return part.multipliedBy(rates.size() - calm);
     }
 
     /** The load starts on a tree that is all in one shard, or another program takes a node's processor from under it. */
@@ -110,7 +127,8 @@ public final class ShardExperiments {
         try (QuotaCluster cluster = start(name, crowded ? 3 : 1)) {
             MetadataLoad load = cluster.load();
             IntFunction<CairnPath> free = cluster.subtrees("/free");
-            double best = measureWarm(cluster, Mix.CYCLE, cluster.pinned("/all", ALL_SHARDS));
+            warmUp(cluster, Mix.CYCLE, cluster.pinned("/all", ALL_SHARDS));
+            double best = measure(cluster);
             if (crowded) {
                 load.aim(Mix.CYCLE, free);
                 cluster.balance(true);
@@ -194,21 +212,28 @@ public final class ShardExperiments {
         return (load.calls() - before) * 1e9 / (System.nanoTime() - began);
     }
 
-    /** The warm-up deletes what it creates, or the quota would go on compacting what was written without one. */
-    private double measureWarm(QuotaCluster cluster, Mix mix, IntFunction<CairnPath> directories)
+    /** Most of the warm-up deletes what it creates, or the quota would go on compacting what was written without one. */
+    private void warmUp(QuotaCluster cluster, Mix mix, IntFunction<CairnPath> directories)
             throws IOException, InterruptedException {
+        cluster.liftQuotas();
+        cluster.load().aim(mix, directories);
+        cluster.load().measure(part);
         cluster.load().aim(Mix.CYCLE, directories);
         cluster.warmUp(warmUp);
         cluster.load().aim(mix, directories);
+    }
+
+    private double measure(QuotaCluster cluster) throws IOException, InterruptedException {
         cluster.load().measure(part);
         Processes client = new Processes(List.of(ProcessHandle.current()));
         Duration before = client.cpuTime();
-        double rate = cluster.load().measure(part.multipliedBy(2));
+        Duration time = part.multipliedBy(4);
+        double rate = cluster.load().measure(time);
         System.err.printf(
                 Locale.ROOT,
                 "%s; the client used %.2f cores; calls a second by shard: %s%n",
                 rate(rate),
-                client.cpuTime().minus(before).toNanos() / (2.0 * part.toNanos()),
+                client.cpuTime().minus(before).toNanos() / (double) time.toNanos(),
                 cluster.shards().stream()
                         .map(shard -> Math.round(shard.getOperations()) + " on " + shard.getLeader())
                         .toList());

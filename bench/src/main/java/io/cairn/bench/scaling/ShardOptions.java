@@ -16,8 +16,8 @@ public final class ShardOptions {
     @Option(
             names = "--quota",
             paramLabel = "CORES",
-            description = "Each node's quota for --shards (default: a tenth of the machine, and at most 1).")
-    private double quota = Math.min(1, Runtime.getRuntime().availableProcessors() / 10.0);
+            description = "Each node's quota for --shards (default: 15%% of the machine, and at most 1).")
+    private double quota = Math.min(1, Runtime.getRuntime().availableProcessors() * 0.15);
 
     @Option(
             names = "--members",
@@ -31,7 +31,7 @@ public final class ShardOptions {
             names = "--span",
             paramLabel = "DURATION",
             description =
-                    "The time that the balancer gets with --shards; a round of warming up takes a third of it (default: 60s).")
+                    "The time that the balancer gets with --shards; a round of warming up takes a sixth of it (default: 60s).")
     Duration span = Duration.ofSeconds(60);
 
     @Option(
