@@ -1,7 +1,5 @@
 package io.cairn.client;
 
-import java.util.EnumSet;
-import java.util.Set;
 import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Limits;
 import io.cairn.protocol.layout.Code;
@@ -9,10 +7,12 @@ import io.cairn.protocol.layout.Layouts;
 import io.cairn.protocol.wire.Policy;
 import io.cairn.protocol.wire.SetPolicy;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -231,7 +231,11 @@ public final class DirectoryPolicy {
     }
 
     SetPolicy.Builder toRequest() {
-        return SetPolicy.newBuilder().setPolicy(policy).addAllInherit(inherited.stream().map(part -> SetPolicy.Part.valueOf(part.name())).toList());
+        return SetPolicy.newBuilder()
+                .setPolicy(policy)
+                .addAllInherit(inherited.stream()
+                        .map(part -> SetPolicy.Part.valueOf(part.name()))
+                        .toList());
     }
 
     private DirectoryPolicy with(Policy.Builder changed) {

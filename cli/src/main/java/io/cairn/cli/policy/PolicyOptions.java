@@ -1,10 +1,10 @@
 package io.cairn.cli.policy;
 
-import java.util.function.BiFunction;
-import io.cairn.client.DirectoryPolicy.Part;
 import io.cairn.cli.console.Units;
 import io.cairn.client.DirectoryPolicy;
+import io.cairn.client.DirectoryPolicy.Part;
 import java.time.Duration;
+import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,8 @@ final class PolicyOptions {
     @Option(
             names = "--replicas",
             paramLabel = "N",
-            description = "Keep N copies of the data, each on a node of its own; or 'inherit', which goes for the code too")
+            description =
+                    "Keep N copies of the data, each on a node of its own; or 'inherit', which goes for the code too")
     private @Nullable String replicas;
 
     @Option(
@@ -28,14 +29,16 @@ final class PolicyOptions {
     @Option(
             names = "--object-size",
             paramLabel = "SIZE",
-            description = "The size of the objects that files are cut into: a multiple of 64K, up to 800M; or 'inherit'")
+            description =
+                    "The size of the objects that files are cut into: a multiple of 64K, up to 800M; or 'inherit'")
     private @Nullable String objectSize;
 
     @Option(
             names = "--stripe",
             paramLabel = "UNIT,COUNT",
-            description = "Deal units of each file round COUNT objects, up to 256; or 'none' or 'inherit'. UNIT is a multiple of 64K"
-                    + " that divides the object size")
+            description =
+                    "Deal units of each file round COUNT objects, up to 256; or 'none' or 'inherit'. UNIT is a multiple of 64K"
+                            + " that divides the object size")
     private @Nullable String stripe;
 
     @Option(
@@ -71,7 +74,8 @@ final class PolicyOptions {
         DirectoryPolicy change = DirectoryPolicy.NONE;
         change = set(change, Part.REDUNDANCY, replicas, PolicyOptions::withReplicas);
         change = set(change, Part.REDUNDANCY, erasure, PolicyOptions::withErasure);
-        change = set(change, Part.OBJECT_SIZE, objectSize, (policy, text) -> policy.withObjectSize(Units.parseSize(text)));
+        change = set(
+                change, Part.OBJECT_SIZE, objectSize, (policy, text) -> policy.withObjectSize(Units.parseSize(text)));
         change = set(change, Part.STRIPE, stripe, PolicyOptions::withStripe);
         change = set(change, Part.TRASH, trash, PolicyOptions::withTrash);
         if (quota != null) {
@@ -84,7 +88,10 @@ final class PolicyOptions {
     }
 
     private static DirectoryPolicy set(
-            DirectoryPolicy policy, Part part, @Nullable String text, BiFunction<DirectoryPolicy, String, DirectoryPolicy> with) {
+            DirectoryPolicy policy,
+            Part part,
+            @Nullable String text,
+            BiFunction<DirectoryPolicy, String, DirectoryPolicy> with) {
         if (text == null) {
             return policy;
         }

@@ -42,6 +42,10 @@ public final class Inodes implements ReferenceCheck.Records {
         return scan.pageAfter(after, false);
     }
 
+    public Cohort bornIn(int shard) throws IOException {
+        return new Cohort(scan, shard);
+    }
+
     @Override
     public void forEachInode(Consumer<ScannedInode> action) throws IOException {
         long last = 0;

@@ -75,6 +75,10 @@ final class MergedScan {
         }
     }
 
+    long nextIdIn(int shard) throws IOException {
+        return Futures.await(source.scan(shard, request(0, 1))).getNextId();
+    }
+
     static boolean isOrphan(ScannedInode inode) {
         return inode.getDirectory() < 0;
     }

@@ -16,6 +16,8 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class MergedScanTest implements MergedScan.Source {
@@ -66,6 +68,23 @@ class MergedScanTest implements MergedScan.Source {
         assertThat(scanAll()).containsExactly(1500L);
     }
 
+    @Test
+    void aCohortEndsThoughInodesAreBornFasterThanItIsRead() throws IOException {
+        long first = (1L << 48) + 1;
+        homes.put(1L, 2);
+        LongStream.range(first, first + INODES).forEach(inode -> homes.put(inode, 1 + (int) (inode % 3)));
+        Cohort cohort = new Cohort(scan, 2);
+        betweenRequests = () -> IntStream.range(0, 1000).forEach(each -> homes.put(homes.lastKey() + 1, 2));
+
+        List<Long> seen = new ArrayList<>();
+        for (List<ScannedInode> page = cohort.nextPage(); !page.isEmpty(); page = cohort.nextPage()) {
+            page.forEach(inode -> seen.add(Inodes.numberOf(inode)));
+            assertThat(seen).hasSizeLessThanOrEqualTo(INODES);
+        }
+        assertThat(seen)
+                .isEqualTo(LongStream.range(first, first + INODES).boxed().toList());
+    }
+
     @Override
     public CompletableFuture<InodePage> scan(int shard, ScanInodes request) {
         betweenRequests.run();
@@ -74,7 +93,9 @@ class MergedScanTest implements MergedScan.Source {
                         Births.shardOf(inode) == shard || (homes.get(inode) == shard && !vanished.contains(inode)))
                 .limit(request.getLimit() + 1L)
                 .toList();
-        InodePage.Builder page = InodePage.newBuilder().setMore(known.size() > request.getLimit());
+        InodePage.Builder page = InodePage.newBuilder()
+                .setMore(known.size() > request.getLimit())
+                .setNextId(homes.lowerKey((long) shard << 48) + 1);
         known.stream().limit(request.getLimit()).forEach(inode -> page.addInodes(describe(shard, inode)));
         fetched += page.getInodesCount();
         return CompletableFuture.completedFuture(page.build());

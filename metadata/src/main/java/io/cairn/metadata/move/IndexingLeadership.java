@@ -1,18 +1,15 @@
 package io.cairn.metadata.move;
 
-import io.cairn.metadata.state.ForwardingTransaction;
 import io.cairn.consensus.Key;
 import io.cairn.consensus.Leadership;
 import io.cairn.consensus.Outcome;
-import io.cairn.consensus.Row;
 import io.cairn.consensus.Table;
 import io.cairn.consensus.Transaction;
+import io.cairn.metadata.state.ForwardingTransaction;
 import io.cairn.metadata.state.Place;
 import io.cairn.metadata.state.Tables;
 import io.cairn.metadata.stored.EntryRecord;
-import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Keeps the {@link Census} and the {@link Seams} in step with the rows that a shard stores, whoever decided them. */
 public final class IndexingLeadership implements Leadership {

@@ -1,6 +1,5 @@
 package io.cairn.metadata.relayout;
 
-import io.cairn.protocol.wire.SetPolicy;
 import static java.util.Objects.requireNonNull;
 
 import io.cairn.consensus.Row;
@@ -21,6 +20,7 @@ import io.cairn.protocol.wire.NameChange;
 import io.cairn.protocol.wire.Policy;
 import io.cairn.protocol.wire.RelayoutCounts;
 import io.cairn.protocol.wire.RelayoutOffer;
+import io.cairn.protocol.wire.SetPolicy;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;

@@ -75,7 +75,9 @@ public final class Inspection {
                 .limit(limit)
                 .forEach(
                         row -> found.put(row.key().longAt(0), describe(row.key().longAt(0), row.value())));
-        InodePage.Builder page = InodePage.newBuilder().setMore(rows.size() > limit || found.size() > limit);
+        InodePage.Builder page = InodePage.newBuilder()
+                .setMore(rows.size() > limit || found.size() > limit)
+                .setNextId(ids.peek(reader));
         found.values().stream().limit(limit).forEach(page::addInodes);
         return page.build();
     }

@@ -1,6 +1,5 @@
 package io.cairn.metadata.tree;
 
-import java.util.List;
 import static io.cairn.protocol.wire.ErrorCode.EINVAL;
 import static io.cairn.protocol.wire.ErrorCode.ENOTDIR;
 import static io.cairn.protocol.wire.ErrorCode.EPERM;
@@ -26,6 +25,7 @@ import io.cairn.protocol.wire.Layout;
 import io.cairn.protocol.wire.Policy;
 import io.cairn.protocol.wire.SetPolicy;
 import java.math.BigInteger;
+import java.util.List;
 
 /** What directories say about the files below them. Each field comes from the nearest directory that sets it. */
 public final class Policies {

@@ -1,13 +1,12 @@
 package io.cairn.node.job;
 
+import io.cairn.client.check.Cohort;
 import io.cairn.client.check.Inodes;
 import io.cairn.client.check.ObjectSurvey;
 import io.cairn.client.cluster.Cluster;
 import io.cairn.protocol.layout.ObjectId;
-import io.cairn.protocol.map.Births;
 import io.cairn.protocol.map.ClusterMap;
 import io.cairn.protocol.wire.Group;
-import io.cairn.protocol.wire.InodePage;
 import io.cairn.protocol.wire.ScannedInode;
 import java.io.IOException;
 import java.time.Duration;
@@ -75,20 +74,13 @@ final class Audit {
     private void scan(Predicate<ObjectId> wanted) throws IOException, InterruptedException {
         ObjectSurvey survey = new ObjectSurvey(cluster, false, wanted);
         Inodes inodes = Inodes.ofAllShards(cluster);
-        for (long after = (shard - 1L) << Births.COUNTER_BITS; ; ) {
-            InodePage page = inodes.pageAfter(after);
-            List<ScannedInode> born = page.getInodesList().stream()
-                    .filter(inode -> Births.shardOf(Inodes.numberOf(inode)) == shard)
-                    .toList();
-            survey.run(born, object -> {
+        Cohort born = inodes.bornIn(shard);
+        for (List<ScannedInode> page = born.nextPage(); !page.isEmpty(); page = born.nextPage()) {
+            survey.run(page, object -> {
                 if (object.isLost() && !damagedFiles.contains(object.inode()) && object.isStillNeeded(inodes)) {
                     remember(object.inode());
                 }
             });
-            if (!page.getMore() || born.size() < page.getInodesCount()) {
-                return;
-            }
-            after = Inodes.numberOf(born.getLast());
             Thread.sleep(PAUSE);
         }
     }

@@ -320,8 +320,7 @@ class CommandTest {
                         cairn policy /striped --object-size Inherit --replicas inherit --wait > /dev/null
                         cairn cat /striped/below/file | cmp stripes
                         cairn policy /striped/below/file
-                        """))
-                .containsPattern("Object size: +64");
+                        """)).containsPattern("Object size: +64");
         shell.run("cairn policy /striped --replicas 9").failedWith(1, "each replica needs a node of its own");
         shell.run("cairn policy /striped --replicas 0").failedWith(2, "at least 1");
         shell.run("cairn policy /striped --stripe 192K,2").failedWith(1, "must divide the object size");
