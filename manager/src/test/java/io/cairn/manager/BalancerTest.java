@@ -1,5 +1,7 @@
 package io.cairn.manager;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -57,6 +59,27 @@ class BalancerTest {
         }
 
         assertThat(fleet.steps()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {15, 25, 35})
+    void anOverloadThatWandersOverAllNodesIsNotChased(int secondsOnEach) {
+        Fleet fleet = Fleet.of(3);
+        Traffic traffic = evenTraffic(fleet);
+        int stepsOfFirstRound = 0;
+        for (int turn = 0; turn < 12; turn++) {
+            stepsOfFirstRound = turn == 3 ? handOvers(fleet) : stepsOfFirstRound;
+            traffic.hogged.clear();
+            traffic.hogged.add("node" + (turn % 3 + 1));
+            traffic.run(ofSeconds(secondsOnEach));
+        }
+        assertThat(handOvers(fleet)).isEqualTo(stepsOfFirstRound);
+    }
+
+    private static int handOvers(Fleet fleet) {
+        return (int) fleet.steps().stream()
+                .filter(step -> step.getAction().startsWith("Hand"))
+                .count();
     }
 
     @Test

@@ -52,9 +52,10 @@ final class Leaders implements Tactic {
         return !other.equals(node) && !situation.loads().sharesProcessors(node, other);
     }
 
-    /** A node that is calm for the moment, but as a rule no better off, is no refuge. */
+    /** A node that is calm for the moment, but as a rule no better off or likely to be next, is no refuge. */
     static boolean isRefuge(String other, String node, Situation situation) {
-        return situation.loads().usual(other) < situation.loads().usual(node);
+        Loads loads = situation.loads();
+        return loads.usual(other) < loads.usual(node) && !loads.takesTurnsWith(node, other);
     }
 
     private static Optional<Step> relieve(int shard, Node leader, Situation situation) {

@@ -1,5 +1,6 @@
 package io.cairn.manager.balance;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.cairn.manager.member.Reports;
@@ -26,6 +27,9 @@ public final class Loads {
     /** The least that a step must be predicted to gain. */
     public static final double MARGIN = 0.15;
 
+    /** An overload that wanders from node to node faster than this would catch up before a step had paid. */
+    private static final Duration TURN = Duration.ofSeconds(40);
+
     /** Of each new sample, in the load and in the usual load. */
     private static final double RECENT = 0.5;
 
@@ -39,6 +43,7 @@ public final class Loads {
         double load;
         double usual;
         long calmAt;
+        @Nullable Long overloadedAt;
     }
 
     private final Reading unknown = new Reading();
@@ -101,6 +106,13 @@ public final class Loads {
         return knows(node) && sampledAt - reading(node).calmAt >= LASTING.toNanos();
     }
 
+    /** Whether a node's overload is young, and came soon after another node's. */
+    boolean takesTurnsWith(String node, String other) {
+        long began = reading(node).calmAt;
+        Long ended = reading(other).overloadedAt;
+        return ended != null && began - ended < TURN.toNanos() && sampledAt - began < TURN.toNanos();
+    }
+
     /** Whether a node is loaded well beyond the others, so that copies had better go elsewhere. */
     public boolean isBusy(String node) {
         return of(node) > mean + MARGIN && of(node) > threshold() / 2;
@@ -157,6 +169,8 @@ public final class Loads {
         reading.usual += Math.max(LONG_RUN, 1.0 / reading.samples) * (load - reading.usual);
         if (first || reading.load < threshold()) {
             reading.calmAt = sampledAt;
+        } else if (sampledAt - reading.calmAt >= LASTING.toNanos()) {
+            reading.overloadedAt = sampledAt;
         }
     }
 

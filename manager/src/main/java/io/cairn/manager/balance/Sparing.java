@@ -83,8 +83,12 @@ final class Sparing implements Tactic {
         Loads loads = situation.loads();
         double withItsWork = loads.of(node)
                 + requireNonNull(situation.map().nodes().get(node)).getSparedLoad() * totalDemand(situation);
-        double backups = mean(backupsOf(node, situation), situation);
-        boolean isCalm = situation.lasts(new Calm(node), withItsWork < situation.threshold() - Loads.MARGIN, CALM);
+        List<String> standIns = backupsOf(node, situation);
+        double backups = mean(standIns, situation);
+        boolean isCalm = situation.lasts(
+                new Calm(node),
+                withItsWork < situation.threshold() - Loads.MARGIN,
+                standIns.stream().anyMatch(loads::isOverloaded) ? Loads.LASTING : CALM);
         boolean isFutile = situation.lasts(
                 new Futile(node),
                 backups >= situation.threshold()
