@@ -1,7 +1,5 @@
 package io.cairn.manager;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,6 +14,8 @@ import io.cairn.protocol.wire.BalanceSettings;
 import io.cairn.protocol.wire.Node;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BalancerTest {
     private static final int SHARD = Defaults.ROOT_SHARD;

@@ -1,6 +1,5 @@
 package io.cairn.manager.balance;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.cairn.manager.member.Reports;
@@ -15,6 +14,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The loads of the nodes that are up, smoothed over a few seconds. Here a load can pass 1. Nodes that share their
@@ -43,7 +43,9 @@ public final class Loads {
         double load;
         double usual;
         long calmAt;
-        @Nullable Long overloadedAt;
+
+        @Nullable
+        Long overloadedAt;
     }
 
     private final Reading unknown = new Reading();
