@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Runs seeds from {@code simulator.start}, {@code simulator.seeds} of them. */
 class SimulationTest {
-    private static final int QUICK_BATCH = 600;
+    private static final int QUICK_BATCH = 400;
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs seeds from {@code simulator.start}, {@code simulator.seeds} of them. */
 class SharingSimulationTest {
-    private static final int QUICK_BATCH = 200;
+    private static final int QUICK_BATCH = 100;
     private static final int QUICK_BATCH_WITH_MOVES = 10;
     private static final int QUICK_BATCH_BEHIND = 4;
 

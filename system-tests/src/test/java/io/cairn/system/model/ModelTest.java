@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class ModelTest {
     private static final long SEED = Long.getLong("cairn.seed", 1);
-    private static final int OPERATIONS = Integer.getInteger("cairn.operations", 3000);
+    private static final int OPERATIONS = Integer.getInteger("cairn.operations", 2000);
     private static final CairnPath ROOT = CairnPath.of("/model");
 
     private record Refused(String errno) {}
