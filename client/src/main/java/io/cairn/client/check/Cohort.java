@@ -18,7 +18,7 @@ public final class Cohort {
     Cohort(MergedScan scan, int shard) throws IOException {
         this.scan = scan;
         this.end = scan.nextIdIn(shard);
-        this.after = (shard - 1L) << Births.COUNTER_BITS;
+        this.after = Births.baseOf(shard);
     }
 
     /** It is empty only at the end. */

@@ -57,7 +57,7 @@ final class Departures {
                 line.commit(transaction, () -> sendAfter(inodes.getLast()));
             } else {
                 mayHaveAny = true;
-                sendAfter(((long) shard << Births.COUNTER_BITS) - 1);
+                sendAfter(Births.baseOf(shard + 1) - 1);
             }
         });
     }

@@ -10,13 +10,12 @@ import io.cairn.protocol.map.Births;
  * shard's id less one, so numbers are unique in the cluster and the first of shard 1 is the root's.
  */
 public final class Ids {
-    private static final int COUNTER_BITS = Births.COUNTER_BITS;
-    public static final int MAX_SHARD = 1 << (Long.SIZE - 1 - COUNTER_BITS);
+    public static final int MAX_SHARD = 1 << (Long.SIZE - 1 - Births.COUNTER_BITS);
 
     private final long first;
 
     public Ids(int shard) {
-        first = ((shard - 1L) << COUNTER_BITS) + 1;
+        first = Births.baseOf(shard) + 1;
     }
 
     public long next(Transaction transaction) {

@@ -7,6 +7,11 @@ public final class Births {
 
     private Births() {}
 
+    /** The lowest number that belongs to a shard. It hands out those above it. */
+    public static long baseOf(int shard) {
+        return (shard - 1L) << COUNTER_BITS;
+    }
+
     public static int shardOf(long id) {
         return (int) (id >>> COUNTER_BITS) + 1;
     }
