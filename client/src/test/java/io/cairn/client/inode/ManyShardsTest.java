@@ -113,10 +113,7 @@ class ManyShardsTest {
 
     @Test
     void anIdleOpenFileThatMovedDuringASilenceIsOpenedAtItsNewHome() {
-        open(FILE_IN_FIRST);
-        shards.fence(1);
-        moved.put(FILE_IN_FIRST, 2);
-        shards.absent.add(FILE_IN_FIRST);
+        moveAnOpenFileDuringASilence();
         shards.pass(LONGER_THAN_A_LEASE);
 
         assertThat(shards.sent)
@@ -126,10 +123,7 @@ class ManyShardsTest {
 
     @Test
     void itIsAskedForThereUntilAnInterestIsGranted() {
-        open(FILE_IN_FIRST);
-        shards.fence(1);
-        moved.put(FILE_IN_FIRST, 2);
-        shards.absent.add(FILE_IN_FIRST);
+        moveAnOpenFileDuringASilence();
         AtomicInteger opens = new AtomicInteger();
         shards.script = (shard, request) -> {
             MetadataReply.Builder reply = answer(shard, request);
@@ -200,6 +194,13 @@ class ManyShardsTest {
         shards.unreachable.clear();
 
         assertThat(failureOf(late)).isEqualTo(ErrorCode.EIO);
+    }
+
+    private void moveAnOpenFileDuringASilence() {
+        open(FILE_IN_FIRST);
+        shards.fence(1);
+        moved.put(FILE_IN_FIRST, 2);
+        shards.absent.add(FILE_IN_FIRST);
     }
 
     private MetadataReply.Builder answer(int shard, MetadataRequest request) throws CairnException {
