@@ -19,7 +19,10 @@ final class SpreadRead {
         CompletableFuture<Found> read(int replica, int offset, int length);
     }
 
+    private static final int SHRINKING = 4;
+
     private final Source source;
+    private final int replicas;
     private final int offset;
     private final int length;
     private final int sliceBytes;
@@ -29,8 +32,9 @@ final class SpreadRead {
     private @Nullable Found first;
     private boolean spoilt;
 
-    private SpreadRead(Source source, int offset, int length, int sliceBytes) {
+    private SpreadRead(Source source, int replicas, int offset, int length, int sliceBytes) {
         this.source = source;
+        this.replicas = replicas;
         this.offset = offset;
         this.length = length;
         this.sliceBytes = sliceBytes;
@@ -38,7 +42,7 @@ final class SpreadRead {
     }
 
     static CompletableFuture<Found> read(Source source, int replicas, int offset, int length, int sliceBytes) {
-        SpreadRead read = new SpreadRead(source, offset, length, sliceBytes);
+        SpreadRead read = new SpreadRead(source, replicas, offset, length, sliceBytes);
         return Futures.all(IntStream.range(0, replicas).mapToObj(read::drawOn).toList())
                 .thenCompose(all -> read.result())
                 .whenComplete((found, thrown) -> read.data.release());
@@ -49,7 +53,10 @@ final class SpreadRead {
             return Futures.done();
         }
         int at = asked;
-        int count = Math.min(sliceBytes, length - at);
+        int left = length - at;
+        // The read ends with its slowest slice, so the last ones are small.
+        int fair = Integer.highestOneBit(left / (2 * replicas));
+        int count = Math.min(left, Math.max(sliceBytes / SHRINKING, Math.min(sliceBytes, fair)));
         asked += count;
         return source.read(replica, offset + at, count)
                 .whenComplete((slice, thrown) -> spoilt |= thrown != null)
