@@ -18,6 +18,7 @@ import java.lang.foreign.SegmentAllocator;
 public record CephSubject(MemorySegment mount) implements Subject {
     private static final int READ_ONLY = 0;
     private static final int CREATE_NEW = 01 | 0100 | 0200; // O_WRONLY, O_CREAT and O_EXCL.
+    private static final int DIRECT = "aarch64".equals(System.getProperty("os.arch")) ? 0x10000 : 0x4000;
     private static final int BASIC_STATS = 0x7ff;
     private static final int STATX_BYTES = 128;
     private static final int STATX_SIZE_OFFSET = 32;
@@ -61,9 +62,10 @@ public record CephSubject(MemorySegment mount) implements Subject {
         };
     }
 
+    /** Small files would never leave the client's cache. Larger ones keep it, for its reading ahead. */
     @Override
     public Input read(String path) throws IOException {
-        File file = new File(path, READ_ONLY);
+        File file = new File(path, stat(path) < Contents.BLOCK ? READ_ONLY | DIRECT : READ_ONLY);
         return new Input() {
             private long position;
 

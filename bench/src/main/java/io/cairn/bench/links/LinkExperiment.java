@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 /** The Google File System paper's experiment: more and more clients on links of 100 Mbit/s, against a cluster set up as the guide says. */
 public final class LinkExperiment {
     private static final Duration WARM_UP = Duration.ofSeconds(3);
+    private static final int FILES_TO_READ_PER_NODE = 12;
     private static final List<String> SMALL_JVM = List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
 
     private record Client(PrintStream orders, BufferedReader answers) {
@@ -62,8 +63,8 @@ public final class LinkExperiment {
             if (!selection.has(work.id())) {
                 continue;
             }
-            if (work == LinkWork.READ && written.isEmpty()) {
-                measure(LinkWork.WRITE, size, time);
+            if (work == LinkWork.READ) {
+                writeFilesToRead();
             }
             measure(work, size, WARM_UP);
             for (int count : counts()) {
@@ -73,6 +74,14 @@ public final class LinkExperiment {
             }
         }
         return report;
+    }
+
+    /** Many small ones, so that each node holds about as much, as it does of the paper's 320 GB. */
+    private void writeFilesToRead() throws IOException {
+        written.clear();
+        for (int pass = 0; pass < FILES_TO_READ_PER_NODE; pass++) {
+            measure(LinkWork.WRITE, size, Duration.ZERO);
+        }
     }
 
     private int[] counts() {

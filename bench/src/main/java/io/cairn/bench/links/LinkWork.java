@@ -3,7 +3,7 @@ package io.cairn.bench.links;
 import io.cairn.protocol.Defaults;
 import java.util.Locale;
 
-/** The three workloads of the Google File System paper's figure 3. Writing comes first, since it makes what is read. */
+/** The three workloads of the Google File System paper's figure 3. */
 enum LinkWork {
     WRITE("Write separate files"),
     READ("Read"),

@@ -37,12 +37,13 @@ public final class Report {
     private Report(String subject, List<String> systems) {
         this.subject = subject;
         this.systems = systems;
-        this.peers = systems.stream().filter(system -> !system.equals(subject)).toList();
+        this.peers = systems.stream().filter(system -> !isCairn(system)).toList();
     }
 
     /** The rows in which another setting of Cairn has goals of its own, or nothing if it has no figure in them. */
     public Optional<Report> about(String setting, Map<Row, Goal> goals) {
-        Report report = new Report(setting, systems);
+        Report report = new Report(
+                setting, Stream.concat(Stream.of(setting), peers.stream()).toList());
         rows.forEach((row, figures) -> {
             Goal goal = goals.get(row);
             if (goal != null && figures.containsKey(setting)) {
@@ -65,7 +66,7 @@ public final class Report {
     public String markdown() {
         List<String> header = new ArrayList<>(List.of("Work"));
         header.addAll(systems);
-        peers.forEach(peer -> header.add("vs " + peer));
+        yardsticks().forEach(system -> header.add("vs " + system));
         header.addAll(List.of("Target", "Reached"));
         String figures = table(header, rows(false).map(this::cells).toList());
         if (limits.isEmpty()) {
@@ -92,6 +93,21 @@ public final class Report {
                 .toList();
     }
 
+    /** The peers, and any other setting of Cairn that a goal names. */
+    private List<String> yardsticks() {
+        List<String> named = rows(false)
+                .flatMap(row -> row.goals().stream())
+                .flatMap(goal -> goal instanceof ShareOfPeer(int _, String system) ? Stream.of(system) : Stream.empty())
+                .toList();
+        return systems.stream()
+                .filter(system -> peers.contains(system) || named.contains(system))
+                .toList();
+    }
+
+    private static boolean isCairn(String system) {
+        return system.startsWith(CairnCluster.NAME);
+    }
+
     private Stream<Row> rows(boolean details) {
         return rows.keySet().stream().filter(row -> row.isDetail() == details);
     }
@@ -106,8 +122,8 @@ public final class Report {
 
     private List<String> cells(Row row) {
         List<String> cells = figures(row);
-        for (String peer : peers) {
-            cells.add(advantageOver(row, peer)
+        for (String system : yardsticks()) {
+            cells.add(advantageOver(row, system)
                     .map(ratio -> String.format(Locale.ROOT, "%.2fx", roundedDown(ratio) / 100.0))
                     .orElse(""));
         }
@@ -143,10 +159,7 @@ public final class Report {
     }
 
     private Optional<Double> overTheBest(Row row) {
-        return peers.stream()
-                .filter(peer -> !peer.startsWith(CairnCluster.NAME))
-                .flatMap(peer -> advantageOver(row, peer).stream())
-                .min(Double::compare);
+        return peers.stream().flatMap(peer -> advantageOver(row, peer).stream()).min(Double::compare);
     }
 
     private Optional<Double> advantageOver(Row row, String peer) {

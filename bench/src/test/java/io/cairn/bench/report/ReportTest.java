@@ -57,6 +57,10 @@ class ReportTest {
         assertThat(both.about("cairn-other", goals).orElseThrow().markdown())
                 .contains("5.00x | 10x the best |     50%");
         assertThat(both.about("cairn-absent", goals)).isEmpty();
+        assertThat(both.markdown()).doesNotContain("vs cairn");
+
+        both.add(row("read").withGoal(new Goal.ShareOfPeer(90, "cairn-other")), "cairn", 1);
+        assertThat(both.markdown()).contains("vs cairn-other");
     }
 
     @Test
