@@ -14,8 +14,8 @@
   <description>Tests of real processes, and of the whole code base.</description>
 
   <properties>
-    <!-- The faults script runs these. -->
-    <excludedGroups>slow</excludedGroups>
+    <!-- The faults script runs the first kind, and .ci/run the second. -->
+    <excludedGroups>slow,ci</excludedGroups>
     <!-- Much of their time goes to waiting for leases and elections, so two classes run at once. -->
     <forkCount>2</forkCount>
   </properties>

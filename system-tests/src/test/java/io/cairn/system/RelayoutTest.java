@@ -75,6 +75,7 @@ class RelayoutTest {
     }
 
     @Test
+    @Tag("ci")
     void aBusyTreeGoesToTwoReplicasAndBackThoughTheLeaderDies() throws Exception {
         CairnPath tree = CairnPath.of("/t");
         a.createDirectories(CairnPath.of("/t/deep"));

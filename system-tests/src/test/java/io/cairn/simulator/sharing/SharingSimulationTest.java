@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +64,7 @@ class SharingSimulationTest {
 
     @ParameterizedTest
     @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
+    @Tag("ci")
     void takingAwayASafeguardShowsInWhatProgramsSee(Sabotage sabotage) {
         assertThat(LongStream.range(0, 2000).anyMatch(seed -> breaksAPromise(seed, sabotage)))
                 .isTrue();

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -364,6 +365,7 @@ class CommandTest {
     }
 
     @Test
+    @Tag("ci")
     void downAlsoStopsAFrozenNode() throws Exception {
         String output =
                 shell.ok("kill -STOP " + cluster.nodes().getLast().pid().orElseThrow() + "; cairn down; cairn down");

@@ -11,6 +11,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class MixedFaultsTest {
@@ -18,6 +19,7 @@ class MixedFaultsTest {
     private static final Set<Fault> AIMED_AT_THE_LEADER = EnumSet.of(Fault.KILL, Fault.FREEZE, Fault.ISOLATE);
 
     @Test
+    @Tag("ci")
     void oneFaultOfEachKindFailsNoCallAndBreaksNoPromise() throws Exception {
         Rig.run(Layout.ofNodes(3), rig -> {
             List<Fault> faults = new ArrayList<>(KINDS);

@@ -22,6 +22,7 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class OutageTest {
@@ -42,6 +43,7 @@ class OutageTest {
     }
 
     @Test
+    @Tag("ci")
     void fullDisksRefuseWritesKeepWhatTheyTookAndFreeWhatIsDeleted() throws Exception {
         Rig.run(Layout.ofNodes(3).withVolumesOf(256 << 20), rig -> {
             // A refusal that came only with the time-out would be UNAVAILABLE.

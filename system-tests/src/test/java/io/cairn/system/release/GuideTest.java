@@ -34,6 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The cluster that the operator's guide makes from the release archive: six machines in three racks, and a client. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("ci")
 class GuideTest {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final long FILE_BYTES = 16 << 20;

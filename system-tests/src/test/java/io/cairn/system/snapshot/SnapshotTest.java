@@ -36,6 +36,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -178,6 +179,7 @@ class SnapshotTest {
     }
 
     @Test
+    @Tag("ci")
     void snapshotsUnderWritersAppendersAndRenamesAreStatesThatExistedAlsoWhenTheLeaderDies() throws Exception {
         // Ballast, which sorts first and so is copied first.
         CairnPath ballast = LIVE.resolve("0");
