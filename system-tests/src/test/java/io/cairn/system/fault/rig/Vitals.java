@@ -16,7 +16,10 @@ public record Vitals(long heapBytes, long residentBytes, long threads, long desc
     private static final Path JCMD = Path.of(System.getProperty("java.home"), "bin", "jcmd");
 
     public static Vitals of(long pid) {
-        String classes = Kernel.run(JCMD, "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", pid, "GC.class_histogram");
+        // A JVM stands still while it writes the table, so it cannot read its own. The shell gathers it first.
+        String gather =
+                "table=$(\"$0\" -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC $1 GC.class_histogram); echo \"$table\"";
+        String classes = Kernel.run("sh", "-ec", gather, JCMD, pid);
         String status = Kernel.run("cat", "/proc/" + pid + "/status");
         return new Vitals(
                 numberAfter("Total +\\d+", classes),
