@@ -16,23 +16,25 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Scanner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** One client machine of the {@link LinkExperiment}. Each line of its input is work, a time and paths; it answers with the MiB moved. */
-record LinkClient(Cairn cairn) {
-    private static final int REGION_BLOCKS = 4;
+record LinkClient(Cairn cairn, Map<String, CairnFile> opened) {
+    private static final int LEAST_BLOCKS = 4;
     private static final int RECORD = 256 << 10;
     private static final int RECORDS_IN_FLIGHT = 8;
 
     static void main(String[] arguments) throws IOException {
         ClientOptions options = ClientOptions.defaults().withCredential(Path.of(arguments[0]));
         try (Cairn cairn = Cairn.connect(options.withCaching(false))) {
-            LinkClient client = new LinkClient(cairn);
+            LinkClient client = new LinkClient(cairn, new HashMap<>());
             System.out.println(0);
             for (Scanner in = new Scanner(System.in, UTF_8); in.hasNext(); ) {
                 LinkWork work = LinkWork.valueOf(in.next());
@@ -48,24 +50,19 @@ record LinkClient(Cairn cairn) {
         }
     }
 
-    /** Random regions of 4 MiB, one at a time. */
+    /** Random files, one at a time. They stay open, so that only the warm-up pays for opening them. */
     private double read(List<String> paths, long deadline) throws IOException {
-        List<CairnFile> files = new ArrayList<>();
-        List<Long> regions = new ArrayList<>();
         for (String path : paths) {
-            files.add(cairn.open(CairnPath.of(path), Access.READ));
-            regions.add(files.getLast().status().size() / BLOCK / REGION_BLOCKS);
+            if (!opened.containsKey(path)) {
+                opened.put(path, cairn.open(CairnPath.of(path), Access.READ));
+            }
         }
-        ByteBuffer region = ByteBuffer.allocate(REGION_BLOCKS * BLOCK);
+        ByteBuffer whole = ByteBuffer.allocate(LEAST_BLOCKS * BLOCK);
         long blocks = 0;
-        for (; System.nanoTime() - deadline < 0; blocks += REGION_BLOCKS) {
-            int file = ThreadLocalRandom.current().nextInt(files.size());
-            long position = ThreadLocalRandom.current().nextLong(regions.get(file)) * region.capacity();
-            files.get(file).read(region.clear(), position);
-            new Contents(paths.get(file)).verify(region.array(), position, BLOCK);
-        }
-        for (CairnFile file : files) {
-            file.close();
+        for (; System.nanoTime() - deadline < 0; blocks += LEAST_BLOCKS) {
+            String path = paths.get(ThreadLocalRandom.current().nextInt(paths.size()));
+            Objects.requireNonNull(opened.get(path)).read(whole.clear(), 0);
+            new Contents(path).verify(whole.array(), 0, BLOCK);
         }
         return blocks;
     }
@@ -75,7 +72,7 @@ record LinkClient(Cairn cairn) {
         byte[] block = Contents.newBuffer(BLOCK);
         long blocks = 0;
         try (CairnOutputStream out = cairn.create(CairnPath.of(path))) {
-            for (; blocks < REGION_BLOCKS || System.nanoTime() - deadline < 0; blocks++) {
+            for (; blocks < LEAST_BLOCKS || System.nanoTime() - deadline < 0; blocks++) {
                 out.write(contents.stamp(block, blocks * BLOCK));
             }
         }
