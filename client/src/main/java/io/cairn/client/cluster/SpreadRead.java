@@ -19,10 +19,7 @@ final class SpreadRead {
         CompletableFuture<Found> read(int replica, int offset, int length);
     }
 
-    private static final int SHRINKING = 4;
-
     private final Source source;
-    private final int replicas;
     private final int offset;
     private final int length;
     private final int sliceBytes;
@@ -32,9 +29,8 @@ final class SpreadRead {
     private @Nullable Found first;
     private boolean spoilt;
 
-    private SpreadRead(Source source, int replicas, int offset, int length, int sliceBytes) {
+    private SpreadRead(Source source, int offset, int length, int sliceBytes) {
         this.source = source;
-        this.replicas = replicas;
         this.offset = offset;
         this.length = length;
         this.sliceBytes = sliceBytes;
@@ -42,7 +38,7 @@ final class SpreadRead {
     }
 
     static CompletableFuture<Found> read(Source source, int replicas, int offset, int length, int sliceBytes) {
-        SpreadRead read = new SpreadRead(source, replicas, offset, length, sliceBytes);
+        SpreadRead read = new SpreadRead(source, offset, length, sliceBytes);
         return Futures.all(IntStream.range(0, replicas).mapToObj(read::drawOn).toList())
                 .thenCompose(all -> read.result())
                 .whenComplete((found, thrown) -> read.data.release());
@@ -53,10 +49,7 @@ final class SpreadRead {
             return Futures.done();
         }
         int at = asked;
-        int left = length - at;
-        // The read ends with its slowest slice, so the last ones are small.
-        int fair = Integer.highestOneBit(left / (2 * replicas));
-        int count = Math.min(left, Math.max(sliceBytes / SHRINKING, Math.min(sliceBytes, fair)));
+        int count = Math.min(sliceBytes, length - at);
         asked += count;
         return source.read(replica, offset + at, count)
                 .whenComplete((slice, thrown) -> spoilt |= thrown != null)

@@ -68,9 +68,7 @@ class SpreadReadTest {
         answer(0);
 
         assertThat(bytesOf(read)).isEqualTo(object);
-        assertThat(sent.stream().mapToInt(ByteBuf::writerIndex).sum()).isEqualTo(100);
-        assertThat(sent.get(0).writerIndex()).isGreaterThan(SLICE / 2);
-        assertThat(sent.get(sent.size() - 2).writerIndex()).isLessThanOrEqualTo(SLICE / 4);
+        assertThat(sent).hasSize(100 / SLICE);
     }
 
     @Test
