@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** The Google File System paper's experiment: more and more clients on links of 100 Mbit/s, against a cluster set up as the guide says. */
 public final class LinkExperiment {
-    private static final Duration WARM_UP = Duration.ofSeconds(3);
+    private static final Duration WARM_UP = Duration.ofSeconds(15);
     private static final int FILES_TO_READ_PER_NODE = 12;
     private static final List<String> SMALL_JVM = List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
 
