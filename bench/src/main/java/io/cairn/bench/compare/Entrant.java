@@ -78,13 +78,19 @@ final class Entrant {
         return site.time("ls", contender.listRoot());
     }
 
-    /** A streamed file is deleted in the background, seconds later. That must not fall into another measurement. */
+    /** Files are deleted in the background, seconds later. That must not fall into another measurement. */
     Result measure(Trial trial, Duration time) throws IOException, InterruptedException {
         boolean streams = Set.of(Workload.WRITE, Workload.LAZY_WRITE, Workload.MIXED_WRITE)
                 .contains(trial.workload());
-        if (!streams || !contender.freesSpaceSoon()) {
-            return driver.measure(trial, time);
+        Result result =
+                streams && contender.freesSpaceSoon() ? measureAndFree(trial, time) : driver.measure(trial, time);
+        if (streams || trial.workload() == Workload.DELETE) {
+            contender.awaitPurge();
         }
+        return result;
+    }
+
+    private Result measureAndFree(Trial trial, Duration time) throws IOException, InterruptedException {
         long before = bytesIn(site.directory().toFile());
         Result result = driver.measure(trial, time);
         contender.emptyTrash();

@@ -90,6 +90,11 @@ public final class CephFs implements Contender {
     }
 
     @Override
+    public void awaitPurge() throws IOException, InterruptedException {
+        site.await("mds.a", this::hasPurged);
+    }
+
+    @Override
     public boolean compilesAsItRuns() {
         return false;
     }
@@ -128,6 +133,12 @@ public final class CephFs implements Contender {
         List<String> status = site.output("ceph").toList();
         return status.stream().anyMatch(line -> line.contains("1/1 daemons up"))
                 && status.stream().anyMatch(line -> line.matches(".*pgs: +\\d+ active\\+clean"));
+    }
+
+    private boolean hasPurged() throws IOException, InterruptedException {
+        run("ceph", "daemon", "mds.a", "flush", "journal");
+        run("ceph", "daemon", "mds.a", "perf", "dump");
+        return site.output("ceph").noneMatch(line -> line.matches(" *\"(num_strays|pq_executing)\": [1-9].*"));
     }
 
     private void run(String program, String... arguments) throws IOException, InterruptedException {

@@ -54,4 +54,7 @@ public interface Contender {
 
     /** What a user would do after a run that went well. Whatever is left is ended by the workspace. */
     default void stop() throws IOException, InterruptedException {}
+
+    /** For a system that frees deleted files in bursts, with pauses in which it looks idle. */
+    default void awaitPurge() throws IOException, InterruptedException {}
 }
