@@ -7,10 +7,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Makes syncs as slow as a real disk's, for every system alike. strace stops a process at those calls and at no others. */
+/** Makes syncs as slow as a real disk's, for every system alike. */
 final class SlowSyncs {
     private static final String ON = "cairn.slowSyncs";
     private static final String CALLS = "fsync,fdatasync";
+
+    /** strace stops a new thread at every call, until it has made one that is traced. Each makes this one first. */
+    private static final String FIRST_CALL = "set_robust_list";
 
     private SlowSyncs() {}
 
@@ -25,7 +28,7 @@ final class SlowSyncs {
                 "--follow-forks",
                 "--seccomp-bpf",
                 "--output=/dev/null",
-                "--trace=" + CALLS,
+                "--trace=" + CALLS + "," + FIRST_CALL,
                 "--inject=" + CALLS + ":delay_exit=" + TimeUnit.MICROSECONDS.convert(delay)));
         command.addAll(Site.java(
                 List.of("-D" + ON + "=true", "-Dcairn.repository=" + System.getProperty("cairn.repository")),
