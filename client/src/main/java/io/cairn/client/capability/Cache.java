@@ -34,7 +34,9 @@ final class Cache {
         HeldInode subject = interests.find(reply.getAttributes().getInode());
         if (subject != null) {
             subject.learn(reply);
-            dropIfDeleted(subject, reply.getAttributes());
+            if (!isOpening(request)) {
+                dropIfDeleted(subject, reply.getAttributes());
+            }
         }
         reply.getPage().getEntriesList().forEach(entry -> learn(entry.getAttributes()));
         interests.evict();
@@ -74,6 +76,11 @@ final class Cache {
             held.learn(attributes, null);
             dropIfDeleted(held, attributes);
         }
+    }
+
+    /** Its file is pinned next, and needs the interest until it is closed, even if it has lost its last name. */
+    private static boolean isOpening(MetadataRequest.Builder request) {
+        return request.getOpen().getRead() || request.getOpen().getWrite();
     }
 
     private void dropIfDeleted(HeldInode held, Attributes news) {

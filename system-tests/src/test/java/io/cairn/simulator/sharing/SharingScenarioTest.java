@@ -3,6 +3,7 @@ package io.cairn.simulator.sharing;
 import static io.cairn.simulator.Timeline.MILLI;
 import static io.cairn.simulator.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
@@ -12,8 +13,10 @@ import io.cairn.client.file.FileHandle;
 import io.cairn.client.inode.Created;
 import io.cairn.client.inode.Found;
 import io.cairn.client.inode.InodeTree;
+import io.cairn.protocol.CairnException;
 import io.cairn.protocol.Defaults;
 import io.cairn.protocol.route.Locations;
+import io.cairn.protocol.wire.ErrorCode;
 import io.cairn.protocol.wire.MetadataRequest;
 import io.cairn.protocol.wire.Mutation;
 import io.cairn.protocol.wire.Policy;
@@ -27,6 +30,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Single interleavings that random runs meet seldom. */
 class SharingScenarioTest {
@@ -144,6 +149,29 @@ class SharingScenarioTest {
             assertThat(finish(read.attributes()).getLinks()).isZero();
             finish(read.close());
         }
+    }
+
+    /** A kernel looks a name up and then opens its inode, so the name can go in between. */
+    @ParameterizedTest
+    @CsvSource({"false,false", "false,true", "true,false", "true,true"})
+    void aFileThatHasJustLostItsNameOpensByItsNumber(boolean byTheOpener, boolean write) {
+        FileHandle kept = finish(other.create(Program.USER, ROOT, NAME, 0644, true, false))
+                .handle();
+        finish(kept.write(0, OBJECTS.encode(1, _ -> 1)));
+        finish(kept.sync());
+        finish(tree.lookup(ROOT, NAME));
+        finish((byTheOpener ? tree : other).remove(Program.USER, ROOT, NAME, Remove.Expect.FILE));
+
+        FileHandle late = finish(tree.open(kept.inode(), write, false));
+        finish(kept.close());
+        world.run(3 * SECOND);
+        assertThat(finish(late.attributes()).getSize()).isEqualTo(OBJECTS.size());
+
+        finish(late.close());
+        world.run(3 * SECOND);
+        assertThatThrownBy(() -> finish(tree.attributes(kept.inode())))
+                .satisfies(
+                        thrown -> assertThat(CairnException.from(thrown).code()).isEqualTo(ErrorCode.ESTALE));
     }
 
     @Test
