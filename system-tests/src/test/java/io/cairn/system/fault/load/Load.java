@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -182,8 +183,8 @@ public final class Load implements AutoCloseable {
                 "every client to get on",
                 () -> workers.stream()
                         .filter(worker -> worker.lastSuccessBegan - since < 0)
-                        .count(),
-                stuck -> stuck == 0 || !problems.isEmpty());
+                        .toList(),
+                stuck -> stuck.isEmpty() || !problems.isEmpty());
         requireNoProblem();
     }
 
@@ -281,6 +282,12 @@ public final class Load implements AutoCloseable {
             } catch (IOException | RuntimeException | AssertionError e) {
                 problems.add(new AssertionError("a client found at " + Instant.now() + ": " + e, e));
             }
+        }
+
+        /** Where it is, for the message of a wait that fails. */
+        @Override
+        public String toString() {
+            return Arrays.toString(getStackTrace());
         }
 
         private void takeStep() throws IOException {
