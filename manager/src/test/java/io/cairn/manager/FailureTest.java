@@ -4,8 +4,10 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cairn.manager.member.Seats;
 import io.cairn.protocol.wire.ClusterStatus.Health;
 import io.cairn.protocol.wire.Member;
+import io.cairn.protocol.wire.Node;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -21,6 +23,22 @@ class FailureTest {
         assertThat(cluster.status().getWritable()).isTrue();
         assertThat(cluster.status().getHealth()).isEqualTo(Health.DEGRADED);
         assertThat(cluster.status().getProblemsList()).anyMatch(problem -> problem.startsWith("node3 is down"));
+    }
+
+    @Test
+    void aLeaderThatNobodyCanCallAsksAnotherToLeadBeforeItBlamesThem() {
+        cluster.node("node2").running = false;
+        cluster.node("node3").running = false;
+        cluster.run(ofSeconds(5));
+
+        assertThat(cluster.map().nodes().values()).allMatch(Node::getUp);
+        assertThat(cluster.map().nodes().values())
+                .filteredOn(node -> Seats.of(node, Seats.MANAGER).orElseThrow().getPreferred())
+                .map(Node::getName)
+                .containsExactly("node2");
+
+        cluster.run(ofSeconds(10));
+        assertThat(cluster.map().nodes().values()).filteredOn(Node::getUp).hasSize(1);
     }
 
     @Test

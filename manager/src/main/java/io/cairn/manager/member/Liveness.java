@@ -8,7 +8,9 @@ import io.cairn.protocol.wire.Node;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Decides which nodes are up, from the leader's own ears and its nodes' complaints, and which have been away for so
@@ -26,10 +28,12 @@ public final class Liveness {
     private final Map<String, Long> heardAt = new HashMap<>();
     private final Map<String, Long> downSince = new HashMap<>();
     private final Duration gracePeriod;
+    private final SelfDoubt doubt;
     private long listeningSince;
     private long lookedAt;
 
-    public Liveness(Duration gracePeriod, long now) {
+    public Liveness(String leader, Duration gracePeriod, long now) {
+        this.doubt = new SelfDoubt(leader);
         this.gracePeriod = gracePeriod;
         this.listeningSince = now;
         this.lookedAt = now;
@@ -64,6 +68,11 @@ public final class Liveness {
         return at != null && now - at < SILENCE.toNanos();
     }
 
+    /** Gives once the member to hand over to, if it seems that the nodes cannot call this leader. */
+    public Optional<String> takeSuccessor(long now) {
+        return doubt.takeSuccessor(now);
+    }
+
     public void plan(Draft draft, long now) {
         if (now - lookedAt > STALL.toNanos()) {
             listeningSince = now;
@@ -74,9 +83,14 @@ public final class Liveness {
         heardAt.keySet().retainAll(map.nodes().keySet());
         downSince.keySet().retainAll(map.nodes().keySet());
         Set<String> shunned = suspicions.shunned(map, now);
+        Predicate<Node> seemsUp = node ->
+                !shunned.contains(node.getName()) && (isHeard(node.getName(), now) || (tooEarlyToTell && node.getUp()));
+        if (doubt.holdsBack(map, seemsUp, now)) {
+            return;
+        }
         for (Node node : map.nodes().values()) {
             String name = node.getName();
-            if (!shunned.contains(name) && (isHeard(name, now) || (tooEarlyToTell && node.getUp()))) {
+            if (seemsUp.test(node)) {
                 downSince.remove(name);
                 draft.put(node.toBuilder().setUp(true).setOut(false).build());
             } else {

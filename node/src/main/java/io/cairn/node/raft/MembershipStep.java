@@ -7,6 +7,7 @@ import io.cairn.manager.member.Seats;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.Roster;
 import io.cairn.protocol.wire.Seat;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -14,11 +15,17 @@ import java.util.concurrent.CompletableFuture;
 
 /** Brings a group's Raft members one change nearer to its seats. Members are added before any is removed. */
 final class MembershipStep {
+    /** A hand-over that fails ends the term all the same, so a leader that is down stops trying at some point. */
+    private static final int MOST_TERMS_WHILE_DOWN = 3;
+
     private final int id;
     private final String self;
 
     /** The term in which this member first saw that another is preferred, or 0 if none is. */
     private long wishSeenIn;
+
+    private final Set<Long> termsWhileDown = new HashSet<>();
+    private int offers;
 
     MembershipStep(int id, String self) {
         this.id = id;
@@ -48,7 +55,29 @@ final class MembershipStep {
                 .filter(name -> !wanted.contains(name))
                 .findAny()
                 .map(group::removeMember)
+                .or(() -> giveWayIfDown(group, term, staying))
                 .or(() -> followWish(group, term, staying));
+    }
+
+    /**
+     * Raft keeps a leader whose own calls get through, even if the other shards cannot call it. The members are offered
+     * the lead in turn, since one that does not answer is refused at once.
+     */
+    private Optional<CompletableFuture<Void>> giveWayIfDown(Group group, long term, List<Node> staying) {
+        List<String> up = staying.stream()
+                .filter(node -> node.getUp() && !node.getStopping())
+                .map(Node::getName)
+                .toList();
+        if (id == Seats.MANAGER || up.isEmpty() || up.contains(self)) {
+            termsWhileDown.clear();
+            return Optional.empty();
+        }
+        if (termsWhileDown.size() < MOST_TERMS_WHILE_DOWN) {
+            termsWhileDown.add(term);
+        }
+        return termsWhileDown.contains(term)
+                ? Optional.of(group.transferLeadership(up.get(Math.floorMod(offers++, up.size()))))
+                : Optional.empty();
     }
 
     /**

@@ -6,6 +6,7 @@ import io.cairn.consensus.Leadership;
 import io.cairn.consensus.LeadershipListener;
 import io.cairn.consensus.memory.MemoryGroup;
 import io.cairn.manager.member.Seats;
+import io.cairn.protocol.Defaults;
 import io.cairn.protocol.wire.Node;
 import io.cairn.protocol.wire.Roster;
 import io.cairn.protocol.wire.Seat;
@@ -28,6 +29,38 @@ class MembershipStepTest implements LeadershipListener {
 
         assertThat(handsOver(false)).isFalse();
         assertThat(handsOver(true)).isTrue();
+    }
+
+    @Test
+    void aShardsLeaderThatIsDownGivesWayButNotWithoutEnd() {
+        MembershipStep ofShard = new MembershipStep(Defaults.ROOT_SHARD, "node1");
+        group.start(Runnable::run, this);
+        group.elect();
+        group.addMember("node2").join();
+        assertThat(givesWay(ofShard, true, true)).isFalse();
+        assertThat(givesWay(ofShard, false, false)).isFalse();
+
+        for (int election = 0; election < 3; election++) {
+            assertThat(givesWay(ofShard, false, true)).isTrue();
+            group.elect();
+        }
+        assertThat(givesWay(ofShard, false, true)).isFalse();
+
+        assertThat(givesWay(ofShard, true, true)).isFalse();
+        assertThat(givesWay(ofShard, false, true)).isTrue();
+    }
+
+    private boolean givesWay(MembershipStep ofShard, boolean isUp, boolean otherIsUp) {
+        Seat seat = Seat.newBuilder()
+                .setGroup(Defaults.ROOT_SHARD)
+                .setState(Seat.State.VOTING)
+                .build();
+        Roster roster = Roster.newBuilder()
+                .addNodes(node("node1", false).setUp(isUp).addSeats(seat))
+                .addNodes(node("node2", false).setUp(otherIsUp).addSeats(seat))
+                .build();
+        return ofShard.take(group, term, roster, false).isPresent()
+                && group.leader().isEmpty();
     }
 
     private boolean handsOver(boolean preferred) {

@@ -14,6 +14,7 @@ import io.cairn.system.fault.rig.Rig;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
@@ -28,6 +29,27 @@ class FailoverTest {
     @Test
     void noCallFailsWhenTheManagersLeaderIsKilledFrozenOrCutOff() throws Exception {
         Rig.run(Layout.ofNodes(3), rig -> loseInEveryWay(Rig::managerLeader, rig));
+    }
+
+    /** Its own calls still work, so Raft sees no reason for another leader. */
+    @Slow
+    @Test
+    void noCallFailsWhenNoNodeCanCallALeader() throws Exception {
+        Rig.run(Layout.ofNodes(3), rig -> {
+            Load load = Load.start(rig, Load.Pace.STEADY, Set.of(Load.Extra.MOVES));
+            for (Machine deaf : rig.machines()) {
+                for (Machine caller : rig.allBut(deaf)) {
+                    rig.network().cutCalls(caller.party(), deaf.party());
+                }
+                // One step each may well stay within a shard.
+                for (int steps = 0; steps < 20; steps++) {
+                    load.awaitProgress();
+                }
+                rig.network().heal();
+                rig.awaitHealth();
+            }
+            load.finish();
+        });
     }
 
     @Test
